@@ -1,0 +1,126 @@
+//! A diagnostic as text for people, as one line for editors, and as JSON.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde_json::json;
+
+use super::{Diagnostic, Label, Note, Severity};
+use crate::source::{printable, shown};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// With source lines and help
+    #[default]
+    Human,
+    /// `file:line:column: severity[code]: message`
+    Short,
+    /// One JSON object a line
+    Json,
+}
+
+impl Severity {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+impl Diagnostic {
+    /// The human format has colours, which `anstream` drops where they do not belong.
+    pub fn format(&self, format: Format) -> String {
+        match format {
+            Format::Human => self.render(&Renderer::styled()) + "\n",
+            Format::Short => self.short(),
+            Format::Json => self.json().to_string(),
+        }
+    }
+
+    pub fn short(&self) -> String {
+        let (line, column) = self.position();
+        let place = self.path().map_or(String::new(), |path| format!("{}:{line}:{column}: ", shown(path)));
+        format!("{place}{}[{}]: {}", self.severity.name(), self.code, printable(&self.message).replace('\n', " "))
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        let label = |label: &Label| {
+            let (line, column) = label.span.line_and_column();
+            json!({"file": label.span.source.path.to_string_lossy(), "line": line, "column": column, "message": label.text})
+        };
+        let (line, column) = self.position();
+        json!({
+            "severity": self.severity.name(),
+            "code": self.code,
+            "message": self.message,
+            "file": self.path().map(|path| path.to_string_lossy()),
+            "line": line,
+            "column": column,
+            "labels": self.labels.iter().map(label).collect::<Vec<_>>(),
+            "rendered": self.to_string(),
+        })
+    }
+
+    fn position(&self) -> (usize, usize) {
+        self.labels.first().map_or((1, 1), |label| label.span.line_and_column())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let title = level.primary_title(printable(&self.message).replace('\n', " ")).id(self.code);
+        let mut group = Group::with_title(title);
+        let same_file = |a: &Label, b: &Label| Arc::ptr_eq(&a.span.source, &b.span.source);
+        for (index, first) in self.labels.iter().enumerate() {
+            if self.labels[..index].iter().any(|earlier| same_file(earlier, first)) {
+                continue;
+            }
+            let marks =
+                self.labels.iter().enumerate().filter(|(_, label)| same_file(label, first)).map(|(i, label)| {
+                    let kind = if i == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+                    kind.span(label.span.range.clone()).label((!label.text.is_empty()).then(|| printable(&label.text)))
+                });
+            let source = &first.span.source;
+            group = group.element(Snippet::source(&source.text).path(shown(&source.path)).annotations(marks));
+        }
+        if let (true, Some(file)) = (self.labels.is_empty(), &self.file) {
+            group = group.element(Origin::path(shown(file)));
+        }
+        let notes = self.notes.iter().map(|note| match note {
+            Note::Table(text) => Level::NOTE.no_name().message(printable(text)),
+            Note::Fact(text) => Level::NOTE.message(printable(text)),
+            Note::Help(text) => Level::HELP.message(printable(text)),
+        });
+        // The renderer spells out the C0 controls in source lines, but not the C1 ones.
+        renderer.render(&[group.elements(notes)]).replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}")
+    }
+}
+
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Rows as left-aligned columns.
+pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    let widths: [usize; N] = std::array::from_fn(|i| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells =
+            row.iter().zip(widths).filter(|(_, width)| *width > 0).map(|(cell, width)| format!("{cell:width$}"));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A line on standard output. A reader that has gone, as `head` does, is no reason to panic.
+pub fn print(line: &str) {
+    let _ = writeln!(anstream::stdout().lock(), "{line}");
+}
+
+pub fn eprint(line: &str) {
+    let _ = writeln!(anstream::stderr().lock(), "{line}");
+}
