@@ -1,0 +1,94 @@
+//! A struct's bytes drawn as a table, with its Rust partner beside it.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::{Field, Layout, Rules, round_up};
+use crate::diagnostic::table;
+
+/// A field, or the padding after one.
+struct Stretch<'a> {
+    offset: u64,
+    size: u64,
+    field: Option<&'a Field>,
+}
+
+fn stretches(layout: &Layout) -> Vec<Stretch<'_>> {
+    let fields = layout.fields();
+    let mut all = vec![];
+    for (index, field) in fields.iter().enumerate() {
+        all.push(Stretch { offset: field.offset, size: field.layout.size, field: Some(field) });
+        let next = fields.get(index + 1).map_or(layout.size, |next| next.offset);
+        if next > field.end() && field.layout.open_tail().is_none() {
+            all.push(Stretch { offset: field.end(), size: next - field.end(), field: None });
+        }
+    }
+    all
+}
+
+pub fn byte_map(wgsl: &Layout, rust: Option<(&Layout, Rules)>) -> String {
+    let ours = stretches(wgsl);
+    let theirs = rust.map(|(layout, _)| stretches(layout)).unwrap_or_default();
+    let digits = wgsl.size.max(rust.map_or(0, |(layout, _)| layout.size)).to_string().len().max(4);
+    let cells = |side: &[Stretch], offset: u64| match side.iter().find(|stretch| stretch.offset == offset) {
+        None => [String::new(), String::new()],
+        Some(Stretch { size, field: None, .. }) => [format!("{size:digits$}"), "(padding)".into()],
+        Some(Stretch { size, field: Some(field), .. }) => {
+            let stride = field.layout.elements().map_or(String::new(), |(_, stride, _)| format!(", stride {stride}"));
+            [format!("{size:digits$}"), format!("{}: {}{stride}", field.name, field.layout.name)]
+        }
+    };
+    let heading = |title: &str| format!("{title:>digits$}");
+    let (rust_size, rust_title) =
+        rust.map(|(_, rules)| (heading("size"), format!("Rust ({rules})"))).unwrap_or_default();
+    let mut rows = vec![[heading("byte"), heading("size"), "WGSL".into(), rust_size, rust_title]];
+    for offset in ours.iter().chain(&theirs).map(|stretch| stretch.offset).collect::<BTreeSet<_>>() {
+        let ([a, b], [c, d]) = (cells(&ours, offset), cells(&theirs, offset));
+        rows.push([format!("{offset:digits$}"), a, b, c, d]);
+    }
+    table(&rows)
+}
+
+pub fn byte_map_json(layout: &Layout) -> serde_json::Value {
+    let all = stretches(layout);
+    let fields = all.iter().enumerate().filter_map(|(index, stretch)| {
+        let field = stretch.field?;
+        let padding = all.get(index + 1).filter(|next| next.field.is_none()).map_or(0, |next| next.size);
+        Some(json!({
+            "name": field.name, "type": field.layout.name, "offset": field.offset, "size": field.layout.size,
+            "align": field.layout.align, "stride": field.layout.elements().map(|(_, stride, _)| stride), "padding": padding,
+        }))
+    });
+    json!({
+        "name": layout.name, "size": layout.size, "align": layout.align, "fields": fields.collect::<Vec<_>>(),
+        "file": layout.span.as_ref().map(|span| span.source.path.to_string_lossy()),
+        "line": layout.span.as_ref().map(|span| span.line_and_column().0),
+    })
+}
+
+/// A field order that takes fewer bytes, and how many. Padding fields are left out of it.
+pub fn smaller_order(layout: &Layout) -> Option<(Vec<&str>, u64)> {
+    let placed_by_hand =
+        layout.fields().windows(2).any(|two| round_up(two[0].end(), two[1].layout.align) != two[1].offset);
+    if placed_by_hand || layout.open_tail().is_some() {
+        return None;
+    }
+    let mut left: Vec<_> = layout.fields().iter().filter(|field| !field.is_padding()).collect();
+    let (mut order, mut end) = (vec![], 0);
+    // The field that needs the least padding here goes next, and of those the most strictly aligned.
+    let cost = |field: &Field, end: u64| {
+        (
+            round_up(end, field.layout.align),
+            std::cmp::Reverse(field.layout.align),
+            field.layout.size % field.layout.align,
+        )
+    };
+    while let Some(next) = (0..left.len()).min_by_key(|index| cost(left[*index], end)) {
+        let field = left.remove(next);
+        end = round_up(end, field.layout.align) + field.layout.size;
+        order.push(field.name.as_str());
+    }
+    let size = round_up(end, layout.align);
+    (0 < size && size < layout.size).then_some((order, size))
+}
