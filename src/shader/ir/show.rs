@@ -1,0 +1,195 @@
+//! `// @show`: the value of one `let` or `var` takes the place of a fragment stage's colour.
+
+use std::collections::HashSet;
+
+use naga::{
+    AddressSpace, Expression, Function, GlobalVariable, Handle, Module, ScalarKind, Statement, Type, TypeInner,
+};
+
+use super::build::{Writer, add_global, add_vec4, prepend};
+use super::visit::{self, Value};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::shader::Shader;
+use crate::shader::tokens::tokens;
+use crate::source::Span;
+
+/// Rewrites the entry point if it reaches a marked line, and gives the name on that line.
+pub fn show(module: &mut Module, shader: &Shader, entry: usize) -> Result<Option<Span>> {
+    let reached = reached_functions(module, entry);
+    for outline in &shader.linked.files {
+        for mark in outline.annotations("show") {
+            let (name, is_var) = marked_name(&mark)?;
+            let around = outline.declarations.iter().find(|declaration| declaration.extent.contains(&name.range.start));
+            let holder = around.map(|declaration| outline.span(&declaration.name));
+            let is_holder = |function: &Function| {
+                holder.is_some() && function.name.as_deref().and_then(|n| shader.linked.name_span(n)) == holder
+            };
+            if let Some((index, _)) =
+                visit::functions(&shader.module).enumerate().find(|(index, f)| reached.contains(index) && is_holder(f))
+            {
+                return rewrite(module, shader, (entry, index), &name, is_var).map(|()| Some(name));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// By their places in [`visit::functions`].
+fn reached_functions(module: &Module, entry: usize) -> HashSet<usize> {
+    let all: Vec<_> = visit::functions(module).collect();
+    let (mut reached, mut queue) = (HashSet::new(), vec![module.functions.len() + entry]);
+    while let Some(index) = queue.pop() {
+        if reached.insert(index) {
+            visit::statements(&all[index].body, &mut |statement| {
+                if let Statement::Call { function, .. } = statement {
+                    queue.push(function.index());
+                }
+            });
+        }
+    }
+    reached
+}
+
+/// The name that the statement before the mark declares, and whether it is a `var`.
+fn marked_name(mark: &Span) -> Result<(Span, bool)> {
+    let text = &mark.source.text[..mark.range.start];
+    let line_start = text.rfind('\n').map_or(0, |newline| newline + 1);
+    let code: Vec<_> = tokens(text).filter(|token| token.kind != crate::shader::tokens::Kind::Comment).collect();
+    let on_the_line = code.last().is_some_and(|last| last.start >= line_start);
+    let statement = code.split_last().map_or(&[][..], |(_, rest)| {
+        rest.rsplit(|token| [";", "{", "}"].contains(&token.text)).next().unwrap_or_default()
+    });
+    match statement {
+        [keyword, name, ..] if on_the_line && ["let", "var"].contains(&keyword.text) => {
+            Ok((mark.source.span(name.range()), keyword.text == "var"))
+        }
+        _ => Err(Diagnostic::error("show", "`@show` has no value to show here")
+            .at(mark.source.span(mark.range.start - "@show".len()..mark.range.start), "")
+            .help("put it at the end of a `let` or `var` line")),
+    }
+}
+
+fn rewrite(
+    module: &mut Module,
+    shader: &Shader,
+    (entry, holder): (usize, usize),
+    name: &Span,
+    is_var: bool,
+) -> Result<()> {
+    let refuse = |why: &str| {
+        Diagnostic::error("show", format!("`{}` cannot be shown: {why}", name.text()))
+            .at(name.clone(), "")
+            .help("show a number, a `bool` or a vector that is computed from it")
+    };
+    let original = visit::functions(&shader.module).nth(holder).expect("the module is a copy");
+    let info = match shader.module.functions.iter().nth(holder) {
+        Some((handle, _)) => &shader.info[handle],
+        None => shader.info.get_entry_point(entry),
+    };
+    // A name can be declared again in an inner block.
+    let distance = |span: naga::Span| {
+        span.to_range()
+            .and_then(|range| shader.linked.place(range))
+            .map_or(usize::MAX, |at| at.range.start.abs_diff(name.range.start))
+    };
+    let (subject, ty) = if is_var {
+        let named =
+            original.local_variables.iter().filter(|(_, variable)| variable.name.as_deref() == Some(name.text()));
+        let (handle, variable) = named
+            .min_by_key(|(handle, _)| distance(original.local_variables.get_span(*handle)))
+            .ok_or_else(|| refuse("it is not a local variable"))?;
+        (Subject::Var(handle), &shader.module.types[variable.ty].inner)
+    } else {
+        let named =
+            original.named_expressions.iter().filter(|(_, found)| *found == name.text()).map(|(value, _)| *value);
+        let value = named
+            .min_by_key(|value| distance(original.expressions.get_span(*value)))
+            .ok_or_else(|| refuse("a later `let` gives the same value another name"))?;
+        (Subject::Let(value), info[value].ty.inner_with(&shader.module.types))
+    };
+    let lanes = match ty {
+        TypeInner::Scalar(_) => 1,
+        TypeInner::Vector { size, .. } => *size as u32,
+        _ => return Err(refuse("it is not a number or a vector")),
+    };
+    let vec4 = add_vec4(module);
+    let capture = Capture { shown: add_global(module, "shown", AddressSpace::Private, None, vec4), vec4, lanes };
+    capture.follow(visit::functions_mut(module).nth(holder).expect("the module is a copy"), subject);
+    let function = &mut module.entry_points[entry].function;
+    let binding = naga::Binding::Location {
+        location: 0,
+        interpolation: None,
+        sampling: None,
+        blend_src: None,
+        per_primitive: false,
+    };
+    function.result = Some(naga::FunctionResult { ty: vec4, binding: Some(binding) });
+    let expressions = &mut function.expressions;
+    visit::rewrite(&mut function.body, &mut |mut statement, span, block| {
+        if let Statement::Return { value } = &mut statement {
+            let mut code = Writer { expressions, block };
+            let pointer = code.pointer(capture.shown);
+            *value = Some(code.load(pointer));
+        }
+        block.push(statement, span);
+    });
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    Let(Value),
+    Var(Handle<naga::LocalVariable>),
+}
+
+struct Capture {
+    shown: Handle<GlobalVariable>,
+    vec4: Handle<Type>,
+    lanes: u32,
+}
+
+impl Capture {
+    /// Keeps the subject's value wherever it gets one.
+    fn follow(&self, function: &mut Function, subject: Subject) {
+        let before = function.clone();
+        let is_subject = |pointer: &Value| matches!((visit::root(&before, *pointer), subject), (Expression::LocalVariable(a), Subject::Var(b)) if *a == b);
+        let Function { expressions, body, .. } = function;
+        visit::rewrite(body, &mut |statement, span, block| {
+            let changes = match (&statement, subject) {
+                (Statement::Emit(range), Subject::Let(value)) => range.clone().any(|emitted| emitted == value),
+                (Statement::Call { result, .. } | Statement::Atomic { result, .. }, Subject::Let(value)) => {
+                    *result == Some(value)
+                }
+                (Statement::Store { pointer, .. }, _) => is_subject(pointer),
+                (Statement::Call { arguments, .. }, _) => arguments.iter().any(is_subject),
+                _ => false,
+            };
+            block.push(statement, span);
+            if changes {
+                self.keep(&mut Writer { expressions, block }, subject);
+            }
+        });
+        if !matches!(subject, Subject::Let(value) if !expressions[value].needs_pre_emit()) {
+            prepend(expressions, body, |code| self.keep(code, subject));
+        }
+    }
+
+    fn keep(&self, code: &mut Writer, subject: Subject) {
+        let expr = match subject {
+            Subject::Let(value) => value,
+            Subject::Var(variable) => {
+                let pointer = code.add(Expression::LocalVariable(variable));
+                code.load(pointer)
+            }
+        };
+        let floats = code.add(Expression::As { expr, kind: ScalarKind::Float, convert: Some(4) });
+        let lane = |index: u32| match index {
+            _ if self.lanes == 1 && index < 3 => floats,
+            _ if index < self.lanes => code.part(floats, index),
+            _ => code.float(if index == 3 { 1.0 } else { 0.0 }),
+        };
+        let components = (0..4).map(lane).collect();
+        let (color, pointer) = (code.add(Expression::Compose { ty: self.vec4, components }), code.pointer(self.shown));
+        code.store(pointer, color);
+    }
+}

@@ -1,0 +1,157 @@
+//! What a stage does with its resources, read from a module that has nothing else in it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use naga::valid::{GlobalUse, ModuleInfo};
+use naga::{ArraySize, BinaryOperator, Binding, BuiltIn, Expression, Function, Literal, Module, Statement, TypeInner};
+
+use super::visit;
+use crate::shader::Slot;
+use crate::shader::reflect::slot;
+
+/// Expressions in a stage once every call is replaced by its function, at most.
+const LARGEST_INLINED: u64 = 2_000_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    /// The resources, by their linked names.
+    pub variables: BTreeSet<String>,
+    pub written: BTreeSet<Slot>,
+    /// The textures, each with a sampler that reads it.
+    pub sampled: BTreeSet<(Slot, Slot)>,
+    /// The members of a variable that are read. None is the variable as a whole.
+    members: BTreeSet<(Option<Slot>, Option<u32>)>,
+    pub by_vertex: Vec<Indexed>,
+    pub by_instance: Vec<Indexed>,
+    pub workgroup_size: [u32; 3],
+    pub workgroup_bytes: u64,
+    /// What one invocation holds in private and local variables.
+    pub variable_bytes: u64,
+}
+
+/// An array that the vertex or instance index selects from, and how many indices share an element.
+#[derive(Clone, Copy, Debug)]
+pub enum Indexed {
+    Fixed { length: u32, sharing: u32 },
+    Buffer { slot: Slot, sharing: u32 },
+}
+
+impl Usage {
+    pub fn reads_member(&self, slot: Option<Slot>, member: Option<u32>) -> bool {
+        member.is_none() || self.members.contains(&(slot, None)) || self.members.contains(&(slot, member))
+    }
+}
+
+pub fn usage(module: &Module, info: &ModuleInfo) -> Usage {
+    let (entry, entry_info) = (&module.entry_points[0], info.get_entry_point(0));
+    let slot_of = |variable| slot(&module.global_variables[variable]);
+    let bytes = |ty: naga::Handle<naga::Type>| u64::from(module.types[ty].inner.size(module.to_ctx()));
+    let mut usage = Usage { workgroup_size: entry.workgroup_size, ..Usage::default() };
+    for (handle, variable) in module.global_variables.iter() {
+        match variable.space {
+            naga::AddressSpace::WorkGroup => usage.workgroup_bytes += bytes(variable.ty).next_multiple_of(16),
+            naga::AddressSpace::Private => usage.variable_bytes += bytes(variable.ty),
+            _ => usage.variables.extend(variable.name.clone()),
+        }
+        usage
+            .written
+            .extend(slot(variable).filter(|_| entry_info[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC)));
+    }
+    usage.sampled =
+        entry_info.sampling_set.iter().filter_map(|pair| slot_of(pair.image).zip(slot_of(pair.sampler))).collect();
+    for function in visit::functions(module) {
+        usage.variable_bytes += function.local_variables.iter().map(|(_, variable)| bytes(variable.ty)).sum::<u64>();
+        for (_, expression) in function.expressions.iter() {
+            let (base, member) = match expression {
+                Expression::AccessIndex { base, index } => (base, Some(*index)),
+                Expression::Access { base, .. } | Expression::Load { pointer: base } => (base, None),
+                Expression::ZeroValue(ty) => {
+                    usage.variable_bytes = usage.variable_bytes.max(bytes(*ty));
+                    continue;
+                }
+                _ => continue,
+            };
+            if let Expression::GlobalVariable(variable) = function.expressions[*base] {
+                usage.members.insert((slot_of(variable), member));
+            }
+        }
+    }
+    usage.by_vertex = indexed_by(BuiltIn::VertexIndex, module, info);
+    usage.by_instance = indexed_by(BuiltIn::InstanceIndex, module, info);
+    usage
+}
+
+fn indexed_by(built_in: BuiltIn, module: &Module, info: &ModuleInfo) -> Vec<Indexed> {
+    let function = &module.entry_points[0].function;
+    let mut sharing = HashMap::new();
+    let mut found = vec![];
+    for (value, expression) in function.expressions.iter() {
+        let from = |operand| sharing.get(operand).copied();
+        let derived = match expression {
+            _ if binding_of(expression, function, module) == Some(&Binding::BuiltIn(built_in)) => Some(1_u32),
+            Expression::As { expr, .. } => from(expr),
+            Expression::Binary { op, left, right } => match (op, &function.expressions[*right]) {
+                (BinaryOperator::Divide, Expression::Literal(Literal::U32(divisor))) => {
+                    from(left).map(|n| n.saturating_mul(*divisor))
+                }
+                (BinaryOperator::Modulo, _) => from(left),
+                _ => None,
+            },
+            Expression::Access { base, index } => {
+                let array = match info.get_entry_point(0)[*base].ty.inner_with(&module.types) {
+                    TypeInner::Pointer { base, .. } => &module.types[*base].inner,
+                    by_value => by_value,
+                };
+                found.extend(from(index).and_then(|sharing| match (array, visit::root(function, *base)) {
+                    (TypeInner::Array { size: ArraySize::Constant(length), .. }, _) => {
+                        Some(Indexed::Fixed { length: length.get(), sharing })
+                    }
+                    (TypeInner::Array { .. }, Expression::GlobalVariable(variable)) => {
+                        Some(Indexed::Buffer { slot: slot(&module.global_variables[*variable])?, sharing })
+                    }
+                    _ => None,
+                }));
+                None
+            }
+            _ => None,
+        };
+        sharing.extend(derived.map(|derived| (value, derived)));
+    }
+    found
+}
+
+/// The binding of an entry point's argument, or of a member of one.
+fn binding_of<'a>(expression: &Expression, function: &'a Function, module: &'a Module) -> Option<&'a Binding> {
+    match *expression {
+        Expression::FunctionArgument(argument) => function.arguments[argument as usize].binding.as_ref(),
+        Expression::AccessIndex { base, index } => {
+            let Expression::FunctionArgument(argument) = function.expressions[base] else { return None };
+            let TypeInner::Struct { members, .. } = &module.types[function.arguments[argument as usize].ty].inner
+            else {
+                return None;
+            };
+            members[index as usize].binding.as_ref()
+        }
+        _ => None,
+    }
+}
+
+/// Thirty functions that each call the last one twice would keep a driver busy for ever.
+pub fn refuse_explosive_calls(module: &Module) -> Result<(), String> {
+    let mut sizes = vec![];
+    for function in visit::functions(module) {
+        let mut size = function.expressions.len() as u64 + 1;
+        visit::statements(&function.body, &mut |statement| {
+            if let Statement::Call { function, .. } = statement {
+                size = size.saturating_add(sizes[function.index()]);
+            }
+        });
+        sizes.push(size);
+    }
+    match sizes.last() {
+        Some(size) if *size > LARGEST_INLINED => {
+            Err(format!("with its calls written out, the stage has more than {LARGEST_INLINED} expressions"))
+        }
+        _ => Ok(()),
+    }
+}

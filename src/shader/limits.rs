@@ -1,0 +1,70 @@
+//! Refuses text that would overflow the stack of a parser or a driver, which nothing could catch.
+
+use super::Outline;
+use super::tokens::{Kind, tokens};
+use crate::diagnostic::{Diagnostic, Result};
+
+const DEEPEST_NESTING: usize = 120;
+const LONGEST_EXPRESSION: usize = 4000;
+const LONGEST_ELSE_CHAIN: usize = 500;
+const MOST_DECLARATIONS: usize = 20_000;
+
+/// One level of brackets: operators since the last `,` or `;`, and `else` since the last statement.
+#[derive(Default, Clone, Copy)]
+struct Chain {
+    operators: usize,
+    branches: usize,
+}
+
+pub fn check(outline: &Outline) -> Result<()> {
+    let refuse =
+        |range, what: String, help| Err(Diagnostic::error("limit", what).at(outline.source.span(range), "").help(help));
+    if let Some(extra) = outline.declarations.get(MOST_DECLARATIONS) {
+        return refuse(
+            extra.name.clone(),
+            format!("the file has more than {MOST_DECLARATIONS} declarations"),
+            "remove what is unused",
+        );
+    }
+    let (mut outer, mut chain, mut before) = (Vec::<Chain>::new(), Chain::default(), "");
+    for token in tokens(&outline.source.text).filter(|token| token.kind != Kind::Comment) {
+        let base = outer.last().copied().unwrap_or_default();
+        match token.text {
+            "(" | "[" | "{" => {
+                chain.operators += usize::from(token.text == "[");
+                outer.push(chain);
+            }
+            ")" | "]" => chain = outer.pop().unwrap_or_default(),
+            "}" => chain = Chain { operators: 0, ..outer.pop().unwrap_or_default() },
+            "," => chain.operators = base.operators,
+            ";" => chain = base,
+            "else" => chain.branches += 1,
+            "if" if before != "else" => chain.branches = base.branches,
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | "!" | "~" | "." => chain.operators += 1,
+            _ => {}
+        }
+        before = token.text;
+        if outer.len() > DEEPEST_NESTING {
+            return refuse(
+                token.range(),
+                format!("brackets nest more than {DEEPEST_NESTING} deep"),
+                "move the inner part into a function",
+            );
+        }
+        if chain.operators > LONGEST_EXPRESSION {
+            return refuse(
+                token.range(),
+                format!("an expression has more than {LONGEST_EXPRESSION} operators"),
+                "split it into statements, or use a loop",
+            );
+        }
+        if chain.branches > LONGEST_ELSE_CHAIN {
+            return refuse(
+                token.range(),
+                format!("an `else if` chain has more than {LONGEST_ELSE_CHAIN} branches"),
+                "use `switch`, or an array",
+            );
+        }
+    }
+    Ok(())
+}

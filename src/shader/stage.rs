@@ -1,0 +1,156 @@
+//! One entry point as a module of its own, cut down to what it reaches and ready for a driver.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::sync::{Arc, PoisonError};
+
+use naga::compact::{KeepUnused, compact};
+use naga::{Module, back::pipeline_constants::process_overrides};
+use wgpu_types::{DownlevelFlags, Features};
+
+use super::{Capabilities, Entry, Shader, Slot, StageKind, Usage, ir};
+use crate::diagnostic::{Diagnostic, Result, contain};
+use crate::source::Span;
+
+/// A shader keeps this many stages, which is plenty for the passes of one config.
+const STAGES_KEPT: usize = 256;
+
+/// Where a twin reads its numbers. Every device has 1,000 bindings in a group, and people count from 0.
+pub fn numbers_slot(kind: StageKind) -> Slot {
+    (0, 996 + u32::from(kind == StageKind::Fragment))
+}
+
+/// Where a stage reports a loop that ran out of its budget.
+pub fn report_slot(kind: StageKind) -> Slot {
+    (0, 998 + u32::from(kind == StageKind::Fragment))
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct StageOptions {
+    /// By the override's index, with the bits of an `f64`.
+    pub overrides: Vec<(usize, u64)>,
+    pub loop_budget: u32,
+    /// Whether a `// @show` comment takes effect.
+    pub show: bool,
+}
+
+/// IR, and a key that is the same exactly when the IR is. Comments, spacing and unused code do not move it.
+#[derive(Debug)]
+pub struct Code {
+    pub kind: StageKind,
+    pub module: Module,
+    pub key: u64,
+}
+
+/// The stage with its float literals read from a buffer, and this version's values for them.
+#[derive(Debug)]
+pub struct Twin {
+    pub code: Arc<Code>,
+    pub numbers: Vec<f32>,
+}
+
+/// The loops that got a budget, by the numbers under which they report.
+#[derive(Debug, Default)]
+pub struct Loops {
+    spans: Vec<naga::Span>,
+    /// The device lets this stage write to a buffer.
+    pub can_report: bool,
+}
+
+#[derive(Debug)]
+pub struct Stage {
+    pub exact: Arc<Code>,
+    pub twin: Option<Twin>,
+    pub usage: Usage,
+    pub loops: Option<Loops>,
+    /// The line whose value has replaced the colour.
+    pub shown: Option<Span>,
+}
+
+impl Code {
+    fn new(kind: StageKind, module: Module) -> Arc<Self> {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&postcard::to_allocvec(&module).expect("IR is plain data"));
+        Arc::new(Self { kind, module, key: hasher.finish() })
+    }
+}
+
+impl Loops {
+    /// The head of the loop that a report names.
+    pub fn place(&self, report: u32, shader: &Shader) -> Option<Span> {
+        let whole = shader.linked.place(self.spans.get(ir::reported_loop(report))?.to_range()?)?;
+        let head = whole.text().split(['{', '\n']).next().unwrap_or_default().trim_end().len();
+        Some(whole.source.span(whole.range.start..whole.range.start + head))
+    }
+}
+
+impl Shader {
+    pub fn stage(&self, entry: &Entry, options: StageOptions, capabilities: &Capabilities) -> Result<Arc<Stage>> {
+        let mut stages = self.stages.lock().unwrap_or_else(PoisonError::into_inner);
+        if stages.len() >= STAGES_KEPT {
+            stages.clear();
+        }
+        let build = |(_, options): &(usize, StageOptions)| {
+            contain("naga", self.path(), || self.build_stage(entry, options, capabilities))
+        };
+        stages.entry((entry.index, options)).or_insert_with_key(build).clone()
+    }
+
+    fn build_stage(&self, entry: &Entry, options: &StageOptions, capabilities: &Capabilities) -> Result<Arc<Stage>> {
+        let mut module = self.module.clone();
+        let shown = if options.show && entry.kind == StageKind::Fragment {
+            ir::show(&mut module, self, entry.index)?
+        } else {
+            None
+        };
+        module.entry_points = vec![module.entry_points.swap_remove(entry.index)];
+        for function in ir::functions_mut(&mut module) {
+            function.named_expressions.clear();
+        }
+        compact(&mut module, KeepUnused::No);
+        let failed = |cause: String| {
+            Diagnostic::error("override", format!("`{}` cannot be built: {cause}", entry.name))
+                .at(entry.span.clone(), "")
+        };
+        if !module.overrides.is_empty() {
+            let is_used = |key: &String| {
+                module
+                    .overrides
+                    .iter()
+                    .any(|(_, o)| o.id.map(|id| id.to_string()).or(o.name.clone()).as_ref() == Some(key))
+            };
+            let values = options
+                .overrides
+                .iter()
+                .map(|(index, bits)| (self.overrides[*index].key.clone(), f64::from_bits(*bits)));
+            let values = values.filter(|(key, _)| is_used(key)).collect();
+            let info = capabilities.validator().validate(&module).map_err(|error| failed(error.to_string()))?;
+            let resolved = process_overrides(&module, &info, None, &values);
+            module = resolved
+                .map_err(|error| failed(error.to_string()).help("check the values under `overrides`"))?
+                .0
+                .into_owned();
+            // They are constants now, and wgpu would ask for any that stayed.
+            compact(&mut module, KeepUnused::No);
+        }
+        ir::refuse_explosive_calls(&module).map_err(|message| {
+            Diagnostic::error("limit", message)
+                .at(entry.span.clone(), "")
+                .help("a driver copies a function into each call: use a loop in place of repeated calls")
+        })?;
+        let info = capabilities
+            .validator()
+            .validate(&module)
+            .map_err(|error| super::errors::from_validation(&error, &module, &self.linked))?;
+        let usage = ir::usage(&module, &info);
+        let can_report = match entry.kind {
+            StageKind::Vertex => capabilities.features.contains(Features::VERTEX_WRITABLE_STORAGE),
+            StageKind::Fragment => capabilities.downlevel.contains(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE),
+            StageKind::Compute => true,
+        };
+        let spans = ir::guard(&mut module, options.loop_budget, can_report.then(|| report_slot(entry.kind)));
+        let loops = (!spans.is_empty()).then_some(Loops { spans, can_report });
+        let twin = ir::twin(&module, numbers_slot(entry.kind))
+            .map(|(module, numbers)| Twin { code: Code::new(entry.kind, module), numbers });
+        Ok(Arc::new(Stage { exact: Code::new(entry.kind, module), twin, usage, loops, shown }))
+    }
+}
