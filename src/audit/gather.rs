@@ -1,0 +1,176 @@
+//! Finds the source files under the paths that the user gave, and keeps the Rust ones scanned.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::pairing::Index;
+use super::{Pair, place_of};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::layout::rust::{Member, Package, RustFile};
+use crate::source::{File, Files, Memo, Role, extension, folder_of};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RustOptions {
+    pub paths: Vec<PathBuf>,
+    pub pairs: Vec<Pair>,
+    /// Patterns as in .gitignore.
+    pub exclude: Vec<String>,
+}
+
+type Scanned = (Arc<File>, Arc<Path>, Result<Arc<RustFile>>);
+
+#[derive(Default)]
+pub struct Gatherer {
+    walks: Memo<PathBuf, Result<Arc<[PathBuf]>>>,
+    indices: Memo<RustOptions, Result<Arc<Index>>>,
+    scanned: HashMap<PathBuf, Scanned>,
+}
+
+impl Gatherer {
+    /// A file as it is, and of a folder the files with one of the `extensions` that .gitignore leaves.
+    pub fn find(
+        &mut self,
+        paths: &[PathBuf],
+        extensions: &[&str],
+        exclude: &[String],
+        files: &mut Files,
+    ) -> Result<Vec<PathBuf>> {
+        find(&mut self.walks, paths, extensions, exclude, files)
+    }
+
+    pub fn index(&mut self, options: &RustOptions, files: &mut Files) -> Result<Arc<Index>> {
+        let Self { walks, indices, scanned } = self;
+        indices.get(options.clone(), files, |files| {
+            // A manifest stands for its package.
+            let roots: Vec<_> = options
+                .paths
+                .iter()
+                .map(|path| if path.ends_with("Cargo.toml") { folder_of(path).into() } else { path.clone() })
+                .collect();
+            let (mut problems, mut fresh, mut old) = (vec![], vec![], std::mem::take(scanned));
+            for path in find(walks, &roots, &["rs"], &options.exclude, files)? {
+                match (files.read(&path, Role::Rust), old.remove(&path)) {
+                    (Ok(file), Some(known)) if Arc::ptr_eq(&file, &known.0) => drop(scanned.insert(path, known)),
+                    (Ok(file), _) => fresh.push(file),
+                    (Err(error), _) => problems.push(Diagnostic::unreadable(&path, &error)),
+                }
+            }
+            scanned.extend(scan_all(&fresh).into_iter().map(|one| (one.0.path.clone(), one)));
+            let (mut members, mut packages) = (vec![], HashMap::new());
+            for (_, place, result) in scanned.values() {
+                match result {
+                    Ok(file) => members.push(Member {
+                        file: file.clone(),
+                        package: package(folder_of(place), &mut packages, files),
+                        place: place.clone(),
+                    }),
+                    Err(problem) => problems.push(problem.clone()),
+                }
+            }
+            problems.sort_by(|a, b| a.path().cmp(&b.path()));
+            problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
+            Ok(Arc::new(Index::new(members, problems)))
+        })
+    }
+
+    pub fn sweep(&mut self, good: bool) {
+        // An index that is still good has not asked for its walk, which the next one will need.
+        self.walks.sweep_outdated();
+        self.indices.sweep(good);
+    }
+}
+
+fn find(
+    walks: &mut Memo<PathBuf, Result<Arc<[PathBuf]>>>,
+    paths: &[PathBuf],
+    extensions: &[&str],
+    exclude: &[String],
+    files: &mut Files,
+) -> Result<Vec<PathBuf>> {
+    let mut found = vec![];
+    for path in paths {
+        if path.is_dir() {
+            let all = walks.get(path.clone(), files, |files| walk(path, exclude, files))?;
+            found.extend(all.iter().filter(|path| extensions.contains(&extension(path).as_str())).cloned());
+        } else {
+            found.push(path.clone());
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    found.retain(|path| seen.insert(path.clone()));
+    Ok(found)
+}
+
+fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathBuf]>> {
+    let bad_pattern = |error: ignore::Error| {
+        Diagnostic::error("usage", error.to_string()).help("write `--exclude` patterns as in .gitignore")
+    };
+    let excluded = |base: &Path| {
+        let mut patterns = ignore::gitignore::GitignoreBuilder::new(base);
+        exclude.iter().try_for_each(|pattern| patterns.add_line(None, pattern).map(drop))?;
+        patterns.build()
+    };
+    // A pattern may start at the folder that is walked, or where the command was typed.
+    let excluded = [excluded(root).map_err(bad_pattern)?, excluded(Path::new(".")).map_err(bad_pattern)?];
+    let mut walker = ignore::WalkBuilder::new(root);
+    walker.require_git(false).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        // Cargo tags its build folder, whatever that is called.
+        let is_cache = is_folder && entry.path().join("CACHEDIR.TAG").exists();
+        !is_cache && !excluded.iter().any(|patterns| patterns.matched(entry.path(), is_folder).is_ignore())
+    });
+    let mut found = vec![];
+    for entry in walker.build().flatten() {
+        if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            // Read so that a new file in it is noticed.
+            let _ = files.read(entry.path(), Role::Folder);
+        } else {
+            found.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_path_buf());
+        }
+    }
+    Ok(found.into())
+}
+
+fn scan_all(fresh: &[Arc<File>]) -> Vec<Scanned> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mine = std::iter::from_fn(|| fresh.get(next.fetch_add(1, Ordering::Relaxed)));
+        let scan = |file: &Arc<File>| {
+            let source = file.decode().map_err(|error| Diagnostic::unreadable(&file.path, &error));
+            (file.clone(), place_of(&file.path).into(), source.and_then(|source| RustFile::scan(&source)).map(Arc::new))
+        };
+        mine.map(scan).collect::<Vec<_>>()
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(fresh.len());
+    std::thread::scope(|scope| {
+        let spawn = |_| {
+            std::thread::Builder::new()
+                .stack_size(crate::shader::STACK_BYTES)
+                .spawn_scoped(scope, work)
+                .expect("a thread starts")
+        };
+        let workers: Vec<_> = (0..threads).map(spawn).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("scanning contains its panics")).collect()
+    })
+}
+
+/// The package that `folder` is in. Files outside any have one without a folder.
+fn package(folder: &Path, known: &mut HashMap<PathBuf, Arc<Package>>, files: &mut Files) -> Arc<Package> {
+    if let Some(package) = known.get(folder) {
+        return package.clone();
+    }
+    let outer = folder.parent().map(|parent| package(parent, known, files)).unwrap_or_default();
+    let manifest = Some(folder.join("Cargo.toml"))
+        .filter(|path| path.exists())
+        .and_then(|path| files.read_text(&path, Role::Rust).ok());
+    let package = manifest.map_or(outer.clone(), |manifest| {
+        let turns_it_on = |line: &str| {
+            line.contains("scalar-math") && line.trim_start().starts_with(['g', 'f', '"']) && !line.contains("glam/")
+        };
+        let scalar_math = outer.scalar_math || manifest.text.lines().any(turns_it_on);
+        Arc::new(Package { folder: folder.into(), scalar_math, manifest: manifest.text.clone() })
+    });
+    known.entry(folder.into()).or_insert(package).clone()
+}

@@ -1,0 +1,328 @@
+//! A frame as plain data: passes, bindings and bytes.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use wgpu_types as wgt;
+
+use super::{Camera, Filled, Geometry, Supply};
+use crate::assets::{Map, Pixels};
+use crate::config::{CameraConfig, Key, LightConfig, MeshChoice, Tweak};
+use crate::diagnostic::Diagnostic;
+use crate::shader::{Code, Shader, Slot, Stage, StageKind};
+use crate::source::{Source, Span};
+
+pub const PROBE_PASS: &str = "(probe)";
+pub const DEPTH_FORMAT: wgt::TextureFormat = wgt::TextureFormat::Depth32Float;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub passes: Vec<Pass>,
+    pub targets: Vec<Target>,
+    pub buffers: Vec<Buffer>,
+    pub geometry: Geometry,
+    pub camera: Camera,
+    /// The target that is shown.
+    pub screen: usize,
+    /// The exact values of the pass that the request asked to probe.
+    pub probe: Option<usize>,
+    pub facts: Arc<Facts>,
+}
+
+/// What the window and the log tell about a plan. None of it changes the picture.
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub shader: PathBuf,
+    pub shaders: Vec<Arc<Shader>>,
+    /// The config as it is in its file, without the panel's changes.
+    pub config: Option<Arc<Source>>,
+    /// A camera that the user has moved stays, until this changes.
+    pub framing: (Option<CameraConfig>, Option<MeshChoice>),
+    /// Which layout checks hold.
+    pub checks: Vec<String>,
+    /// The lights and the ambient level, if a shader reads them.
+    pub lights: Option<(Vec<LightConfig>, f32)>,
+    pub supplies: Vec<Supply>,
+    pub loop_budget: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub name: String,
+    pub span: Option<Span>,
+    pub exact: Arc<Program>,
+    pub twin: Option<Arc<Program>>,
+    pub stages: Vec<(Arc<Shader>, Arc<Stage>)>,
+    /// None is the `var<immediate>`.
+    pub bindings: BTreeMap<Option<Slot>, Binding>,
+    pub work: Work,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Binding {
+    /// A buffer that only the host writes.
+    Bytes(Arc<Filled>),
+    /// An index into [`Plan::buffers`].
+    Buffer(usize),
+    /// The pixels, unless the part of the mesh has its own for that `map`.
+    Pixels {
+        pixels: Arc<Pixels>,
+        map: Option<Map>,
+    },
+    /// An index into [`Plan::targets`].
+    Target {
+        index: usize,
+        last_frame: bool,
+    },
+    Sampler(Sampler),
+    /// Where a stage reports a runaway loop.
+    Report(StageKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    pub filter: wgt::FilterMode,
+    pub wrap: wgt::AddressMode,
+    pub comparison: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Work {
+    Draw(Draw),
+    Dispatch { size: Dispatch, once: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dispatch {
+    Workgroups([u32; 3]),
+    /// One invocation for each texel of a target.
+    Cover {
+        target: usize,
+        workgroup_size: [u32; 3],
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Draw {
+    /// Targets by `@location`.
+    pub colors: Vec<Option<usize>>,
+    pub depth: Option<usize>,
+    /// None draws over what is there.
+    pub clear: Option<[f32; 4]>,
+    /// None draws the mesh.
+    pub vertices: Option<u32>,
+    pub instances: u32,
+}
+
+/// A texture that lives on the GPU alone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    pub name: String,
+    pub format: wgt::TextureFormat,
+    pub dimension: wgt::TextureViewDimension,
+    pub extent: Extent,
+    pub kind: TargetKind,
+    pub samples: u32,
+    /// Something reads last frame's content, so there are two, used by turns.
+    pub has_history: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TargetKind {
+    Color,
+    Depth,
+    Storage,
+    /// For a binding that nothing feeds: zeros, or the far plane.
+    Blank,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    /// Times the size of the picture.
+    Scaled(f32),
+    Fixed([u32; 3]),
+}
+
+impl Extent {
+    pub fn resolve(self, picture: [u32; 2]) -> [u32; 3] {
+        match self {
+            Self::Scaled(scale) => {
+                let [width, height] = picture.map(|side| ((side as f32 * scale).round() as u32).max(1));
+                [width, height, 1]
+            }
+            Self::Fixed(size) => size,
+        }
+    }
+}
+
+/// A storage buffer that shaders write. It lasts for as long as this description of it does.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    pub name: String,
+    pub layout: Arc<crate::layout::Layout>,
+    pub initial: Arc<Filled>,
+    /// The buffer that is copied into this one after each pass that writes it.
+    pub follows: Option<usize>,
+}
+
+impl PartialEq for Buffer {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.layout.same_bytes(&other.layout) && self.initial == other.initial
+    }
+}
+
+/// All that a driver compiles into one pipeline.
+#[derive(Debug)]
+pub struct Program {
+    pub stages: Vec<Arc<Code>>,
+    pub layout: Vec<(u32, wgt::BindGroupLayoutEntry)>,
+    pub immediate_size: u32,
+    pub raster: Option<Raster>,
+    pub key: u64,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Raster {
+    /// Read from the mesh, the instances, and a buffer of constants.
+    pub attributes: [Vec<wgt::VertexAttribute>; 3],
+    pub primitive: wgt::PrimitiveState,
+    pub depth: Option<wgt::DepthStencilState>,
+    pub samples: u32,
+    pub colors: Vec<Option<wgt::ColorTargetState>>,
+}
+
+impl Program {
+    pub fn new(
+        stages: Vec<Arc<Code>>,
+        layout: Vec<(u32, wgt::BindGroupLayoutEntry)>,
+        immediate_size: u32,
+        raster: Option<Raster>,
+    ) -> Arc<Self> {
+        let mut hasher = DefaultHasher::new();
+        (stages.iter().map(|code| code.key).collect::<Vec<_>>(), &layout, immediate_size, &raster).hash(&mut hasher);
+        Arc::new(Self { stages, layout, immediate_size, raster, key: hasher.finish() })
+    }
+}
+
+impl Facts {
+    /// Whether a value from the panel still has a field of its shape to go to.
+    pub fn accepts(&self, tweak: &Tweak) -> bool {
+        let is_of_scene =
+            matches!(&tweak.path[0], Key::Name(key) if ["lights", "ambient", "camera"].contains(&key.as_str()));
+        let mut controls = self.supplies.iter().filter_map(|supply| supply.control.as_ref());
+        let is_gone = |(lights, _): &(Vec<LightConfig>, f32)| matches!(tweak.path.get(1), Some(Key::Index(index)) if *index >= lights.len());
+        (is_of_scene && !self.lights.as_ref().is_some_and(is_gone))
+            || controls.any(|control| control.path == tweak.path && control.fits(&tweak.setting))
+    }
+}
+
+/// The most that differs between two plans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Code,
+    Number,
+    Asset,
+    Values,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Code => "code",
+            Self::Number => "number",
+            Self::Asset => "asset",
+            Self::Values => "values",
+        }
+    }
+}
+
+impl Pass {
+    /// The same for two versions that differ only in numbers.
+    pub fn shape(&self) -> u64 {
+        self.twin.as_ref().unwrap_or(&self.exact).key
+    }
+
+    pub fn live_inputs(&self) -> impl Iterator<Item = super::Input> {
+        let filled = self
+            .bindings
+            .values()
+            .filter_map(|binding| if let Binding::Bytes(filled) = binding { Some(filled) } else { None });
+        filled.flat_map(|filled| filled.inputs())
+    }
+
+    /// As indices into [`Plan::buffers`].
+    pub fn written_buffers(&self) -> impl Iterator<Item = usize> {
+        let bound = self
+            .stages
+            .iter()
+            .flat_map(|(_, stage)| &stage.usage.written)
+            .filter_map(|slot| self.bindings.get(&Some(*slot)));
+        bound.filter_map(|binding| if let Binding::Buffer(index) = binding { Some(*index) } else { None })
+    }
+
+    pub fn is_probe(&self) -> bool {
+        self.name == PROBE_PASS
+    }
+
+    pub fn reports_loops(&self) -> bool {
+        self.bindings.values().any(|binding| matches!(binding, Binding::Report(_)))
+    }
+
+    /// The error for a stage's report of a spent loop budget.
+    pub fn runaway(&self, kind: StageKind, report: u32, budget: u32, software: bool) -> Diagnostic {
+        let stage = self.stages.iter().find(|(_, stage)| stage.exact.kind == kind);
+        let place = stage.and_then(|(shader, stage)| stage.loops.as_ref()?.place(report, shader));
+        let help = if software && budget >= super::SOFTWARE_LOOP_LIMIT {
+            "check its condition and its step; this software adapter can run no longer loops, though a real GPU can"
+        } else {
+            "check its condition and its step; if it is meant to run this long, raise `loop_budget` in the config"
+        };
+        Diagnostic::error("endless-loop", format!("this loop did not end within {budget} iterations"))
+            .at(place.or(self.span.clone()), format!("in the {kind} stage"))
+            .help(help)
+    }
+}
+
+impl Plan {
+    pub fn change_from(&self, old: &Self) -> Option<Change> {
+        let all = |same: fn(&Pass, &Pass) -> bool| {
+            self.passes.len() == old.passes.len() && self.passes.iter().zip(&old.passes).all(|(a, b)| same(a, b))
+        };
+        if !all(|a, b| a.shape() == b.shape()) {
+            Some(Change::Code)
+        } else if !all(|a, b| a.exact.key == b.exact.key) {
+            Some(Change::Number)
+        } else {
+            let follows = |plan: &Self| plan.buffers.iter().map(|buffer| buffer.follows).collect::<Vec<_>>();
+            let same = all(|a, b| a.bindings == b.bindings && a.work == b.work)
+                && (&self.targets, &self.buffers, &self.geometry) == (&old.targets, &old.buffers, &old.geometry)
+                && (self.camera, self.screen, follows(self)) == (old.camera, old.screen, follows(old));
+            (!same).then_some(Change::Values)
+        }
+    }
+
+    pub fn reads(&self, wanted: impl Fn(super::Input) -> bool) -> bool {
+        self.passes.iter().flat_map(Pass::live_inputs).any(wanted)
+    }
+
+    /// Whether a frame can depend on the ones before it.
+    pub fn has_state(&self) -> bool {
+        let reads_storage = |entry: &wgt::BindGroupLayoutEntry| matches!(entry.ty, wgt::BindingType::StorageTexture { access, .. } if access != wgt::StorageTextureAccess::WriteOnly && access != wgt::StorageTextureAccess::ReadOnly);
+        let repeats = |pass: &&Pass| !matches!(pass.work, Work::Dispatch { once: true, .. });
+        // A compute pass may paint only a part of its texture in each frame.
+        let paints =
+            |pass: &Pass| matches!(pass.work, Work::Dispatch { .. }) && pass.live_inputs().any(super::Input::is_clock);
+        self.targets.iter().any(|target| target.has_history)
+            || self.passes.iter().filter(repeats).any(|pass| {
+                pass.written_buffers().next().is_some()
+                    || paints(pass)
+                    || pass.exact.layout.iter().any(|(_, entry)| reads_storage(entry))
+            })
+    }
+
+    pub fn is_animated(&self) -> bool {
+        self.has_state() || self.reads(super::Input::is_clock)
+    }
+}
