@@ -1,0 +1,143 @@
+//! The pipelines that have been compiled, and the two lanes that compile more.
+//!
+//! A compile cannot be cancelled. Saves get threads of their own, so that none waits behind a twin, and what
+//! finishes late only fills the cache: the worker asks again for whatever is newest.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, mpsc};
+
+use crate::diagnostic::Result;
+use crate::gpu::{Gpu, Pipeline, Warmer};
+use crate::plan::{Plan, Program};
+use crate::shader::STACK_BYTES;
+
+/// Beside those in use, for undo.
+const PIPELINES_KEPT: usize = 16;
+
+pub struct Compiled {
+    key: u64,
+    in_background: bool,
+    pipeline: Result<Arc<Pipeline>>,
+}
+
+pub enum Readiness {
+    Ready(Vec<Arc<Pipeline>>),
+    Compiling,
+    Failed(crate::diagnostic::Diagnostic),
+}
+
+type Deliver = Arc<dyn Fn(Compiled) + Send + Sync>;
+type Job = (Arc<Plan>, usize, Arc<Program>);
+
+pub struct Compiler {
+    gpu: Gpu,
+    deliver: Deliver,
+    /// With the turn at which each was last asked for.
+    cache: HashMap<u64, (Result<Arc<Pipeline>>, u64)>,
+    turn: u64,
+    for_saves: HashSet<u64>,
+    background: Option<mpsc::Sender<Job>>,
+    background_is_busy: bool,
+}
+
+impl Compiler {
+    pub fn new(gpu: &Gpu, deliver: impl Fn(Compiled) + Send + Sync + 'static) -> Self {
+        let (cache, for_saves) = Default::default();
+        Self {
+            gpu: gpu.clone(),
+            deliver: Arc::new(deliver),
+            cache,
+            turn: 0,
+            for_saves,
+            background: None,
+            background_is_busy: false,
+        }
+    }
+
+    pub fn finish(&mut self, Compiled { key, in_background, pipeline }: Compiled) {
+        if in_background {
+            self.background_is_busy = false;
+        } else {
+            self.for_saves.remove(&key);
+        }
+        self.cache.entry(key).or_insert((pipeline, self.turn));
+    }
+
+    fn cached(&mut self, program: &Program) -> Option<Result<Arc<Pipeline>>> {
+        let (pipeline, turn) = self.cache.get_mut(&program.key)?;
+        *turn = self.turn;
+        Some(pipeline.clone())
+    }
+
+    /// A pipeline for each pass: the exact one, or else its twin. It starts to compile those that have neither.
+    pub fn ask(&mut self, plan: &Plan) -> Readiness {
+        self.turn += 1;
+        let lanes = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8);
+        let mut pipelines = vec![];
+        for pass in &plan.passes {
+            match (self.cached(&pass.exact), pass.twin.as_ref().and_then(|twin| self.cached(twin))) {
+                (Some(Err(error)), _) => return Readiness::Failed(error.at(pass.span.clone(), "in this pass")),
+                (Some(Ok(pipeline)), _) | (None, Some(Ok(pipeline))) => pipelines.push(pipeline),
+                _ if self.for_saves.len() < lanes && self.for_saves.insert(pass.exact.key) => {
+                    let (gpu, program, deliver) = (self.gpu.clone(), pass.exact.clone(), self.deliver.clone());
+                    spawn("compile", move || {
+                        deliver(Compiled {
+                            key: program.key,
+                            in_background: false,
+                            pipeline: Pipeline::compile(&gpu, &program),
+                        })
+                    });
+                }
+                _ => {}
+            }
+        }
+        if pipelines.len() == plan.passes.len() { Readiness::Ready(pipelines) } else { Readiness::Compiling }
+    }
+
+    /// Starts on one program of the plan that is missing, if the lane is free. Says whether any is missing.
+    pub fn prepare(&mut self, plan: &Arc<Plan>, twins_only: bool) -> bool {
+        let exact = plan.passes.iter().enumerate().map(|(index, pass)| (index, &pass.exact)).filter(|_| !twins_only);
+        // The last pass is the likeliest to be tuned.
+        let twins = plan.passes.iter().enumerate().rev().filter_map(|(index, pass)| Some((index, pass.twin.as_ref()?)));
+        let missing = exact
+            .chain(twins)
+            .find(|(_, program)| !self.cache.contains_key(&program.key) && !self.for_saves.contains(&program.key));
+        if let (Some((index, program)), false) = (missing, self.background_is_busy) {
+            let lane = self.background.get_or_insert_with(|| background_lane(self.gpu.clone(), self.deliver.clone()));
+            self.background_is_busy = lane.send((plan.clone(), index, program.clone())).is_ok();
+        }
+        missing.is_some()
+    }
+
+    pub fn is_preparing(&self) -> bool {
+        self.background_is_busy
+    }
+
+    /// `in_use` is how many passes the plans at hand have.
+    pub fn trim(&mut self, in_use: usize) {
+        let mut by_age: Vec<_> = self.cache.iter().map(|(key, (_, turn))| (std::cmp::Reverse(*turn), *key)).collect();
+        by_age.sort_unstable();
+        by_age.into_iter().skip(2 * in_use + PIPELINES_KEPT).for_each(|(_, key)| drop(self.cache.remove(&key)));
+    }
+}
+
+pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work).expect("a thread starts");
+}
+
+fn background_lane(gpu: Gpu, deliver: Deliver) -> mpsc::Sender<Job> {
+    let (sender, jobs) = mpsc::channel::<Job>();
+    spawn("background", move || {
+        // On Linux a thread has its own niceness, which keeps this one from slowing a save.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(19);
+        let warmer = Warmer::new(&gpu);
+        for (plan, pass, program) in jobs {
+            if let Some(Err(error)) = warmer.as_ref().map(|warmer| warmer.warm(&plan, pass, &program)) {
+                log::debug!("warming a pipeline: {}", error.short());
+            }
+            deliver(Compiled { key: program.key, in_background: true, pipeline: Pipeline::compile(&gpu, &program) });
+        }
+    });
+    sender
+}

@@ -1,0 +1,257 @@
+//! The drawing side of a reload: it swaps scenes in between frames, goes back to the last good one if a frame
+//! fails, and reports each outcome once its frame is out.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::worker::{self, Loaded, Message, Update};
+use super::{Event, Outcome};
+use crate::diagnostic::{Diagnostic, Format, list};
+use crate::gpu::{Gpu, Renderer, Scene};
+use crate::plan::{Change, Frame, Origin, Plan, Request};
+use crate::source::{Files, printable, shown};
+
+/// A device that is lost more often than this in a minute is given up.
+const MOST_LOSSES: usize = 3;
+
+pub struct Player {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    pub diagnostics: Vec<Diagnostic>,
+    pub compiling: bool,
+    /// The kind and the milliseconds of the last save that showed.
+    pub last_reload: Option<(Change, f64)>,
+    /// Things that the user should know and need not act on. They have been logged.
+    pub notices: Vec<String>,
+    prints_events: bool,
+    worker: mpsc::Sender<Message>,
+    updates: mpsc::Receiver<Update>,
+    current: Option<Arc<Loaded>>,
+    /// The last one that drew without fault.
+    proven: Option<Arc<Loaded>>,
+    events: Vec<Event>,
+    /// The plan and the diagnostics that the log knows of.
+    logged: (Option<Arc<Plan>>, Vec<String>),
+    is_unreported: bool,
+    losses: VecDeque<Instant>,
+}
+
+impl Player {
+    /// `wake` is called from another thread whenever [`Self::receive`] has something.
+    pub fn start(
+        gpu: Gpu,
+        request: Request,
+        files: Files,
+        prints_events: bool,
+        wake: impl Fn() + Send + 'static,
+    ) -> Self {
+        let (sender, updates) = mpsc::channel();
+        let worker = worker::start(gpu.clone(), request, files, move |update| {
+            if sender.send(update).is_ok() {
+                wake();
+            }
+        });
+        Self {
+            renderer: Renderer::new(&gpu),
+            gpu,
+            diagnostics: vec![],
+            compiling: true,
+            last_reload: None,
+            notices: vec![],
+            prints_events,
+            worker,
+            updates,
+            current: None,
+            proven: None,
+            events: vec![],
+            logged: (None, vec![]),
+            is_unreported: false,
+            losses: VecDeque::new(),
+        }
+    }
+
+    pub fn loaded(&self) -> Option<&Arc<Loaded>> {
+        self.current.as_ref()
+    }
+
+    pub fn scene(&self) -> Option<&Scene> {
+        self.current.as_ref().map(|loaded| &loaded.scene)
+    }
+
+    pub fn plan(&self) -> Option<&Arc<Plan>> {
+        self.scene().map(|scene| &scene.plan)
+    }
+
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        self.renderer.target(self.proven.as_ref()?.scene.plan.screen)
+    }
+
+    pub fn edit(&self, edit: impl FnOnce(&mut Request) + Send + 'static) {
+        self.send(Message::Edit(Box::new(edit)));
+    }
+
+    fn send(&self, message: Message) {
+        self.worker.send(message).unwrap_or_default();
+    }
+
+    /// Takes in what the worker has sent, and says whether the picture must be drawn again.
+    pub fn receive(&mut self) -> bool {
+        for update in self.updates.try_iter() {
+            self.current = update.loaded.or(self.current.take());
+            self.diagnostics = update.diagnostics.unwrap_or(std::mem::take(&mut self.diagnostics));
+            self.compiling = update.compiling;
+            for event in update.events {
+                let replaces = |earlier: &Event| {
+                    matches!((&earlier.outcome, &event.outcome), (Outcome::Applied { .. }, Outcome::Applied { .. }))
+                        && earlier.files == event.files
+                };
+                self.events
+                    .iter_mut()
+                    .filter(|earlier| replaces(earlier))
+                    .for_each(|earlier| earlier.outcome = Outcome::Superseded);
+                self.events.push(event);
+            }
+            self.is_unreported = true;
+        }
+        let Some(current) = &self.current else { return false };
+        let looks_the_same = |proven: &Arc<Loaded>| {
+            current.scene.plan.change_from(&proven.scene.plan).is_none()
+                && current.scene.pipelines.iter().zip(&proven.scene.pipelines).all(|(a, b)| Arc::ptr_eq(a, b))
+        };
+        if self.proven.as_ref().is_some_and(looks_the_same) {
+            self.proven.clone_from(&self.current);
+            return false;
+        }
+        true
+    }
+
+    /// Says whether there is a picture. If the newest scene fails, it is that of the last good one.
+    pub fn draw(&mut self, frame: &Frame, advance: bool) -> bool {
+        while let Some(loaded) = self.current.clone() {
+            let is_new = !self.proven.as_ref().is_some_and(|proven| Arc::ptr_eq(proven, &loaded));
+            let plan = &loaded.scene.plan;
+            // A frame that is cut short would spoil feedback and storage, so a few pixels go first, on stores of their own.
+            let needs_trial = is_new
+                && self.proven.is_some()
+                && plan.has_state()
+                && plan.passes.iter().any(|pass| pass.reports_loops());
+            let trial = if needs_trial {
+                Renderer::new(&self.gpu).draw(&loaded.scene, &Frame { size: [16, 16], ..frame.clone() }, true)
+            } else {
+                Ok(())
+            };
+            match trial.and_then(|()| self.renderer.draw(&loaded.scene, frame, advance)) {
+                _ if self.gpu.is_lost() => return false,
+                Ok(()) => {
+                    self.proven = Some(loaded);
+                    return true;
+                }
+                Err(error) => self.refuse(loaded, error),
+            }
+        }
+        false
+    }
+
+    fn refuse(&mut self, loaded: Arc<Loaded>, error: Diagnostic) {
+        self.proven.take_if(|proven| Arc::ptr_eq(proven, &loaded));
+        self.current.clone_from(&self.proven);
+        let events = self.events.extract_if(.., |event| matches!(event.outcome, Outcome::Applied { .. })).collect();
+        self.send(Message::Refused(loaded, error, events));
+    }
+
+    /// Whether the device is lost and worth opening again.
+    pub fn may_recover(&mut self) -> bool {
+        self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
+        self.losses.len() < MOST_LOSSES
+    }
+
+    /// Goes on with a new device. The shader that was running is set aside until it changes.
+    pub fn recover(&mut self, gpu: Gpu) {
+        self.losses.push_back(Instant::now());
+        self.receive();
+        self.proven = None;
+        if let Some(loaded) = self.current.clone() {
+            let place = loaded.scene.plan.passes.iter().rev().find_map(|pass| pass.span.clone());
+            let error = Diagnostic::error(
+                "device-lost",
+                "the GPU was reset while this shader ran, so it is set aside until it changes",
+            )
+            .at(place, "");
+            self.refuse(
+                loaded,
+                error.help("make it lighter, or lower `loop_budget`; any edit to the file runs it again"),
+            );
+        }
+        self.send(Message::NewDevice(gpu.clone()));
+        (self.renderer, self.gpu) = (Renderer::new(&gpu), gpu);
+    }
+
+    /// Call it once a frame is presented or written, or if there is none to wait for.
+    pub fn report(&mut self) {
+        if !std::mem::take(&mut self.is_unreported) {
+            return;
+        }
+        for event in std::mem::take(&mut self.events) {
+            if self.prints_events {
+                event.print();
+            }
+            if let Outcome::Applied { change, .. } = event.outcome {
+                self.last_reload = Some((change, event.milliseconds()));
+                let names: Vec<_> = event.files.iter().map(|path| shown(path)).collect();
+                log::info!("{} in {:.1} ms ({})", list(&names), event.milliseconds(), change.name());
+            }
+        }
+        if let Some(proven) = self.proven.clone() {
+            self.log_news(&proven.scene.plan);
+            self.send(Message::Drawn(proven));
+        }
+        let texts: Vec<_> = self.diagnostics.iter().map(|diagnostic| diagnostic.format(Format::Human)).collect();
+        texts.iter().filter(|text| !self.logged.1.contains(text)).for_each(|text| crate::diagnostic::eprint(text));
+        self.logged.1 = texts;
+    }
+
+    fn log_news(&mut self, plan: &Arc<Plan>) {
+        let old = self.logged.0.replace(plan.clone());
+        let (facts, old_facts) = (&plan.facts, old.as_ref().map(|old| &old.facts));
+        let config = |plan: &Plan| plan.facts.config.as_ref().map(|source| shown(&source.path));
+        if old.as_deref().map(config) != Some(config(plan)) {
+            log::info!("config: {}", config(plan).unwrap_or("none found, so the defaults apply".into()));
+        }
+        let old_checks = old_facts.map_or(&[][..], |facts| &facts.checks);
+        facts.checks.iter().filter(|check| !old_checks.contains(check)).for_each(|check| log::info!("{check}"));
+        let has_contract = |checks: &[String]| checks.iter().any(|check| check.starts_with("LightUniforms"));
+        let mut notices = vec![];
+        if has_contract(old_checks) && !has_contract(&facts.checks) {
+            notices.push(
+                "the layout check of `LightUniforms` no longer applies: no struct of that name has an array of lights"
+                    .to_owned(),
+            );
+        }
+        let defaults = |plan: &Plan| {
+            plan.facts
+                .supplies
+                .iter()
+                .filter(|supply| supply.origin == Origin::Default)
+                .map(|supply| supply.name.clone())
+                .collect::<Vec<_>>()
+        };
+        if old.as_deref().map(defaults).unwrap_or_default() != defaults(plan) && !defaults(plan).is_empty() {
+            log::info!("only a default is known for {}", printable(&list(&defaults(plan))));
+        }
+        for buffer in &plan.buffers {
+            if old.iter().flat_map(|old| &old.buffers).any(|old| old.name == buffer.name && old != buffer) {
+                notices
+                    .push(format!("`{}` starts again, because its type, length or first values changed", buffer.name));
+            }
+        }
+        notices.iter().for_each(|notice| log::info!("{notice}"));
+        self.notices.extend(notices);
+    }
+}
+
+impl Drop for Player {
+    fn drop(&mut self) {
+        self.send(Message::Stop);
+    }
+}
