@@ -1,0 +1,117 @@
+//! The commands.
+
+mod args;
+mod check;
+mod layout;
+mod new;
+#[cfg(feature = "gpu")]
+mod render;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Arguments, Command};
+
+use crate::diagnostic::{self, Diagnostic, Format};
+use crate::source::printable;
+
+/// How a command ends, if not cleanly.
+enum Stop {
+    /// Something is wrong in the user's files, and has been said.
+    Findings,
+    /// The usage or the environment is wrong.
+    Usage(String),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        diagnostic::eprint(&error.format(Format::Human));
+        Self::Findings
+    }
+}
+
+type Outcome = Result<(), Stop>;
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    start_log();
+    diagnostic::hush_contained_panics();
+    match run(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Stop::Findings) => ExitCode::from(1),
+        Err(Stop::Usage(message)) => {
+            log::error!("{}", printable(&message));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Outcome {
+    match arguments.command {
+        Some(Command::Check(check)) => on_deep_stack(|| check::run(check)),
+        Some(Command::Layout(layout)) => on_deep_stack(|| layout::run(layout)),
+        Some(Command::Completions { shell }) => {
+            let mut script = vec![];
+            clap_complete::generate(shell, &mut Arguments::command(), "wgslive", &mut script);
+            std::io::stdout().write_all(&script).map_err(|error| Stop::Usage(error.to_string()))
+        }
+        Some(Command::New(new)) => {
+            let shader = new::run(&new)?;
+            #[cfg(feature = "gpu")]
+            if !new.no_open {
+                return render::view(args::View {
+                    scene: args::Scene { shader: Some(shader), ..arguments.view.scene },
+                    ..arguments.view
+                });
+            }
+            log::info!("open it with `wgslive {}`", crate::source::shown(&shader));
+            Ok(())
+        }
+        #[cfg(feature = "gpu")]
+        Some(Command::Render(render)) => on_deep_stack(|| render::run(render)),
+        #[cfg(feature = "gpu")]
+        None => render::view(arguments.view),
+        #[cfg(not(feature = "gpu"))]
+        Some(Command::Render(_)) | None => Err(Stop::Usage(
+            "this build has only `check`, `layout` and `new`; install wgslive with its default features to draw".into(),
+        )),
+    }
+}
+
+fn on_deep_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(crate::shader::STACK_BYTES).spawn_scoped(scope, work);
+        thread
+            .map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn start_log() {
+    // The libraries' own complaints are about what wgslive reports better.
+    let filter = env_logger::Env::default().default_filter_or("off,wgslive=info");
+    env_logger::Builder::from_env(filter)
+        .format(|out, record| match record.level() {
+            log::Level::Info => writeln!(out, "{}", record.args()),
+            level => {
+                let (style, name) =
+                    (out.default_level_style(level), level.as_str().to_lowercase().replace("warn", "warning"));
+                writeln!(out, "{style}{name}{style:#}: {}", record.args())
+            }
+        })
+        .init();
+}
+
+/// A path on the command line that leads nowhere is a slip in the command, not in a file.
+fn require_all<'a>(paths: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Outcome {
+    match paths.into_iter().find(|path| !path.exists()) {
+        Some(path) => Err(Stop::Usage(format!(
+            "`{}` does not exist\n  help: correct the path, or start a project with `wgslive new DIR`",
+            crate::source::shown(path)
+        ))),
+        None => Ok(()),
+    }
+}

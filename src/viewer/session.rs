@@ -1,0 +1,473 @@
+//! One open window: it routes input, decides when to draw, and carries out what the overlay asks for.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
+use winit::keyboard::ModifiersState;
+use winit::window::{Fullscreen, Window, WindowLevel};
+
+use super::overlay::{self, Action, Desk, Marks, PATCH_SIDE, Patch, Shown};
+use super::present::Layers;
+use super::screen::Screen;
+use super::steering::{Steering, key_bit};
+use super::{Options, tuning, write_back};
+use crate::config::{Key, Setting, Tweak};
+use crate::diagnostic::list;
+use crate::export::{Encoding, write_new};
+use crate::gpu::{Downloader, Renderer};
+use crate::plan::{Frame, Input, Plan, Request};
+use crate::reload::{Loaded, Player};
+use crate::source::{Files, extension, shown};
+
+/// News that only the status line has waits this long, so that it never delays a picture.
+const STATUS_DELAY: Duration = Duration::from_millis(100);
+
+pub struct Session {
+    pub is_over: bool,
+    player: Player,
+    screen: Screen,
+    downloader: Downloader,
+    window: Arc<Window>,
+    display: OwnedDisplayHandle,
+    desk: Desk,
+    steering: Steering,
+    modifiers: ModifiersState,
+    pinned: Option<(Arc<Loaded>, Renderer)>,
+    /// The plan that the desk and the camera have been adjusted to.
+    known_plan: Option<Arc<Plan>>,
+    /// What the worker and the window have been told.
+    requested: (Vec<Tweak>, Option<String>),
+    window_mode: (bool, bool),
+    named_config: Option<PathBuf>,
+    last_frame: Option<Frame>,
+    is_stale: bool,
+    is_hidden: bool,
+    wake: Option<Instant>,
+}
+
+impl Session {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        request: Request,
+        files: Files,
+        options: &Options,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self, String> {
+        let size = winit::dpi::LogicalSize::new(options.size[0], options.size[1]);
+        let attributes = Window::default_attributes().with_title(title(&request.shader)).with_inner_size(size);
+        let window =
+            Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
+        let display = event_loop.owned_display_handle();
+        let screen = Screen::open(&window, &display, options.restriction.clone())?;
+        let (gpu, named_config) = (screen.gpu.clone(), request.config.clone());
+        let request = Request { capabilities: gpu.capabilities.clone(), ..request };
+        Ok(Self {
+            is_over: false,
+            downloader: Downloader::new(&gpu),
+            player: Player::start(gpu, request, files, options.prints_events, wake),
+            screen,
+            window,
+            display,
+            desk: Desk {
+                fullscreen: options.fullscreen,
+                on_top: options.on_top,
+                max_fps: options.max_fps,
+                scale: options.scale,
+                ..Desk::default()
+            },
+            steering: Steering::default(),
+            modifiers: ModifiersState::empty(),
+            pinned: None,
+            known_plan: None,
+            requested: (vec![], None),
+            window_mode: (false, false),
+            named_config,
+            last_frame: None,
+            is_stale: true,
+            is_hidden: false,
+            wake: None,
+        })
+    }
+
+    pub fn close(self) {
+        if !self.desk.tuning.is_empty() {
+            log::warn!("these values from the panel were not saved: {}", self.desk.tuning.describe());
+        }
+    }
+
+    fn wake_in(&mut self, delay: Duration) {
+        self.wake = self.wake.into_iter().chain(Instant::now().checked_add(delay)).min();
+    }
+
+    pub fn next_wake(&mut self) -> Option<Instant> {
+        if self.wake.take_if(|wake| *wake <= Instant::now()).is_some() {
+            self.window.request_redraw();
+        }
+        self.wake
+    }
+
+    /// The worker has sent something.
+    pub fn receive(&mut self) -> Result<(), String> {
+        let diagnostics = self.player.diagnostics.clone();
+        self.is_stale |= self.player.receive();
+        if let Some(plan) = self.player.plan().cloned() {
+            let old = self.known_plan.replace(plan.clone());
+            if old.as_ref().is_some_and(|old| old.facts.framing != plan.facts.framing) {
+                (self.steering.moved, self.is_stale) = (None, true);
+            }
+            if old.is_some_and(|old| old.facts.shader != plan.facts.shader) {
+                self.window.set_title(&title(&plan.facts.shader));
+            }
+            let overruled = self.desk.tuning.merge(plan.facts.config.as_ref());
+            if !overruled.is_empty() {
+                self.desk.tell(format!("the file's {} replaced the panel's", list(&overruled)));
+            }
+        }
+        if self.is_stale || diagnostics != self.player.diagnostics {
+            // Not through a redraw request: a compositor holds those back from a window that it does not show.
+            return self.draw();
+        }
+        self.player.report();
+        self.wake_in(STATUS_DELAY);
+        self.sync();
+        Ok(())
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
+        match event {
+            WindowEvent::RedrawRequested => return self.draw(),
+            WindowEvent::CloseRequested => self.desk.act(Action::Close),
+            WindowEvent::Destroyed => self.is_over = true,
+            WindowEvent::Occluded(is_hidden) => self.is_hidden = *is_hidden,
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::DroppedFile(path) => self.load(path),
+            _ => {}
+        }
+        let command = self.modifiers.control_key() || self.modifiers.super_key();
+        let is_typing = self.screen.input.egui_ctx().egui_wants_keyboard_input();
+        let action = match event {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if event.state.is_pressed() && (command || !is_typing) =>
+            {
+                // A key that the shader reads is the shader's.
+                let is_taken = !command
+                    && key_bit(event.physical_key)
+                        .zip(self.player.plan())
+                        .is_some_and(|(bit, plan)| plan.reads(|input| input == Input::Key(bit)));
+                overlay::shortcut(&event.logical_key, command, event.repeat)
+                    .filter(|_| !is_taken && !self.modifiers.alt_key())
+            }
+            _ => None,
+        };
+        let is_free = match action {
+            Some(action) => {
+                self.desk.act(action);
+                false
+            }
+            None => {
+                !self.screen.input.on_window_event(&self.window, event).consumed
+                    && !(command && matches!(event, WindowEvent::KeyboardInput { .. }))
+            }
+        };
+        self.steering.handle(event, is_free, self.player.plan().map(|plan| &**plan), self.window.scale_factor() as f32);
+        self.carry_out();
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    fn load(&mut self, path: &Path) {
+        let (kind, path) = (extension(path), path.to_path_buf());
+        self.desk.tell(format!("loading {}", shown(&path)));
+        match kind.as_str() {
+            "wgsl" | "wesl" => {
+                self.named_config = None;
+                self.player.edit(|request| (request.shader, request.config, request.picture) = (path, None, None));
+            }
+            "ron" | "json" | "jsonc" => {
+                self.named_config = Some(path.clone());
+                self.player.edit(|request| request.config = Some(path));
+            }
+            "gltf" | "glb" | "obj" => self.player.edit(move |request| request.mesh = Some(path.as_path().into())),
+            "png" | "jpg" | "jpeg" | "webp" | "hdr" | "exr" => self.player.edit(|request| request.picture = Some(path)),
+            _ => self.desk.tell(format!("{} is not a shader, a config, a mesh or an image", shown(&path))),
+        }
+    }
+
+    fn draw(&mut self) -> Result<(), String> {
+        let (now, size) = (Instant::now(), self.screen.size());
+        let interval = self.frame_interval();
+        // Input brings frames of its own, which must not take an animation past the cap.
+        let is_due = self.desk.last_tick.is_none_or(|last| now >= last + interval);
+        let mut is_moving = false;
+        if let (Some(plan), Some(size)) = (self.player.plan().cloned(), size) {
+            is_moving = self.steering.fly(now, &plan);
+            self.draw_picture(&plan, size, now, is_due);
+            is_moving |= self.desk.clock.wants_frame(plan.is_animated());
+        }
+        if let Some(size) = size.filter(|_| !self.is_hidden) {
+            let delay = self.present(size);
+            self.wake_in(delay.max(interval.saturating_sub(now.elapsed())));
+            if is_moving {
+                self.wake_in(
+                    (self.desk.last_tick.filter(|last| now < *last + interval).unwrap_or(now) + interval)
+                        .saturating_duration_since(Instant::now()),
+                );
+            }
+        }
+        if self.player.gpu.is_lost() {
+            self.recover()?;
+        }
+        let reload = self.player.last_reload;
+        self.player.report();
+        self.player.notices.drain(..).for_each(|notice| self.desk.show(notice));
+        if reload != self.player.last_reload {
+            self.wake_in(STATUS_DELAY);
+        }
+        self.carry_out();
+        Ok(())
+    }
+
+    fn frame_interval(&self) -> Duration {
+        let screen_rate = || {
+            self.window
+                .current_monitor()?
+                .refresh_rate_millihertz()
+                .filter(|rate| *rate > 10_000)
+                .map(|rate| f64::from(rate) / 1000.0)
+        };
+        // A little over the screen's rate, so that vertical sync sets the pace where there is one.
+        Duration::from_secs_f64(1.0 / self.desk.max_fps.unwrap_or_else(|| screen_rate().unwrap_or(60.0) * 1.05))
+    }
+
+    fn draw_picture(&mut self, plan: &Plan, window: [u32; 2], now: Instant, is_due: bool) {
+        let advance = is_due && self.desk.clock.tick(now, plan.is_animated());
+        if advance {
+            self.desk.last_tick = Some(now);
+        }
+        let most = self.player.gpu.capabilities.limits.max_texture_dimension_2d;
+        let size = window.map(|side| ((side as f32 * self.desk.scale).round() as u32).clamp(1, most));
+        let clock = &self.desk.clock;
+        let mut frame = Frame {
+            seconds: clock.seconds,
+            delta_seconds: clock.delta_seconds,
+            ..Frame::at(clock.frame, 0.0, 1.0, size, self.steering.camera(plan))
+        };
+        if plan.reads(Input::is_pointer) {
+            let stretch = Vec2::new(size[0] as f32 / window[0] as f32, size[1] as f32 / window[1] as f32);
+            (frame.pointer, frame.buttons) =
+                (self.steering.pointer.map_or(frame.pointer, |pointer| pointer * stretch), self.steering.buttons);
+        }
+        if plan.reads(|input| matches!(input, Input::Key(_) | Input::Arrows)) {
+            frame.keys = self.steering.keys;
+        }
+        if advance || std::mem::take(&mut self.is_stale) || self.last_frame.as_ref() != Some(&frame) {
+            self.is_stale = false;
+            self.player.renderer.measure(self.desk.wants_times());
+            self.player.draw(&frame, advance);
+            if let Some((loaded, renderer)) = &mut self.pinned {
+                renderer.measure(self.desk.wants_times());
+                if let Err(error) = renderer.draw(&loaded.scene, &frame, advance) {
+                    self.desk.tell(format!("the pinned version is dropped: {}", error.message));
+                    self.desk.act(Action::Pin);
+                }
+            }
+            self.last_frame = Some(frame);
+        }
+    }
+
+    fn present(&mut self, size: [u32; 2]) -> Duration {
+        let (player, desk) = (&self.player, &mut self.desk);
+        let exact = player.plan().and_then(|plan| plan.probe).and_then(|index| player.renderer.target(index));
+        let patch = exact.zip(self.steering.pointer).filter(|_| desk.probing).and_then(|(exact, pointer)| {
+            read_patch(&mut self.downloader, exact, pointer / Vec2::new(size[0] as f32, size[1] as f32))
+        });
+        let pinned = self.pinned.as_ref().and_then(|(loaded, renderer)| renderer.target(loaded.scene.plan.screen));
+        let layers = player.picture().map(|picture| Layers {
+            picture,
+            pinned: pinned.zip(desk.comparison).map(|(pinned, comparison)| (pinned, comparison, desk.wipe)),
+            exact: exact.map(|exact| (exact, desk.marks)).filter(|_| desk.marks != Marks::None),
+        });
+        let is_exact = player.scene().is_some_and(|scene| scene.is_exact());
+        let shown = Shown {
+            plan: player.plan().map(|plan| &**plan),
+            camera: player.plan().map(|plan| self.steering.camera(plan)),
+            diagnostics: &player.diagnostics,
+            compiling: player.compiling,
+            last_reload: player.last_reload,
+            times: if is_exact { player.renderer.times() } else { &[] },
+            pinned_times: self.pinned.as_ref().map_or(&[], |(_, renderer)| renderer.times()),
+            adapter: &player.gpu.name,
+            patch: patch.as_ref(),
+        };
+        let before = (desk.clock.clone(), desk.scale, desk.wants_times());
+        let delay = self.screen.present(size, layers.as_ref(), |ui| desk.ui(ui, &shown));
+        self.is_stale |= before.2 != desk.wants_times();
+        if before == (desk.clock.clone(), desk.scale, desk.wants_times()) { delay } else { Duration::ZERO }
+    }
+
+    fn recover(&mut self) -> Result<(), String> {
+        if !self.player.may_recover() {
+            return Err("the GPU keeps being reset; check its driver".into());
+        }
+        log::warn!("the GPU was reset, and is opened again");
+        // A window can have only one swapchain.
+        self.screen.release();
+        self.screen = Screen::open(&self.window, &self.display, self.player.gpu.restriction())?;
+        self.player.recover(self.screen.gpu.clone());
+        (self.downloader, self.pinned, self.desk.comparison, self.is_stale) =
+            (Downloader::new(&self.screen.gpu), None, None, true);
+        Ok(())
+    }
+
+    /// Does what the desk has been asked for and cannot do itself.
+    fn carry_out(&mut self) {
+        for action in std::mem::take(&mut self.desk.requests) {
+            match action {
+                Action::Reset => {
+                    self.pinned
+                        .iter_mut()
+                        .map(|(_, renderer)| renderer)
+                        .chain([&mut self.player.renderer])
+                        .for_each(Renderer::reset);
+                    self.desk.last_tick = None;
+                }
+                Action::ResetCamera => self.steering.moved = None,
+                Action::KeepCamera => self.keep_camera(),
+                Action::Screenshot => {
+                    let outcome = self.screenshot().map_or_else(
+                        |cause| format!("no screenshot: {cause}"),
+                        |path| format!("saved {}", shown(&path)),
+                    );
+                    self.desk.tell(outcome);
+                }
+                Action::Save => drop(self.save()),
+                Action::SaveAndClose => self.is_over = self.save(),
+                Action::Discard => self.is_over = true,
+                _ => {}
+            }
+            if self.is_over && action == Action::SaveAndClose {
+                self.desk.tuning.reset(&[]);
+            }
+            self.is_stale = true;
+            self.window.request_redraw();
+        }
+        self.sync();
+    }
+
+    /// Passes the desk's settings on to the worker and the window.
+    fn sync(&mut self) {
+        let wanted = (self.desk.tuning.tweaks(), self.desk.probed_pass());
+        if wanted != self.requested {
+            self.requested.clone_from(&wanted);
+            self.player.edit(|request| (request.tweaks, request.probe) = wanted);
+        }
+        if self.desk.comparison.is_none() {
+            self.pinned = None;
+        } else if self.pinned.is_none() {
+            // A twin is only a preview, so a pin waits for the exact shader.
+            self.pinned = self
+                .player
+                .loaded()
+                .filter(|loaded| loaded.scene.is_exact())
+                .map(|loaded| (loaded.clone(), self.player.renderer.fork()));
+            self.is_stale = true;
+            self.wake_in(if self.pinned.is_some() { Duration::ZERO } else { STATUS_DELAY });
+        }
+        let mode = (self.desk.fullscreen, self.desk.on_top);
+        if std::mem::replace(&mut self.window_mode, mode) != mode {
+            self.window.set_fullscreen(mode.0.then_some(Fullscreen::Borderless(None)));
+            self.window.set_window_level(if mode.1 { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal });
+        }
+    }
+
+    fn keep_camera(&mut self) {
+        let Some(camera) = self.player.plan().map(|plan| self.steering.camera(plan)) else { return };
+        // Enough digits for the size of the scene.
+        let digits = 10_f64.powf(3.0 - f64::from(camera.scene_radius).log10().floor());
+        let tidy = |point: glam::Vec3| {
+            tuning::floats(&point.to_array().map(|lane| ((f64::from(lane) * digits).round() / digits) as f32))
+        };
+        for (key, setting) in [
+            ("position", tidy(camera.position)),
+            ("target", tidy(camera.target)),
+            ("fov_degrees", Setting::Float(camera.fov_degrees)),
+        ] {
+            self.desk.tuning.set(&[Key::from("camera"), Key::from(key)], setting);
+        }
+        self.desk.tell("the camera is among the changed values; Ctrl+S saves them".into());
+    }
+
+    fn save(&mut self) -> bool {
+        let Some(facts) = self.player.plan().map(|plan| plan.facts.clone()) else { return false };
+        let saved = match () {
+            () if self.desk.tuning.is_empty() => Err("no value has been changed".into()),
+            () if !facts.shader.exists() => {
+                Err("the built-in scene has no files; `wgslive new DIR` writes a copy to edit".into())
+            }
+            () => {
+                // A config that has come meanwhile, and does not parse yet, is still the one to write to.
+                let found = || crate::config::places_for(&facts.shader).into_iter().find(|path| path.exists());
+                let path =
+                    self.named_config.clone().or_else(found).unwrap_or_else(|| facts.shader.with_extension("ron"));
+                write_back::save(&path, &mut self.desk.tuning, |tweak| facts.accepts(tweak)).map(|overruled| {
+                    match &overruled[..] {
+                        [] => format!("saved {}", shown(&path)),
+                        _ => format!("saved {}, where the file's {} stays", shown(&path), list(&overruled)),
+                    }
+                })
+            }
+        };
+        let succeeded = saved.is_ok();
+        self.desk.tell(saved.unwrap_or_else(|cause| cause));
+        succeeded
+    }
+
+    /// Drawn by the exact shader, without the overlay, into the first free name in the current folder.
+    fn screenshot(&mut self) -> Result<PathBuf, String> {
+        let (Some(scene), Some(frame)) = (self.player.scene(), &self.last_frame) else {
+            return Err("there is no picture".into());
+        };
+        let plan = scene.plan.clone();
+        if !scene.is_exact() {
+            let exact = scene.made_exact(&self.player.gpu).map_err(|error| error.message)?;
+            self.player.renderer.draw(&exact, frame, false).map_err(|error| error.message)?;
+        }
+        let image = self
+            .downloader
+            .whole(self.player.picture().ok_or("there is no picture")?)
+            .map_err(|error| error.message)?;
+        let png = Encoding::of(&plan, false).png(image).map_err(|error| error.to_string())?;
+        let stem = plan.facts.shader.file_stem().unwrap_or_default().to_string_lossy();
+        for path in (1..10_000)
+            .map(|number| PathBuf::from(format!("./{stem}-{number:03}.png")))
+            .filter(|path| path.symlink_metadata().is_err())
+        {
+            match write_new(&path, &png) {
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+                written => return written.map(|()| path).map_err(|error| error.to_string()),
+            }
+        }
+        Err("every name is taken".into())
+    }
+}
+
+fn title(shader: &Path) -> String {
+    format!("{} - wgslive", shown(Path::new(shader.file_name().unwrap_or_default())))
+}
+
+/// The texels around a point that is given from 0 to 1.
+fn read_patch(downloader: &mut Downloader, texture: &wgpu::Texture, at: Vec2) -> Option<Patch> {
+    if at.min_element() < 0.0 || at.max_element() >= 1.0 {
+        return None;
+    }
+    let sides = [texture.width(), texture.height()];
+    let texel = [0, 1].map(|axis| ((at[axis] * sides[axis] as f32 + 1e-3) as u32).min(sides[axis] - 1));
+    let size = sides.map(|side| side.min(PATCH_SIDE));
+    let origin = [0, 1].map(|axis| texel[axis].saturating_sub(PATCH_SIDE / 2).min(sides[axis] - size[axis]));
+    let download = downloader.start(texture, origin, size).ok()?;
+    Some(Patch { texel, origin, size, values: downloader.finish(download).ok()?.floats() })
+}
