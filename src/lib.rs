@@ -64,7 +64,7 @@ pub fn check_layout(wgsl: &str, name: &str, (rust, rules): (Arc<Layout>, Rules))
     let layout = one.layout.as_ref().map_err(|reason| {
         Diagnostic::error("layout-unjudged", format!("`{name}` cannot be measured: {reason}")).at(one.name.clone(), "")
     })?;
-    layout::compare(layout, &rust, Demand::SameStride).map_or(Ok(()), |difference| {
+    layout::compare(layout, &rust, Demand::SameSize).map_or(Ok(()), |difference| {
         Err(difference.describe(layout, &rust, rules).help(difference.smallest_fix(rules)))
     })
 }

@@ -271,6 +271,8 @@ impl Judge<'_> {
             Ok(layout) => layout,
             Err(reason) => return Verdict::Unjudged(reason.into()),
         };
+        // A doubtful partner that goes on past the WGSL struct is too likely to fit by chance.
+        let demand = if partners.sure || demand != Demand::Readable { demand } else { Demand::SameSize };
         let measured = partners.ids.iter().map(|id| self.measure(*id, layout, demand)).collect::<Result<Vec<_>, _>>();
         let measured = match measured {
             Ok(measured) => measured,

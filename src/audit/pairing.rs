@@ -60,7 +60,7 @@ impl Profile {
 }
 
 fn stem(name: &str) -> Vec<String> {
-    let singular = |word: String| if word == "parameters" { "params".into() } else { word };
+    let singular = |word: String| word.replace("parameter", "param").trim_end_matches('s').to_owned();
     words(name).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).map(singular).collect()
 }
 
@@ -113,8 +113,12 @@ impl Likeness {
         self.of_shorter + self.of_longer + [0, 20, 60, 70][self.names as usize]
     }
 
-    fn is_possible(self) -> bool {
+    /// `is_loaded_beside`: the Rust struct is in a file that names the shader's.
+    fn is_possible(self, is_loaded_beside: bool, rust: &Profile) -> bool {
         match self.names {
+            Names::Overlap if is_loaded_beside => true,
+            // As in `Uniforms`, which says only that it is for the shader beside it.
+            Names::Unlike if is_loaded_beside && rust.stem.is_empty() => true,
             Names::Same | Names::SameStem => true,
             Names::Overlap => self.of_shorter >= 50,
             Names::Unlike => self.of_shorter >= 75 && self.of_longer >= 50,
@@ -198,7 +202,9 @@ impl Index {
             let rated = ring.into_iter().filter(|index| seen.insert(*index)).filter_map(|index| {
                 let (id, rust) = &self.structs[index];
                 let likeness = Likeness::of(&profile, &variables, rust);
-                likeness.is_possible().then(|| (*id, likeness, self.is_sure(*id, likeness, shader, &loaders)))
+                likeness
+                    .is_possible(loaders.contains(&id.file), rust)
+                    .then(|| (*id, likeness, self.is_sure(*id, likeness, shader, &loaders)))
             });
             let found =
                 best(rated, |(id, likeness, sure)| (*sure, likeness.rank(), self.nearness(id.file, shader, &loaders)));

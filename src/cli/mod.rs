@@ -34,8 +34,10 @@ impl From<Diagnostic> for Stop {
 
 type Outcome = Result<(), Stop>;
 
+/// The whole program. It must be the first thing that the process does.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    quiet_wayland();
     start_log();
     diagnostic::hush_contained_panics();
     match run(arguments) {
@@ -88,6 +90,15 @@ fn on_deep_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
             .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+/// On a machine with no desktop, Mesa looks for Wayland, which prints an error if this variable is not set.
+#[expect(unsafe_code, reason = "the driver reads the environment, and has no other switch")]
+fn quiet_wayland() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has been started yet.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
 }
 
 fn start_log() {

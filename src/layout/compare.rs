@@ -12,6 +12,8 @@ pub enum Demand {
     Identical,
     /// The same meaning for every byte that the shader reads, and the same size, as an array element needs.
     SameStride,
+    /// The same as that, for a struct that stands alone.
+    SameSize,
     /// The same meaning for every byte that the shader reads. The Rust struct may go on.
     Readable,
 }
@@ -53,7 +55,9 @@ pub enum Cause {
         rust: Field,
         strides: [u64; 2],
     },
-    Size,
+    Size {
+        in_array: bool,
+    },
 }
 
 /// The first thing that differs, in the innermost pair of structs that has it.
@@ -209,10 +213,14 @@ impl Pair<'_> {
         let differs = match self.demand {
             // The buffer goes on past the struct, by as much as the program likes.
             _ if self.wgsl.open_tail().is_some() => false,
-            Demand::Identical | Demand::SameStride => ours != theirs,
+            Demand::Identical | Demand::SameStride | Demand::SameSize => ours != theirs,
             Demand::Readable => ours > theirs,
         };
-        if differs { self.difference(Cause::Size, ours.min(theirs)) } else { None }
+        if differs {
+            self.difference(Cause::Size { in_array: self.demand == Demand::SameStride }, ours.min(theirs))
+        } else {
+            None
+        }
     }
 }
 

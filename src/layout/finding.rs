@@ -46,7 +46,7 @@ impl Difference {
             | Cause::Sign { wgsl, rust }
             | Cause::Length { wgsl, rust, .. }
             | Cause::Stride { wgsl, rust, .. } => (Some(wgsl), Some(rust)),
-            Cause::Size => (None, None),
+            Cause::Size { .. } => (None, None),
         }
     }
 
@@ -103,7 +103,7 @@ impl Difference {
                     _ => format!("WGSL rounds each element up to its alignment, {}", wgsl.layout.align),
                 },
             ),
-            Cause::Size => {
+            Cause::Size { in_array } => {
                 let (ours, theirs) = (self.wgsl.size, self.rust.size);
                 let last = self.wgsl.fields().last();
                 let rule = match last {
@@ -119,10 +119,14 @@ impl Difference {
                             last.end()
                         )
                     }
-                    _ => "in an array, each element starts where the last one ends".into(),
+                    _ if *in_array => "in an array, each element starts where the last one ends".into(),
+                    _ => "the sizes must be the same".into(),
                 };
-                let what = format!("an array of `{}` has a stride of {ours} against {theirs}", self.wgsl.name);
-                let what = if theirs < ours { format!("{what}, and a buffer of one is too small") } else { what };
+                let what = match (in_array, theirs < ours) {
+                    (true, _) => format!("an array of `{}` has a stride of {ours} against {theirs}", self.wgsl.name),
+                    (false, true) => format!("`{}` ends {} bytes early in Rust", self.rust.name, ours - theirs),
+                    (false, false) => format!("`{}` goes on for {} more bytes in Rust", self.rust.name, theirs - ours),
+                };
                 (what, format!("{ours} bytes in WGSL"), rule)
             }
         }
@@ -187,14 +191,14 @@ impl Difference {
             | Cause::Stride { wgsl, rust, .. } => {
                 format!("make it `{}: {}` in Rust, or change the type in the shader", rust.name, rust_type(wgsl))
             }
-            Cause::Size if self.wgsl.size < self.rust.size => {
+            Cause::Size { .. } if self.wgsl.size < self.rust.size => {
                 format!(
                     "take {} bytes off the end of `{}` in Rust, or pad the WGSL struct by as many",
                     self.rust.size - self.wgsl.size,
                     self.rust.name
                 )
             }
-            Cause::Size => match self.wgsl.fields().last() {
+            Cause::Size { .. } => match self.wgsl.fields().last() {
                 Some(last) if last.is_padding() && last.end() > self.rust.size => {
                     format!("remove `{}` from the shader, or pad with scalars there", last.name)
                 }

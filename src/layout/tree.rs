@@ -121,7 +121,7 @@ impl Field {
 pub fn is_padding(name: &str) -> bool {
     let name = name.to_lowercase();
     let words: Vec<_> = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let pads = ["pad", "pads", "padding", "unused", "reserved", "dummy", "filler", "spacer"];
+    let pads = ["pad", "pads", "padding", "unused", "reserve", "reserved", "dummy", "filler", "spacer"];
     let hidden = name.starts_with('_');
     let is_pad = |word: &&str| pads.contains(word);
     (hidden && (words.iter().any(|word| word.starts_with("pad") || *word == "align") || words.concat().len() <= 1))

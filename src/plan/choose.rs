@@ -148,7 +148,7 @@ fn check_interface(vertex: &Chosen, fragment: &Chosen) -> Result<()> {
         let written = vertex.entry.outputs.iter().find(|output| output.location == input.location);
         let spelt = |varying: &Varying| {
             format!("`@interpolate({})` {}", varying.interpolation, varying.layout.name)
-                .replace("`@interpolate(perspective)` ", "")
+                .replace("`@interpolate(perspective, center)` ", "")
         };
         let error = match written {
             None => Diagnostic::error(

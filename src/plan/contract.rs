@@ -66,7 +66,7 @@ pub fn check(layout: &Arc<Layout>, lights: &[LightConfig], config: &Config) -> R
             format!("rename `{}` to `{}`, or move it to a uniform of your own", wgsl.name, rust.name)
         }
         Cause::Swapped { first, second, .. } => format!("put `{}` before `{}`", second.name, first.name),
-        Cause::Moved { .. } | Cause::Stride { .. } | Cause::Size => {
+        Cause::Moved { .. } | Cause::Stride { .. } | Cause::Size { .. } => {
             "remove the `@size` or `@align` that moves it".into()
         }
         Cause::Retyped { wgsl, rust } | Cause::Sign { wgsl, rust } => {

@@ -119,7 +119,8 @@ impl Outline {
     fn find_in(&self, comment: &Range<usize>, name: &str) -> Option<Span> {
         let text = self.text(comment);
         let after = text.match_indices('@').find_map(|(at, _)| {
-            let quoted = text[..at].ends_with('`');
+            // An odd number of backticks before it means that the comment only speaks of it.
+            let quoted = text[..at].matches('`').count() % 2 == 1;
             text[at + 1..].strip_prefix(name).filter(|after| !quoted && !after.starts_with(char::is_alphanumeric))
         })?;
         let start = comment.end - after.len();

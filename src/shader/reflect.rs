@@ -267,8 +267,7 @@ impl<'a> Types<'a> {
             (Some(Binding::Location { location, interpolation, sampling, .. }), _) => {
                 let words =
                     interpolation.iter().map(|i| format!("{i:?}")).chain(sampling.iter().map(|s| format!("{s:?}")));
-                let interpolation =
-                    words.collect::<Vec<_>>().join(", ").to_lowercase().replace(", center", "").replace(", first", "");
+                let interpolation = words.collect::<Vec<_>>().join(", ").to_lowercase();
                 vec![Varying { name: name.into(), span, location: *location, layout, interpolation }]
             }
             (None, TypeInner::Struct { members, .. }) => {

@@ -155,7 +155,8 @@ impl Project {
                 targets.extend(self.follow(&[&glob.path, path].concat(), file, scope, hops));
             }
         }
-        if targets.is_empty() && modules.is_empty() {
+        // A library's glob may or may not have the name, and the prelude comes after it.
+        if modules.is_empty() && targets.iter().all(|target| matches!(target, Target::Library(..))) {
             targets.push(Target::Library(Library::Basic, name.clone()));
         }
         targets

@@ -18,7 +18,7 @@ pub fn show(module: &mut Module, shader: &Shader, entry: usize) -> Result<Option
     let reached = reached_functions(module, entry);
     for outline in &shader.linked.files {
         for mark in outline.annotations("show") {
-            let (name, is_var) = marked_name(&mark)?;
+            let Some((name, is_var)) = marked_name(&mark)? else { continue };
             let around = outline.declarations.iter().find(|declaration| declaration.extent.contains(&name.range.start));
             let holder = around.map(|declaration| outline.span(&declaration.name));
             let is_holder = |function: &Function| {
@@ -50,8 +50,9 @@ fn reached_functions(module: &Module, entry: usize) -> HashSet<usize> {
     reached
 }
 
-/// The name that the statement before the mark declares, and whether it is a `var`.
-fn marked_name(mark: &Span) -> Result<(Span, bool)> {
+/// The name that the statement before the mark declares, and whether it is a `var`. None if the line has no code,
+/// as when it has been commented out.
+fn marked_name(mark: &Span) -> Result<Option<(Span, bool)>> {
     let text = &mark.source.text[..mark.range.start];
     let line_start = text.rfind('\n').map_or(0, |newline| newline + 1);
     let code: Vec<_> = tokens(text).filter(|token| token.kind != crate::shader::tokens::Kind::Comment).collect();
@@ -60,8 +61,9 @@ fn marked_name(mark: &Span) -> Result<(Span, bool)> {
         rest.rsplit(|token| [";", "{", "}"].contains(&token.text)).next().unwrap_or_default()
     });
     match statement {
-        [keyword, name, ..] if on_the_line && ["let", "var"].contains(&keyword.text) => {
-            Ok((mark.source.span(name.range()), keyword.text == "var"))
+        _ if !on_the_line => Ok(None),
+        [keyword, name, ..] if ["let", "var"].contains(&keyword.text) => {
+            Ok(Some((mark.source.span(name.range()), keyword.text == "var")))
         }
         _ => Err(Diagnostic::error("show", "`@show` has no value to show here")
             .at(mark.source.span(mark.range.start - "@show".len()..mark.range.start), "")

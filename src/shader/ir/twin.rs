@@ -143,9 +143,7 @@ fn whole_exponents(arena: &Arena<Expression>) -> HashSet<Value> {
     let mut fixed = HashSet::new();
     while let Some(value) = exponents.pop() {
         match &arena[value] {
-            Expression::Literal(Literal::F32(power)) if [1.0, 2.0, 3.0, 4.0].contains(power) => {
-                drop(fixed.insert(value))
-            }
+            Expression::Literal(Literal::F32(power)) if [1.0, 2.0, 3.0, 4.0].contains(power) => fixed.extend([value]),
             parts @ (Expression::Splat { .. } | Expression::Compose { .. }) => exponents.extend(visit::operands(parts)),
             _ => {}
         }
