@@ -17,10 +17,7 @@ type Maps = HashMap<Map, Arc<Pixels>>;
 
 pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()> {
     let path = &file.path;
-    let bytes = file.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&file.bytes);
-    let gltf::Gltf { document, mut blob } =
-        gltf::Gltf::from_slice_without_validation(bytes).map_err(|error| broken(path, error))?;
-    let mut json = document.into_json();
+    let (mut json, mut blob) = parse(&file.bytes).map_err(|error| broken(path, error))?;
     // Those about materials and lights only change the look, which is the shader's business.
     let mut required = std::mem::take(&mut json.extensions_required);
     required.retain(|name| {
@@ -46,7 +43,7 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
     }
     let mut skipped = false;
     for (world_from_node, model) in
-        placed_meshes(&document).ok_or_else(|| broken(path, "its nodes do not form a tree"))?
+        placed_meshes(&document, &reader.buffers).ok_or_else(|| broken(path, "its nodes do not form a tree"))?
     {
         for primitive in model.primitives() {
             match reader.surface(&primitive)? {
@@ -64,23 +61,57 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
     Ok(())
 }
 
+/// The document and a GLB's buffer, without the valid things that the gltf crate refuses and no picture needs.
+fn parse(bytes: &[u8]) -> Result<(gltf::json::Root, Option<Vec<u8>>), Box<dyn std::error::Error>> {
+    let glb = bytes.starts_with(b"glTF").then(|| gltf::Glb::from_slice(bytes)).transpose()?;
+    let (text, ..) = encoding_rs::UTF_8.decode(glb.as_ref().map_or(bytes, |glb| &glb.json));
+    let mut root: serde_json::Map<String, serde_json::Value> = serde_json::from_str(&text)?;
+    root.remove("animations");
+    fn items(
+        list: Option<&mut serde_json::Value>,
+    ) -> impl Iterator<Item = &mut serde_json::Map<String, serde_json::Value>> {
+        list.and_then(|list| list.as_array_mut()).into_iter().flatten().filter_map(|item| item.as_object_mut())
+    }
+    for scene in items(root.get_mut("scenes")) {
+        scene.entry("nodes").or_insert(serde_json::json!([]));
+    }
+    for primitive in items(root.get_mut("meshes")).flat_map(|mesh| items(mesh.get_mut("primitives"))) {
+        if let Some(attributes) = primitive.get_mut("attributes").and_then(|attributes| attributes.as_object_mut()) {
+            attributes.retain(|name, _| !name.starts_with('_'));
+        }
+    }
+    Ok((serde_json::from_value(root.into())?, glb.and_then(|glb| glb.bin).map(|bin| bin.into_owned())))
+}
+
 /// The meshes of the scene, or all of them if there is no scene.
-fn placed_meshes(document: &gltf::Document) -> Option<Vec<(Mat4, gltf::Mesh<'_>)>> {
+fn placed_meshes<'a>(document: &'a gltf::Document, buffers: &[Arc<File>]) -> Option<Vec<(Mat4, gltf::Mesh<'a>)>> {
     let Some(scene) = document.default_scene().or(document.scenes().next()) else {
         return Some(document.meshes().map(|mesh| (Mat4::IDENTITY, mesh)).collect());
     };
-    let (mut placed, mut visits_left) = (vec![], document.nodes().len());
-    let mut queue: std::collections::VecDeque<_> = scene.nodes().map(|node| (Mat4::IDENTITY, node)).collect();
-    while let Some((world_from_parent, node)) = queue.pop_front() {
-        visits_left = visits_left.checked_sub(1)?;
+    let mut placed = std::collections::BTreeMap::new();
+    let mut queue: Vec<_> = scene.nodes().map(|node| (Mat4::IDENTITY, node)).collect();
+    while let Some((world_from_parent, node)) = queue.pop() {
         let world_from_node = world_from_parent * Mat4::from_cols_array_2d(&node.transform().matrix());
-        // The specification has a skinned mesh ignore its node's transform.
-        placed.extend(
-            node.mesh().map(|mesh| (if node.skin().is_some() { Mat4::IDENTITY } else { world_from_node }, mesh)),
-        );
         queue.extend(node.children().map(|child| (world_from_node, child)));
+        if placed.insert(node.index(), (world_from_node, node)).is_some() {
+            return None;
+        }
     }
-    Some(placed)
+    // A skinned mesh goes by its joints and not by its node. In the rest pose, they all agree with the first.
+    let by_joints = |skin: gltf::Skin| {
+        let read = skin.reader(|buffer| buffers.get(buffer.index()).map(|file| file.bytes.as_slice()));
+        let joint_from_mesh = read.read_inverse_bind_matrices().and_then(|mut matrices| matrices.next());
+        Some(
+            placed.get(&skin.joints().next()?.index())?.0
+                * joint_from_mesh.map_or(Mat4::IDENTITY, |matrix| Mat4::from_cols_array_2d(&matrix)),
+        )
+    };
+    Some(
+        placed
+            .values()
+            .filter_map(|(world, node)| Some((node.skin().and_then(by_joints).unwrap_or(*world), node.mesh()?)))
+            .collect(),
+    )
 }
 
 struct Reader<'a> {

@@ -136,7 +136,7 @@ impl Mesh {
         let linear = Mat3::from_mat4(world_from_part);
         let (for_normals, mirror) = (linear.inverse().transpose(), linear.determinant().signum());
         let first = self.vertices.len() as u32;
-        self.vertices.extend((0..count).map(|i| {
+        self.vertices.extend((0..surface.positions.len()).map(|i| {
             let normal = (for_normals * surface.normals[i]).normalize_or(Vec3::Y);
             let along = (linear * surface.tangents[i].truncate()).reject_from_normalized(normal);
             let (tangent, side) = (
@@ -191,16 +191,34 @@ impl Surface {
         }
     }
 
+    fn triangles(&self) -> impl Iterator<Item = [usize; 3]> {
+        self.indices.chunks(3).map(|triangle| [0, 1, 2].map(|corner| triangle[corner] as usize))
+    }
+
+    /// Each vertex's, from the faces around it, and the share of corners at which that is far off the face's own.
+    fn smooth_normals(&self) -> (Vec<Vec3>, f32) {
+        let face = |corners: [usize; 3]| {
+            let [a, b, c] = corners.map(|corner| self.positions[corner]);
+            (b - a).cross(c - a)
+        };
+        let mut normals = vec![Vec3::ZERO; self.positions.len()];
+        self.triangles().for_each(|corners| corners.into_iter().for_each(|corner| normals[corner] += face(corners)));
+        let is_sharp = |corners: &[usize; 3]| face(*corners).angle_between(normals[corners[0]]) > 0.6;
+        let sharp = self.triangles().filter(is_sharp).count() as f32 * 3.0 / self.indices.len() as f32;
+        (normals, sharp)
+    }
+
     fn complete(&mut self) {
-        let count = self.positions.len();
-        let triangles = || self.indices.chunks(3).map(|triangle| [0, 1, 2].map(|corner| triangle[corner] as usize));
-        if self.normals.len() != count {
-            self.normals = vec![Vec3::ZERO; count];
-            for corners in triangles() {
-                let [a, b, c] = corners.map(|corner| self.positions[corner]);
-                corners.into_iter().for_each(|corner| self.normals[corner] += (b - a).cross(c - a));
+        if self.normals.len() != self.positions.len() {
+            let sharp;
+            (self.normals, sharp) = self.smooth_normals();
+            // A box is meant to have edges, and a scan is not.
+            if sharp > 0.1 {
+                self.unshare();
+                self.normals = self.smooth_normals().0;
             }
         }
+        let count = self.positions.len();
         if self.uvs.len() != count {
             // As if projected from the front, a little from above and from the side, so that no face is a smear.
             let (low, high) = bounds(self.positions.iter().copied());
@@ -210,7 +228,7 @@ impl Surface {
         }
         if self.tangents.len() != count {
             let mut frames = vec![[Vec3::ZERO; 2]; count];
-            for corners in triangles() {
+            for corners in self.triangles() {
                 let ([a, b, c], [p, q, r]) =
                     (corners.map(|corner| self.positions[corner]), corners.map(|corner| self.uvs[corner]));
                 let (ab, ac, pq, pr) = (b - a, c - a, q - p, r - p);

@@ -114,12 +114,23 @@ fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathB
     };
     // A pattern may start at the folder that is walked, or where the command was typed.
     let excluded = [excluded(root).map_err(bad_pattern)?, excluded(Path::new(".")).map_err(bad_pattern)?];
+    // The walk opens these, and a pipe would never answer.
+    let odd_rules = |folder: &Path| {
+        [".gitignore", ".ignore"]
+            .map(|name| folder.join(name))
+            .into_iter()
+            .find(|path| path.exists() && !path.is_file())
+    };
+    if let Some(path) = odd_rules(root) {
+        return Err(Diagnostic::unreadable(&path, &crate::source::ReadError::NotAFile));
+    }
     let mut walker = ignore::WalkBuilder::new(root);
     walker.require_git(false).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         // Cargo tags its build folder, whatever that is called.
         let is_cache = is_folder && entry.path().join("CACHEDIR.TAG").exists();
-        !is_cache && !excluded.iter().any(|patterns| patterns.matched(entry.path(), is_folder).is_ignore())
+        let can_walk = !is_folder || odd_rules(entry.path()).is_none();
+        can_walk && !is_cache && !excluded.iter().any(|patterns| patterns.matched(entry.path(), is_folder).is_ignore())
     });
     let mut found = vec![];
     for entry in walker.build().flatten() {

@@ -251,18 +251,15 @@ impl Judge<'_> {
                 Some(partners) => {
                     self.choose(one, &Partners { sure: partners.sure && usage != Use::Unused, ..partners }, demand)
                 }
-                // A struct that only wraps an array is a slice in Rust.
-                None if usage == Use::Unused
-                    || one
-                        .layout
-                        .as_ref()
-                        .is_ok_and(|layout| matches!(layout.fields(), [only] if only.layout.open_tail().is_some())) =>
-                {
-                    return;
-                }
                 None => Verdict::NoPartner,
             },
         };
+        // A struct that only wraps an array is a slice in Rust.
+        let is_wrapper = |layout: &Arc<Layout>| matches!(layout.fields(), [only] if matches!(only.layout.shape, Shape::Array { .. }));
+        if matches!(verdict, Verdict::NoPartner) && (usage == Use::Unused || one.layout.as_ref().is_ok_and(is_wrapper))
+        {
+            return;
+        }
         self.report.structs.push(Judged { name: one.name.clone(), verdict });
     }
 
@@ -293,6 +290,7 @@ impl Judge<'_> {
                     other,
                 )
             }
+            (None, Some(_)) if !partners.sure && !partners.share_a_field => Verdict::NoPartner,
             (None, Some((other, _))) if !partners.sure => {
                 doubt(format!("it differs from `{}`, which may not be its partner", other.layout.name), other)
             }

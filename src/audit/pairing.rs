@@ -37,6 +37,7 @@ pub struct Partners {
     /// More than one where nothing tells them apart.
     pub ids: Vec<ItemId>,
     pub sure: bool,
+    pub share_a_field: bool,
 }
 
 /// The names of a struct, made comparable.
@@ -172,7 +173,7 @@ impl Index {
     pub(super) fn named(&self, path: &str, shader: &Path) -> Option<Partners> {
         let loaders = self.loaders(shader);
         let ids = best(self.project.find(path), |id| self.nearness(id.file, shader, &loaders));
-        (!ids.is_empty()).then_some(Partners { ids, sure: true })
+        (!ids.is_empty()).then_some(Partners { ids, sure: true, share_a_field: true })
     }
 
     pub(super) fn partners(&self, wgsl: &BufferStruct, shader: &Path) -> Option<Partners> {
@@ -209,7 +210,8 @@ impl Index {
             let found =
                 best(rated, |(id, likeness, sure)| (*sure, likeness.rank(), self.nearness(id.file, shader, &loaders)));
             let Some((_, likeness, sure)) = found.first().copied() else { continue };
-            let partners = Partners { ids: found.iter().map(|(id, ..)| *id).collect(), sure };
+            let partners =
+                Partners { ids: found.iter().map(|(id, ..)| *id).collect(), sure, share_a_field: likeness.shared > 0 };
             if sure {
                 return Some(partners);
             }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub use edit::{Key, Setting, Tweak, apply_tweaks, find};
 pub use node::{Entry, Node, Placed, Value};
 pub use parse::{is_json, parse, parse_arguments};
-pub use passes::{Blend, BufferConfig, Cull, PassConfig, StageChoice};
+pub use passes::{Blend, BufferConfig, Cull, MAX_PASSES, PassConfig, StageChoice};
 pub use scene::{CameraConfig, Grid, LightConfig, MAX_INSTANCES, MeshChoice, Primitive, default_lights};
 pub use textures::{Picture, SamplerConfig, TextureConfig};
 

@@ -8,7 +8,8 @@ use super::{Entry, Node, Placed};
 use crate::diagnostic::Result;
 use crate::source::Span;
 
-const MAX_PASSES: usize = 64;
+pub const MAX_PASSES: usize = 64;
+const MOST_INVOCATIONS: f64 = (1 << 28) as f64;
 const MAX_VERTICES: u32 = 100_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,6 +138,13 @@ fn pass(node: &Node) -> Result<PassConfig> {
         uniforms: record.get("uniforms", Node::entries)?.unwrap_or_default().to_vec(),
         textures: super::named(record.get("textures", Node::entries)?.unwrap_or_default(), super::textures::texture)?,
     };
+    let counts = pass.workgroups.into_iter().flatten().map(f64::from).product::<f64>() * 64.0;
+    if counts.max(f64::from(pass.vertices.unwrap_or(1)) * f64::from(pass.instances.unwrap_or(1))) > MOST_INVOCATIONS {
+        return Err(node.invalid(
+            "this pass has more than 268 million vertices in all, or 4 million workgroups",
+            "lower its counts",
+        ));
+    }
     if pass.vertex.is_none() && pass.fragment.is_none() && pass.compute.is_none() {
         return Err(node.invalid("this pass names no entry point", "give it `fragment`, `vertex` or `compute`"));
     }

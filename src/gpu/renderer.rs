@@ -1,6 +1,5 @@
 //! Draws frames of a scene. The window, `render` and the tests all draw through this.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use wgpu::{BufferUsages, LoadOp, Operations, StoreOp, TextureViewDimension};
@@ -10,18 +9,18 @@ use super::pipeline::Handle;
 use super::stores::Stores;
 use super::{Gpu, Scene};
 use crate::diagnostic::Result;
-use crate::plan::{Binding, Dispatch, Draw, Frame, Work};
+use crate::plan::{Binding, Dispatch, Draw, Frame, Pass, Work};
 use crate::shader::StageKind;
 
-/// The config's most, a pass for the screen, and a probe.
-const MOST_PASSES: usize = 66;
+/// With a pass for the screen, and a probe.
+const MOST_PASSES: usize = crate::config::MAX_PASSES + 2;
 
 pub struct Renderer {
     gpu: Gpu,
     stores: Stores,
     bindings: Bindings,
-    /// The programs of the `once` passes that have run on these stores.
-    ran_once: HashSet<u64>,
+    /// The `once` passes that have run on these stores.
+    ran_once: Vec<Pass>,
     reports: wgpu::Buffer,
     timestamps: Option<wgpu::QuerySet>,
     times: Vec<Option<Duration>>,
@@ -89,6 +88,13 @@ impl Renderer {
         self.bindings.end_frame();
         self.collect(scene, &ran)?;
         self.stores = stores;
+        self.ran_once = scene
+            .plan
+            .passes
+            .iter()
+            .filter(|pass| matches!(pass.work, Work::Dispatch { once: true, .. }))
+            .cloned()
+            .collect();
         Ok(())
     }
 
@@ -105,7 +111,6 @@ impl Renderer {
         if plan.passes.iter().any(|pass| pass.reports_loops()) {
             encoder.clear_buffer(&self.reports, 0, None);
         }
-        self.ran_once.retain(|key| !stores.is_fresh && plan.passes.iter().any(|pass| pass.exact.key == *key));
         let computes = advance || stores.is_fresh || !plan.has_state();
         let (reports, mut ran) = (self.reports.clone(), vec![]);
         for (index, pass) in plan.passes.iter().enumerate() {
@@ -128,7 +133,13 @@ impl Renderer {
             let context = Context { gpu: &gpu, scene, stores, frame, reports: &reports, index, size };
             let runs = match &pass.work {
                 Work::Draw(_) => true,
-                Work::Dispatch { once: true, .. } => self.ran_once.insert(pass.exact.key),
+                Work::Dispatch { once: true, .. } => {
+                    stores.is_fresh
+                        || !self
+                            .ran_once
+                            .iter()
+                            .any(|ran| ran.exact.key == pass.exact.key && ran.bindings == pass.bindings)
+                }
                 Work::Dispatch { .. } => computes,
             };
             match (&pass.work, &context.pipeline().handle) {

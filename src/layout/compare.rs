@@ -40,6 +40,11 @@ pub enum Cause {
         wgsl: Field,
         rust: Field,
     },
+    /// The shader has a field where Rust has padding. That is only a name, so it is no error.
+    Unset {
+        wgsl: Field,
+        rust: Field,
+    },
     /// Signed against unsigned, which agree for small values.
     Sign {
         wgsl: Field,
@@ -72,7 +77,7 @@ pub struct Difference {
 
 impl Difference {
     pub fn is_harmless(&self) -> bool {
-        matches!(self.cause, Cause::Sign { .. })
+        matches!(self.cause, Cause::Sign { .. } | Cause::Unset { .. })
     }
 }
 
@@ -146,8 +151,11 @@ impl Pair<'_> {
             if both_structs && let Some(inner) = compare(&a, &b, self.inner_demand(true)) {
                 return Some(inner);
             }
+            let both_columns = matches!(ours.shape, Shape::Matrix { .. })
+                && b.lanes().is_none_or(|(_, at)| at.len() > 1)
+                && b_length != Some(1);
             let (wgsl, rust) = fields();
-            if a_stride != b_stride && (a_length == b_length || both_structs) && a_length != Some(1) {
+            if a_stride != b_stride && (a_length == b_length || both_structs || both_columns) && a_length != Some(1) {
                 return self.difference(
                     Cause::Stride { wgsl, rust, strides: [a_stride, b_stride] },
                     wgsl_field.offset + a_stride.min(b_stride),
@@ -197,9 +205,17 @@ impl Pair<'_> {
             let fields = holder.map(|rust| (field.clone(), rust.clone()));
             match (found, fields) {
                 (Found::Gap, _) if index == 0 => return self.difference(Cause::OnlyInWgsl(field.clone()), byte),
+                (Found::Anything, Some((wgsl, rust))) if index == 0 && rust.is_padding() => {
+                    harmless = self.difference(Cause::Unset { wgsl, rust }, byte)
+                }
                 (Found::Scalar(other, aligned), Some((wgsl, rust))) => match reads_as(other, scalar, aligned) {
                     Reading::Same => {}
                     Reading::OtherSign => harmless = harmless.or(self.difference(Cause::Sign { wgsl, rust }, byte)),
+                    // A float vector often carries a Rust integer in a spare lane, for `bitcast` to take out.
+                    Reading::Wrong
+                        if rust.offset > field.offset
+                            && other.bytes == scalar.bytes
+                            && matches!(field.layout.shape, Shape::Vector { .. }) => {}
                     Reading::Wrong => return self.difference(Cause::Retyped { wgsl, rust }, byte),
                 },
                 _ => {}

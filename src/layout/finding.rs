@@ -22,7 +22,7 @@ impl Difference {
             format!("{} at byte {} in Rust", field.layout.name, field.offset)
         });
         let start = if self.is_harmless() {
-            Diagnostic::warning("layout-sign", message)
+            Diagnostic::warning("layout-doubt", message)
         } else {
             Diagnostic::error("layout-mismatch", message)
         };
@@ -41,6 +41,7 @@ impl Difference {
             Cause::OnlyInRust(rust) => (None, Some(rust)),
             Cause::Swapped { first: wgsl, rust, .. }
             | Cause::Renamed { wgsl, rust }
+            | Cause::Unset { wgsl, rust }
             | Cause::Moved { wgsl, rust }
             | Cause::Retyped { wgsl, rust }
             | Cause::Sign { wgsl, rust }
@@ -69,6 +70,9 @@ impl Difference {
                 format!("called `{}` in Rust", rust.name),
                 "the names are part of the contract".into(),
             ),
+            Cause::Unset { wgsl, rust } => {
+                (format!("`{}` reads Rust's padding", wgsl.name), format!("`{}` in Rust", rust.name), by_place)
+            }
             Cause::Swapped { first, second, .. } => (
                 format!("`{}` and `{}` are swapped", first.name, second.name),
                 format!("comes after `{}` in Rust", second.name),
@@ -170,6 +174,12 @@ impl Difference {
             Cause::OnlyInRust(field) => {
                 format!("add `{}` to the WGSL struct, or remove it from the Rust one", field.name)
             }
+            Cause::Unset { wgsl, rust } => format!(
+                "make `{}` into `{}: {}` in Rust, or name it as padding in the shader",
+                rust.name,
+                wgsl.name,
+                rust_type(wgsl)
+            ),
             Cause::Renamed { wgsl, rust } => format!("rename `{}` to `{}`", wgsl.name, rust.name),
             Cause::Swapped { first, second, .. } => {
                 format!("put `{}` before `{}` in the Rust struct, or after it in the shader", first.name, second.name)

@@ -35,7 +35,11 @@ pub fn byte_map(wgsl: &Layout, rust: Option<(&Layout, Rules)>) -> String {
         None => [String::new(), String::new()],
         Some(Stretch { size, field: None, .. }) => [format!("{size:digits$}"), "(padding)".into()],
         Some(Stretch { size, field: Some(field), .. }) => {
-            let stride = field.layout.elements().map_or(String::new(), |(_, stride, _)| format!(", stride {stride}"));
+            let stride = field
+                .layout
+                .elements()
+                .filter(|(element, ..)| element.size > 4)
+                .map_or(String::new(), |(_, stride, _)| format!(", stride {stride}"));
             [format!("{size:digits$}"), format!("{}: {}{stride}", field.name, field.layout.name)]
         }
     };

@@ -35,7 +35,7 @@ pub fn words(name: &str) -> Vec<String> {
 
 /// Whether one name shortens the other word by word, as `view_pos` does `view_position`.
 pub fn abbreviates(a: &str, b: &str) -> bool {
-    let (a, b) = (words(a), words(b));
+    let [a, b] = [a, b].map(|name| words(&name.replace("olour", "olor")));
     let shortens = |short: &String, long: &String| {
         short.len() >= 3 && long.strip_prefix(short).is_some_and(|rest| rest.chars().all(char::is_alphabetic))
     };
@@ -57,8 +57,9 @@ pub fn rows<'a>(wgsl: &'a Layout, rust: &'a Layout) -> Vec<Row<'a>> {
     let both_used = |a: &Field, b: &Field| !a.is_padding() && !b.is_padding();
     tie(true, &|a, b| a.name == b.name && both_used(a, b));
     tie(true, &|a, b| plain(&a.name) == plain(&b.name) && both_used(a, b));
-    tie(false, &|a, b| a.offset == b.offset && a.is_padding() == b.is_padding());
+    tie(true, &|a, b| a.offset == b.offset && abbreviates(&a.name, &b.name) && both_used(a, b));
     tie(true, &|a, b| abbreviates(&a.name, &b.name) && both_used(a, b));
+    tie(false, &|a, b| a.offset == b.offset && a.is_padding() == b.is_padding());
     rows.extend(free.into_iter().map(|field| Row { wgsl: None, rust: Some(field), by_name: false }));
     rows.sort_by_key(|row| (row.wgsl.or(row.rust).map(|field| field.offset), row.wgsl.is_some()));
     rows

@@ -5,6 +5,9 @@ use glam::{Mat4, Quat, Vec2, Vec3};
 
 use crate::config::CameraConfig;
 
+/// The default grid is seen from here, and anything else from as far for its size.
+pub const USUAL_POSITION: Vec3 = Vec3::new(5.0, 4.0, 8.0);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub position: Vec3,
@@ -18,8 +21,7 @@ pub struct Camera {
 impl Camera {
     /// What the config leaves open is chosen so that the whole scene is in view.
     pub fn framing(scene_center: Vec3, scene_radius: f32, config: CameraConfig) -> Self {
-        // The default grid is seen from (5, 4, 8), and anything else from as far for its size.
-        let away = Vec3::new(5.0, 4.0, 8.0) * scene_radius / Vec3::splat(2.1).length();
+        let away = USUAL_POSITION * scene_radius / Vec3::splat(2.1).length();
         let target = config.target.unwrap_or(scene_center);
         let position = config.position.filter(|position| *position != target).unwrap_or(target + away);
         Self { position, target, fov_degrees: config.fov_degrees.unwrap_or(45.0), scene_center, scene_radius }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Loader, stand_ins};
-use crate::config::{PassConfig, StageChoice};
+use crate::config::{MAX_PASSES, PassConfig, StageChoice};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::{Kind, words};
 use crate::shader::{Entry, Shader, StageKind, Varying};
@@ -88,6 +88,11 @@ pub fn outlines(main: &Arc<Shader>, configs: &[PassConfig], loader: &mut Loader)
             name = format!("{name} {}", outlines.len() + 1);
         }
         outlines.push(Outline { name, config: config.clone(), stages });
+    }
+    if let Some(extra) = outlines.get(MAX_PASSES) {
+        return Err(Diagnostic::error("limit", format!("the shader has more than {MAX_PASSES} passes"))
+            .at(extra.stages.last().and_then(|chosen| chosen.entry.span.clone()), "")
+            .help("list those to run under `passes` in a config"));
     }
     if outlines.is_empty() {
         return Err(Diagnostic::error(

@@ -62,7 +62,7 @@ pub fn check(layout: &Arc<Layout>, lights: &[LightConfig], config: &Config) -> R
             format!("remove `{}`, or declare it in a uniform of your own and set it in the config", field.name)
         }
         Cause::OnlyInRust(field) => format!("add `{}` at byte {}", field.name, field.offset),
-        Cause::Renamed { wgsl, rust } => {
+        Cause::Renamed { wgsl, rust } | Cause::Unset { wgsl, rust } => {
             format!("rename `{}` to `{}`, or move it to a uniform of your own", wgsl.name, rust.name)
         }
         Cause::Swapped { first, second, .. } => format!("put `{}` before `{}`", second.name, first.name),

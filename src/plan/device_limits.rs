@@ -1,18 +1,20 @@
 //! What naga accepts and the device would not, said in WGSL's terms before any driver is asked.
 
-use wgpu_types::Limits;
-
 use super::choose::Chosen;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::{Global, Resource, Stage, StageKind};
+use crate::shader::{Capabilities, Global, Resource, Stage, StageKind};
 
 /// Drivers keep these in registers or on a stack, and crash when that overflows.
 const MOST_VARIABLE_BYTES: u64 = 256 << 10;
 
+/// lavapipe's compile takes a second at this size, and minutes at a few times as much.
+const MOST_SCATTERED_IN_SOFTWARE: u64 = 1280;
+
 /// The bindings from here on are wgslive's own, in group 0.
 const FIRST_RESERVED: u32 = 995;
 
-pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], limits: &Limits) -> Result<()> {
+pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: &Capabilities) -> Result<()> {
+    let limits = &capabilities.limits;
     let (entry, usage) = (&chosen.entry, &stage.usage);
     let over = |span: &Option<_>, what: String, most: u64, help: &str| {
         Err(Diagnostic::error("device", format!("{what}, and this device allows {most}"))
@@ -109,6 +111,16 @@ pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], limits: &Limit
         )
         .at(entry.span.clone(), "")
         .help("keep large arrays in a storage buffer"));
+    }
+    if capabilities.software && usage.scattered_bytes > MOST_SCATTERED_IN_SOFTWARE {
+        let what =
+            format!("`{}` writes into a variable of {} bytes at a computed index", entry.name, usage.scattered_bytes);
+        return over(
+            &entry.span,
+            what,
+            MOST_SCATTERED_IN_SOFTWARE,
+            "shorten the array, keep it in a storage buffer, or use a real GPU",
+        );
     }
     let (inputs, outputs) =
         if entry.kind == StageKind::Vertex { (&entry.inputs[..], &entry.outputs[..]) } else { (&[][..], &[][..]) };

@@ -321,6 +321,12 @@ impl Surroundings<'_> {
                 Mat4::from_translation(shift.unwrap_or_default()).to_cols_array().into()
             }
             Meaning::LightDirection => way.extend(0.0).to_array().into(),
+            // A default light also leans towards the camera, so that it is in view and lights the near faces.
+            Meaning::LightPosition if self.lights == crate::config::default_lights() => (center
+                + (super::camera::USUAL_POSITION.normalize() - way).normalize() * radius * 1.35)
+                .extend(1.0)
+                .to_array()
+                .into(),
             Meaning::LightPosition => (center - way * radius * 1.5).extend(1.0).to_array().into(),
             Meaning::LightColor => light.color.extend(1.0).to_array().into(),
             Meaning::LightCount => vec![self.lights.len() as f32],

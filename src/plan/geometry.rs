@@ -87,7 +87,9 @@ impl Attribute {
                 Self::ModelColumn(column)
             }
             _ if has(&["bitangent", "binormal"]) => Self::Bitangent,
-            _ if has(&["uv", "uvs", "texcoord", "texcoords", "tex", "texture", "st"]) => Self::Uv,
+            _ if has(&["uv", "uvs", "texcoord", "texcoords", "tex", "texture", "st", "coord", "coords", "ndc"]) => {
+                Self::Uv
+            }
             _ if has(&["instance", "i"]) && has(&["pos", "position", "offset", "translation"]) => Self::InstanceOffset,
             _ if has(&["position", "pos", "vertex"]) && !has(&["normal", "color", "colour"]) => Self::Position,
             _ if has(&["normal", "norm", "nor", "nrm"]) => Self::Normal,

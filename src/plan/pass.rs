@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
         let mut users = BTreeMap::<Option<Slot>, (&Chosen, &Global, wgt::ShaderStages)>::new();
         for (chosen, stage) in &stages {
             let globals = used_globals(chosen, stage);
-            device_limits::check(chosen, stage, &globals, &self.capabilities.limits)?;
+            device_limits::check(chosen, stage, &globals, self.capabilities)?;
             for global in globals {
                 let user = users.entry(global.slot).or_insert((chosen, global, wgt::ShaderStages::empty()));
                 if !share(user.1, global)? {

@@ -19,6 +19,7 @@ pub fn vertex_stage(fragment: &Entry) -> Result<String> {
     for (input, attribute) in wanted {
         let value = match attribute {
             _ if !on_mesh && attribute == Attribute::Color => "vec4f(uv, 0.5, 1.0)",
+            _ if ["clip", "ndc"].iter().any(|word| input.name.to_lowercase().contains(word)) => "(clip / clip.w)",
             _ if !on_mesh => "vec4f(uv, 0.0, 1.0)",
             Attribute::Uv => "vec4f(uv, 0.0, 1.0)",
             Attribute::Normal => "vec4f(normal, 0.0)",

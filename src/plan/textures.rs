@@ -60,6 +60,14 @@ impl Builder<'_, '_> {
             unreachable!("the caller matched it")
         };
         let config = self.texture_config(&self.outlines[pass], &global.name);
+        if config.picture.as_ref().is_some_and(|picture| !matches!(picture, Picture::Pass(_))) {
+            return Err(Diagnostic::error(
+                "binding",
+                format!("`{}` is a storage texture, and cannot show an image", global.name),
+            )
+            .at(global.span.clone(), "")
+            .help("declare a `texture_2d<f32>` for the image, and read it with `textureLoad`"));
+        }
         let name = if let Some(Picture::Pass(other)) = &config.picture { &other.value } else { &global.name };
         if let Some(index) =
             self.targets.iter().position(|target| target.kind == TargetKind::Storage && target.name == *name)

@@ -87,6 +87,11 @@ impl Player {
         self.renderer.target(self.proven.as_ref()?.scene.plan.screen)
     }
 
+    /// What was too large at the old size may fit now.
+    pub fn resized(&self) {
+        self.send(Message::Resized);
+    }
+
     pub fn edit(&self, edit: impl FnOnce(&mut Request) + Send + 'static) {
         self.send(Message::Edit(Box::new(edit)));
     }
@@ -132,10 +137,9 @@ impl Player {
             let is_new = !self.proven.as_ref().is_some_and(|proven| Arc::ptr_eq(proven, &loaded));
             let plan = &loaded.scene.plan;
             // A frame that is cut short would spoil feedback and storage, so a few pixels go first, on stores of their own.
-            let needs_trial = is_new
-                && self.proven.is_some()
-                && plan.has_state()
-                && plan.passes.iter().any(|pass| pass.reports_loops());
+            let has_stores = plan.has_state() || !plan.buffers.is_empty();
+            let needs_trial =
+                is_new && self.proven.is_some() && has_stores && plan.passes.iter().any(|pass| pass.reports_loops());
             let trial = if needs_trial {
                 Renderer::new(&self.gpu).draw(&loaded.scene, &Frame { size: [16, 16], ..frame.clone() }, true)
             } else {
@@ -178,10 +182,7 @@ impl Player {
                 "the GPU was reset while this shader ran, so it is set aside until it changes",
             )
             .at(place, "");
-            self.refuse(
-                loaded,
-                error.help("make it lighter, or lower `loop_budget`; any edit to the file runs it again"),
-            );
+            self.refuse(loaded, error.help("make it lighter; any edit to the file runs it again"));
         }
         self.send(Message::NewDevice(gpu.clone()));
         (self.renderer, self.gpu) = (Renderer::new(&gpu), gpu);

@@ -48,6 +48,7 @@ pub enum Message {
     Drawn(Arc<Loaded>),
     /// Drawing it failed. The events are those of the saves that brought it.
     Refused(Arc<Loaded>, Diagnostic, Vec<Event>),
+    Resized,
     NewDevice(Gpu),
     Stop,
 }
@@ -211,6 +212,11 @@ impl Worker {
                 if events.is_empty() {
                     self.saves.repeat(self.request.shader.clone(), Instant::now());
                 }
+            }
+            Message::Resized => {
+                let too_large =
+                    self.refusals.extract_if(.., |refusal| ["limit", "gpu-memory"].contains(&refusal.error.code));
+                return Some(too_large.count() > 0);
             }
             Message::NewDevice(gpu) => {
                 self.device_number += 1;

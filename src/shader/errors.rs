@@ -21,9 +21,19 @@ pub fn from_parse(error: &ParseError, linked: &Linked) -> Diagnostic {
             .at(main.span(directive), "")
             .help("use WESL's `import package::file::name;`, or `check --layout-only` to compare only the structs");
     }
-    let mut diagnostic = Diagnostic::error("wgsl-syntax", linked.with_own_names(error.message()));
+    let message = error
+        .message()
+        .split_once("(Struct {")
+        .map_or(error.message().into(), |(start, _)| format!("{start} on a struct"));
+    let mut diagnostic = Diagnostic::error("wgsl-syntax", linked.with_own_names(&message));
     for (span, text) in error.labels() {
         diagnostic = diagnostic.at(span.to_range().and_then(|range| linked.place(range)), linked.with_own_names(text));
+    }
+    if diagnostic.labels.is_empty() {
+        let is_the_same =
+            |text: &str| naga::front::wgsl::parse_str(text).is_err_and(|other| other.message() == error.message());
+        let statement = super::locate::failing_statement(linked.text(), is_the_same);
+        diagnostic = diagnostic.at(statement.and_then(|range| linked.place(range)), "in this statement");
     }
     if error.message().contains("not supported in the current environment") {
         return Diagnostic { code: "device", ..diagnostic }.help(OTHER_DEVICE);

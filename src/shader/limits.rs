@@ -1,12 +1,15 @@
 //! Refuses text that would overflow the stack of a parser or a driver, which nothing could catch.
 
-use super::Outline;
+use std::collections::HashMap;
+
+use super::outline::{Declaration, Keyword, Outline};
 use super::tokens::{Kind, tokens};
 use crate::diagnostic::{Diagnostic, Result};
 
 const DEEPEST_NESTING: usize = 120;
 const LONGEST_EXPRESSION: usize = 4000;
 const LONGEST_ELSE_CHAIN: usize = 500;
+const LARGEST_EXPANSION: usize = 2_000_000;
 const MOST_DECLARATIONS: usize = 20_000;
 
 /// One level of brackets: operators since the last `,` or `;`, and `else` since the last statement.
@@ -25,6 +28,26 @@ pub fn check(outline: &Outline) -> Result<()> {
             format!("the file has more than {MOST_DECLARATIONS} declarations"),
             "remove what is unused",
         );
+    }
+    let mut measured = HashMap::new();
+    for declaration in &outline.declarations {
+        match expansion(outline, declaration, &mut measured) {
+            (size, _) if size > LARGEST_EXPANSION => {
+                return refuse(
+                    declaration.name.clone(),
+                    format!("written out, this has more than {LARGEST_EXPANSION} parts"),
+                    "keep large data in a buffer",
+                );
+            }
+            (_, depth) if depth > DEEPEST_NESTING && declaration.keyword != Keyword::Const => {
+                return refuse(
+                    declaration.name.clone(),
+                    format!("types nest more than {DEEPEST_NESTING} deep"),
+                    "flatten them",
+                );
+            }
+            _ => {}
+        }
     }
     let (mut outer, mut chain, mut before) = (Vec::<Chain>::new(), Chain::default(), "");
     for token in tokens(&outline.source.text).filter(|token| token.kind != Kind::Comment) {
@@ -67,4 +90,33 @@ pub fn check(outline: &Outline) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The words of a constant or a type with all those that it names written out, and how deep that goes.
+fn expansion(
+    outline: &Outline,
+    declaration: &Declaration,
+    measured: &mut HashMap<usize, (usize, usize)>,
+) -> (usize, usize) {
+    if !matches!(declaration.keyword, Keyword::Const | Keyword::Struct | Keyword::Alias) {
+        return (0, 0);
+    }
+    if let Some(known) = measured.get(&declaration.name.start) {
+        return *known;
+    }
+    // This ends a cycle, which naga reports.
+    measured.insert(declaration.name.start, (0, 0));
+    let (mut size, mut depth) = (0_usize, 0);
+    for word in declaration
+        .members
+        .iter()
+        .map(|member| &member.ty)
+        .chain([&declaration.rest])
+        .flat_map(|range| outline.words(range))
+    {
+        let inner = outline.declaration(word).map_or((0, 0), |inner| expansion(outline, inner, measured));
+        (size, depth) = (size.saturating_add(inner.0).saturating_add(1), depth.max(inner.1));
+    }
+    measured.insert(declaration.name.start, (size, depth + 1));
+    (size, depth + 1)
 }

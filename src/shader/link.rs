@@ -84,7 +84,16 @@ impl Linked {
     /// Where the user wrote a range of the linked text.
     pub fn place(&self, range: Range<usize>) -> Option<Span> {
         let Some(joined) = &self.joined else { return Some(self.files[0].span(&range)) };
-        let all = joined.origins.get_or_init(|| origins::trace(&joined.text, &joined.syntax, |name| self.home(name).0));
+        // An assertion has no name to tell its file by.
+        let asserts_at = |written: &Range<usize>| {
+            self.files.iter().position(|file| {
+                file.source.text.get(written.clone()).is_some_and(|text| text.trim_start().starts_with("const_assert"))
+            })
+        };
+        let file_of = |name: Option<&str>, written: &Range<usize>| {
+            name.map_or_else(|| asserts_at(written).unwrap_or(0), |name| self.home(name).0)
+        };
+        let all = joined.origins.get_or_init(|| origins::trace(&joined.text, &joined.syntax, file_of));
         let around = all.iter().filter(|origin| origin.linked.start <= range.start && range.start < origin.linked.end);
         let origin =
             around.clone().filter(|origin| range.end <= origin.linked.end).min_by_key(|origin| origin.linked.len());
@@ -173,6 +182,7 @@ impl<'a> Importer<'a> {
                 Ok(source) => {
                     let outline = Outline::of(&source);
                     limits::check(&outline)?;
+                    refuse_redefinitions(&outline)?;
                     self.modules.borrow_mut().push((module.clone(), outline.clone()));
                     return Ok(outline);
                 }
@@ -233,4 +243,18 @@ impl wesl::Resolver for Importer<'_> {
             ResolveError::ModuleNotFound(module.clone(), String::new())
         })
     }
+}
+
+/// wesl would mangle such a name twice, past tracing. With `@if`, two of a name may be meant.
+fn refuse_redefinitions(outline: &Outline) -> Result<()> {
+    let first_of = |declaration: &Declaration| {
+        outline.declaration(outline.text(&declaration.name)).filter(|first| first.name != declaration.name)
+    };
+    let again = outline.declarations.iter().find_map(|declaration| Some((declaration, first_of(declaration)?)));
+    again.filter(|_| !outline.source.text.contains("@if")).map_or(Ok(()), |(again, first)| {
+        let message = format!("redefinition of `{}`", outline.text(&again.name));
+        Err(Diagnostic::error("wgsl-syntax", message)
+            .at(outline.span(&again.name), "")
+            .at(outline.span(&first.name), "first defined here"))
+    })
 }

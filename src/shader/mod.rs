@@ -5,6 +5,7 @@ mod errors;
 mod ir;
 mod limits;
 mod link;
+mod locate;
 mod origins;
 mod outline;
 mod reflect;

@@ -14,7 +14,11 @@ pub struct Origin {
     pub written: Range<usize>,
 }
 
-pub fn trace(text: &str, written: &TranslationUnit, file_of: impl Fn(&str) -> usize) -> Vec<Origin> {
+pub fn trace(
+    text: &str,
+    written: &TranslationUnit,
+    file_of: impl Fn(Option<&str>, &Range<usize>) -> usize,
+) -> Vec<Origin> {
     let linked: TranslationUnit = text.parse().unwrap_or_default();
     let declarations = |unit: &TranslationUnit| {
         let real = unit.global_declarations.iter().filter(|node| !matches!(node.node(), GlobalDeclaration::Void));
@@ -27,7 +31,7 @@ pub fn trace(text: &str, written: &TranslationUnit, file_of: impl Fn(&str) -> us
     };
     let mut origins = vec![];
     for ((_, linked), (name, written)) in declarations(&linked).into_iter().zip(declarations(written)) {
-        let file = name.map_or(0, |name| file_of(&name));
+        let file = file_of(name.as_deref(), &written[0]);
         let trusted = if linked.len() == written.len() { linked.len() } else { 1 };
         origins.extend(linked.into_iter().zip(written).take(trusted).map(|(linked, written)| Origin {
             linked,

@@ -99,10 +99,15 @@ impl Outline {
     pub fn annotation(&self, offset: usize, name: &str) -> Option<Span> {
         let text = &self.source.text;
         let next = self.comments.partition_point(|comment| comment.start < offset);
-        let beside = self.comments.get(next).filter(|comment| !text[offset..comment.start].contains('\n'));
+        let beside = self.comments.get(next).filter(|comment| {
+            let between = &text[offset..comment.start];
+            // Of several fields on a line, it is about the last.
+            !between.contains('\n') && (name == "rust" || between.replace("::", "").matches(':').count() <= 1)
+        });
         let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let mut top = line_start(offset);
-        let above = self.comments[..next].iter().rev().take_while(|comment| {
+        let is_first_on_line = !text[top..offset].contains(':');
+        let above = self.comments[..next].iter().rev().filter(|_| is_first_on_line).take_while(|comment| {
             let mut between = text.get(comment.end..top).unwrap_or("?").lines().skip(1);
             top = line_start(comment.start);
             text[top..comment.start].trim().is_empty()

@@ -66,6 +66,12 @@ pub struct Stage {
     pub shown: Option<Span>,
 }
 
+/// naga keeps every constant that has a name, and its value would then count as code.
+fn drop_unused(module: &mut Module) {
+    module.constants.iter_mut().for_each(|(_, constant)| constant.name = None);
+    compact(module, KeepUnused::No);
+}
+
 impl Code {
     fn new(kind: StageKind, module: Module) -> Arc<Self> {
         let mut hasher = DefaultHasher::new();
@@ -77,9 +83,11 @@ impl Code {
 impl Loops {
     /// The head of the loop that a report names.
     pub fn place(&self, report: u32, shader: &Shader) -> Option<Span> {
-        let whole = shader.linked.place(self.spans.get(ir::reported_loop(report))?.to_range()?)?;
-        let head = whole.text().split(['{', '\n']).next().unwrap_or_default().trim_end().len();
-        Some(whole.source.span(whole.range.start..whole.range.start + head))
+        let range = self.spans.get(ir::reported_loop(report))?.to_range()?;
+        let keyword = range.end - shader.linked.text()[range].trim_start().len();
+        let Span { source, range } = shader.linked.place(keyword..keyword + 1)?;
+        let head = source.text[range.start..].split(['{', '\n']).next().unwrap_or_default().trim_end().len();
+        Some(source.span(range.start..range.start + head))
     }
 }
 
@@ -106,7 +114,7 @@ impl Shader {
         for function in ir::functions_mut(&mut module) {
             function.named_expressions.clear();
         }
-        compact(&mut module, KeepUnused::No);
+        drop_unused(&mut module);
         let failed = |cause: String| {
             Diagnostic::error("override", format!("`{}` cannot be built: {cause}", entry.name))
                 .at(entry.span.clone(), "")
@@ -130,7 +138,7 @@ impl Shader {
                 .0
                 .into_owned();
             // They are constants now, and wgpu would ask for any that stayed.
-            compact(&mut module, KeepUnused::No);
+            drop_unused(&mut module);
         }
         ir::refuse_explosive_calls(&module).map_err(|message| {
             Diagnostic::error("limit", message)

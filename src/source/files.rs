@@ -273,7 +273,9 @@ impl Files {
 
 impl Held {
     fn new(version: Version, stamp: Option<Stamp>) -> Self {
-        let doubtful = stamp.is_some_and(|stamp| stamp.length < MIB && stamp.is_young());
+        // A lock or a permission can go without a trace in the stamp.
+        let is_refused = matches!(version.content, Err(ReadError::Other(_)));
+        let doubtful = is_refused || stamp.is_some_and(|stamp| stamp.length < MIB && stamp.is_young());
         Self { version, stamp, doubtful, vanished_at: None }
     }
 }

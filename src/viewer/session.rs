@@ -141,6 +141,7 @@ impl Session {
         match event {
             WindowEvent::RedrawRequested => return self.draw(),
             WindowEvent::CloseRequested => self.desk.act(Action::Close),
+            WindowEvent::Resized(_) => self.player.resized(),
             WindowEvent::Destroyed => self.is_over = true,
             WindowEvent::Occluded(is_hidden) => self.is_hidden = *is_hidden,
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),

@@ -177,6 +177,9 @@ impl<'a> Measurer<'a> {
             if let Some((_, value)) = context.bound.iter().find(|(parameter, _)| parameter == name) {
                 return Ok(value.clone());
             }
+            if name == "usize" || name == "isize" {
+                return Err(format!("the size of `{name}` depends on the target").into());
+            }
             if let Some(scalar) = Scalar::named(name) {
                 return Ok(Value::Type(Arc::new(Layout::scalar(scalar))));
             }

@@ -175,11 +175,17 @@ impl Project {
             let reachable = if inward { same_package } else { met > 0 || same_package && modules.len() == 1 };
             reachable.then(|| (met, same_package, shared_folders(&ours.place, &theirs.place)))
         };
+        // What a macro is given need not be a definition: some only describe a type of another crate.
+        let is_definition = |id: &&ItemId| {
+            self.as_struct(**id)
+                .is_none_or(|(declared, traits)| declared.in_macro.is_none() || traits.encase || traits.repr_c)
+        };
         let items = self
             .items
             .get(name)
             .into_iter()
             .flatten()
+            .filter(is_definition)
             .filter_map(|id| Some((*id, rank(id.file, &self.item(*id).scope)?)));
         let items = best(items, |(_, rank)| *rank);
         if !items.is_empty() {

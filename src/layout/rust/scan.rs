@@ -251,7 +251,11 @@ impl Visit<'_> for Scanner {
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        self.within(name_of(&item.ident), |scanner| visit::visit_item_mod(scanner, item));
+        let only_in_tests =
+            attributes::mentions(&item.attrs, "cfg", "test") && !attributes::mentions(&item.attrs, "cfg", "not");
+        if !only_in_tests {
+            self.within(name_of(&item.ident), |scanner| visit::visit_item_mod(scanner, item));
+        }
     }
 
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {

@@ -22,14 +22,17 @@ pub fn reported_loop(report: u32) -> usize {
 
 /// Guards the module's loops, and gives their places. With no `report` slot, a spent fragment turns magenta.
 pub fn guard(module: &mut Module, budget: u32, report: Option<Slot>) -> Vec<Span> {
-    let (mut charges, unguarded) = charges(module, budget);
-    if unguarded > budget.into() {
-        charges.fill(Some(1));
-    }
-    if charges.iter().all(Option::is_none) {
+    let (mut guarded, unguarded) = choose(module, budget);
+    if unguarded <= budget.into() && !guarded.contains(&true) {
         return vec![];
     }
-    let budget = u64::from(budget).checked_sub(unguarded).map_or(budget, |left| left as u32);
+    // Plain loops use up lavapipe's own limit too. If they could take much of the budget, they are counted as well.
+    let budget = if unguarded > u64::from(budget / 2) {
+        guarded.fill(true);
+        budget
+    } else {
+        budget - unguarded as u32
+    };
     let unsigned = add_type(module, TypeInner::Scalar(Scalar::U32));
     let left = add_global(module, "budget", AddressSpace::Private, None, unsigned);
     let report = report.map(|slot| {
@@ -37,7 +40,7 @@ pub fn guard(module: &mut Module, budget: u32, report: Option<Slot>) -> Vec<Span
         let access = naga::StorageAccess::LOAD | naga::StorageAccess::STORE;
         add_global(module, "report", AddressSpace::Storage { access }, Some(slot), atomic)
     });
-    let mut guard = Guard { left, report, unsigned, charges: charges.into_iter(), spans: vec![] };
+    let mut guard = Guard { left, report, unsigned, guarded: guarded.into_iter(), spans: vec![] };
     visit::functions_mut(module).for_each(|function| guard.add_to(function));
     let Function { expressions, body, .. } = &mut module.entry_points[0].function;
     prepend(expressions, body, |code| {
@@ -56,43 +59,80 @@ pub fn guard(module: &mut Module, budget: u32, report: Option<Slot>) -> Vec<Span
     guard.spans
 }
 
-/// For each loop, inner ones first, what a pass costs, or None if it plainly ends. And the most passes that an
-/// invocation makes outside guarded loops.
-fn charges(module: &Module, budget: u32) -> (Vec<Option<u32>>, u64) {
-    fn cost(block: &Block, counter: &Counter, callees: &[u64], budget: u32, charges: &mut Vec<Option<u32>>) -> u64 {
-        let mut total = 0_u64;
-        for statement in block {
-            let inside =
-                visit::blocks(statement).into_iter().map(|inner| cost(inner, counter, callees, budget, charges));
-            let inside = inside.fold(0, u64::saturating_add);
+/// For each loop, inner ones first, whether it needs the budget. And the most passes that an invocation makes in the
+/// others. A loop needs it unless it plainly ends, and so does every loop that runs inside one which needs it.
+fn choose(module: &Module, budget: u32) -> (Vec<bool>, u64) {
+    let mut survey =
+        Survey { budget, guarded: vec![], costs: vec![], runs_guarded: vec![false; module.functions.len() + 1] };
+    let mut loops_of = vec![];
+    for function in visit::functions(module) {
+        let first = survey.guarded.len();
+        let cost = survey.cost(&function.body, &Counter::new(module, function));
+        survey.costs.push(cost);
+        loops_of.push((function, first..survey.guarded.len()));
+    }
+    for (index, (function, loops)) in loops_of.into_iter().enumerate().rev() {
+        if survey.runs_guarded[index] {
+            survey.guarded[loops].fill(true);
+            survey.mark_callees(&function.body);
+        }
+    }
+    (survey.guarded, survey.costs.pop().unwrap_or(0))
+}
+
+struct Survey {
+    budget: u32,
+    guarded: Vec<bool>,
+    /// By function.
+    costs: Vec<u64>,
+    runs_guarded: Vec<bool>,
+}
+
+impl Survey {
+    fn cost(&mut self, block: &Block, counter: &Counter) -> u64 {
+        let (mut total, mut before) = (0_u64, None);
+        for statement in block.iter().filter(|statement| !matches!(statement, Statement::Emit(_))) {
+            let first_inside = self.guarded.len();
+            let inside = visit::blocks(statement)
+                .into_iter()
+                .map(|inner| self.cost(inner, counter))
+                .fold(0, u64::saturating_add);
             total = total.saturating_add(match statement {
-                Statement::Call { function, .. } => callees[function.index()],
+                Statement::Call { function, .. } => self.costs[function.index()],
                 Statement::Loop { body, continuing, .. } => {
                     // The test that ends a loop is one more pass to lavapipe.
-                    let (pass, trips) = (inside.saturating_add(1), counter.trips(body, continuing, budget));
-                    let whole = trips
-                        .map(|trips| trips.saturating_mul(pass).saturating_add(1))
-                        .filter(|whole| *whole <= budget.into());
-                    charges.push(whole.is_none().then(|| pass.min(u64::from(budget) / 64 + 1) as u32));
+                    let whole = counter
+                        .trips(before, body, continuing, self.budget)
+                        .map(|trips| trips.saturating_mul(inside.saturating_add(1)).saturating_add(1));
+                    let whole = whole.filter(|whole| *whole <= self.budget.into());
+                    self.guarded.push(false);
+                    if whole.is_none() {
+                        self.guarded[first_inside..].fill(true);
+                        [body, continuing].into_iter().for_each(|block| self.mark_callees(block));
+                    }
                     whole.unwrap_or(0)
                 }
                 _ => inside,
             });
+            before = Some(statement);
         }
         total
     }
-    let (mut charges, mut costs) = (vec![], vec![]);
-    for function in visit::functions(module) {
-        costs.push(cost(&function.body, &Counter::new(module, function), &costs, budget, &mut charges));
+
+    fn mark_callees(&mut self, block: &Block) {
+        visit::statements(block, &mut |statement| {
+            if let Statement::Call { function, .. } = statement {
+                self.runs_guarded[function.index()] = true;
+            }
+        });
     }
-    (charges, costs.pop().unwrap_or(0))
 }
 
 struct Guard {
     left: Handle<GlobalVariable>,
     report: Option<Handle<GlobalVariable>>,
     unsigned: Handle<Type>,
-    charges: std::vec::IntoIter<Option<u32>>,
+    guarded: std::vec::IntoIter<bool>,
     spans: Vec<Span>,
 }
 
@@ -100,26 +140,25 @@ impl Guard {
     fn add_to(&mut self, Function { expressions, body, local_variables, .. }: &mut Function) {
         visit::rewrite(body, &mut |mut statement, span, block| {
             if let Statement::Loop { body, .. } = &mut statement
-                && let Some(charge) = self.charges.next().flatten()
+                && self.guarded.next() == Some(true)
             {
                 let passes =
                     local_variables.append(naga::LocalVariable { name: None, ty: self.unsigned, init: None }, span);
                 let mut before = Writer { expressions, block };
                 let (passes, zero) = (before.add(Expression::LocalVariable(passes)), before.unsigned(0));
                 before.store(passes, zero);
-                prepend(expressions, body, |code| self.charge(code, passes, charge));
+                prepend(expressions, body, |code| self.charge(code, passes));
                 self.spans.push(span);
             }
             block.push(statement, span);
         });
     }
 
-    fn charge(&self, code: &mut Writer, passes: visit::Value, charge: u32) {
-        let (budget, charge, zero, one) =
-            (code.pointer(self.left), code.unsigned(charge), code.unsigned(0), code.unsigned(1));
+    fn charge(&self, code: &mut Writer, passes: visit::Value) {
+        let (budget, zero, one) = (code.pointer(self.left), code.unsigned(0), code.unsigned(1));
         let (left, so_far) = (code.load(budget), code.load(passes));
         let count = code.binary(so_far, Op::Add, one);
-        let condition = code.binary(left, Op::LessEqual, charge);
+        let condition = code.binary(left, Op::LessEqual, one);
         let mut accept = Block::new();
         let mut spent = Writer { expressions: code.expressions, block: &mut accept };
         spent.store(budget, zero);
@@ -139,7 +178,7 @@ impl Guard {
         }
         spent.push(Statement::Break);
         code.push(Statement::If { condition, accept, reject: Block::new() });
-        let rest = code.binary(left, Op::Subtract, charge);
+        let rest = code.binary(left, Op::Subtract, one);
         code.store(budget, rest);
         code.store(passes, count);
     }

@@ -31,8 +31,8 @@ impl<'a> Counter<'a> {
         Self { module, function, writes }
     }
 
-    /// The most passes through a loop, if it is sure to end within `limit`.
-    pub fn trips(&self, body: &Block, continuing: &Block, limit: u32) -> Option<u64> {
+    /// The most passes through a loop, if it is sure to end within `limit`. `before` is the statement before it.
+    pub fn trips(&self, before: Option<&Statement>, body: &Block, continuing: &Block, limit: u32) -> Option<u64> {
         let Statement::If { condition, accept, reject } = body.iter().find(|s| !matches!(s, Statement::Emit(_)))?
         else {
             return None;
@@ -65,13 +65,13 @@ impl<'a> Counter<'a> {
         if stores_inside != 1 || !emitted_in(continuing, left) || !emitted_in(body, tested) {
             return None;
         }
-        let stored =
-            self.writes[&counter].iter().filter(|value| **value != Some(next)).map(|value| self.constant((*value)?));
-        let declared = self.function.local_variables[counter].init.map(|init| self.constant(init));
-        let starts: Vec<_> = stored.chain(declared).collect::<Option<_>>()?;
-        let zero = apply(bound, Op::Subtract, bound);
-        // Without a first value it is zero. naga stores the first value of a variable inside a loop.
-        let starts = if starts.is_empty() { vec![zero?] } else { starts };
+        let others: Vec<_> = self.writes[&counter].iter().filter(|value| **value != Some(next)).collect();
+        let declared = self.function.local_variables[counter].init;
+        // Inside another loop, naga stores a variable's first value. Without one anywhere, it is zero.
+        let first = before.and_then(stores_counter).or(declared);
+        let first = first.map_or(apply(bound, Op::Subtract, bound), |value| self.constant(value));
+        let starts: Vec<_> =
+            others.into_iter().map(|value| self.constant((*value)?)).chain([first]).collect::<Option<_>>()?;
         starts.into_iter().try_fold(0, |most, start| {
             let mut values =
                 std::iter::successors(Some(start), |value| apply(*value, change, step)).take(limit as usize + 1);

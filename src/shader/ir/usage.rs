@@ -27,6 +27,8 @@ pub struct Usage {
     pub workgroup_bytes: u64,
     /// What one invocation holds in private and local variables.
     pub variable_bytes: u64,
+    /// The largest of those that is written at an index which is known only at run time.
+    pub scattered_bytes: u64,
 }
 
 /// An array that the vertex or instance index selects from, and how many indices share an element.
@@ -61,6 +63,19 @@ pub fn usage(module: &Module, info: &ModuleInfo) -> Usage {
         entry_info.sampling_set.iter().filter_map(|pair| slot_of(pair.image).zip(slot_of(pair.sampler))).collect();
     for function in visit::functions(module) {
         usage.variable_bytes += function.local_variables.iter().map(|(_, variable)| bytes(variable.ty)).sum::<u64>();
+        visit::statements(&function.body, &mut |statement| {
+            let Statement::Store { pointer, .. } = statement else { return };
+            let ty = match (&function.expressions[*pointer], visit::root(function, *pointer)) {
+                (Expression::Access { .. }, Expression::LocalVariable(local)) => function.local_variables[*local].ty,
+                (Expression::Access { .. }, Expression::GlobalVariable(global))
+                    if module.global_variables[*global].space == naga::AddressSpace::Private =>
+                {
+                    module.global_variables[*global].ty
+                }
+                _ => return,
+            };
+            usage.scattered_bytes = usage.scattered_bytes.max(bytes(ty));
+        });
         for (_, expression) in function.expressions.iter() {
             let (base, member) = match expression {
                 Expression::AccessIndex { base, index } => (base, Some(*index)),

@@ -205,7 +205,7 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
                                 .range(low..=high)
                                 .clamp_existing_to_range(false);
                             changed |= named(
-                                ui.add(drag.custom_formatter(|lane, _| short(lane))),
+                                ui.add(drag.custom_formatter(|lane, _| short((lane * 100.0).round() / 100.0))),
                                 &format!("{name} {}", row * per_row + column),
                             )
                             .changed();

@@ -6,7 +6,7 @@ use super::{Action, Comparison, Desk, Marks, Shown, Tab, controls, facts};
 use crate::plan::Work;
 
 pub(super) fn show(desk: &mut Desk, ui: &mut egui::Ui, shown: &Shown) {
-    let width = 330.0_f32.min(ui.available_width());
+    let width = 350.0_f32.min(ui.available_width());
     egui::Panel::right("panel").exact_size(width).resizable(false).show(ui, |ui| {
         ui.add_space(4.0);
         time(desk, ui);

@@ -1,0 +1,48 @@
+//! Times each feature through the interface that users call. Arguments pick groups: window, watch, check, export, gpu.
+//!
+//! `WGSLIVE_PEER` names a wgsl-playground binary and `WGSLIVE_NAGA` a naga one, to be timed in the same run.
+
+#[expect(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod commands;
+mod gpu;
+mod inputs;
+mod saves;
+
+use std::time::Instant;
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let groups: [(&str, fn()); 5] = [
+        ("window", saves::window),
+        ("watch", saves::watch),
+        ("check", commands::check),
+        ("export", gpu::export),
+        ("gpu", gpu::frames),
+    ];
+    println!("| Work | wgslive | Against | Its figure | Times as fast |\n|---|---|---|---|---|");
+    groups
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+        .for_each(|(_, run)| run());
+}
+
+fn row(work: &str, milliseconds: f64, against: Option<(&str, f64)>) {
+    let rest = against
+        .map_or("| | |".into(), |(name, theirs)| format!("{name} | {theirs:.1} ms | {:.2} |", theirs / milliseconds));
+    println!("| {work} | {milliseconds:.1} ms | {rest}");
+}
+
+fn time(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+fn median(count: usize, measure: impl FnMut(usize) -> f64) -> f64 {
+    let mut times: Vec<_> = (1..=count).map(measure).collect();
+    times.sort_by(f64::total_cmp);
+    times[count / 2]
+}

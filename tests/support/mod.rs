@@ -1,0 +1,185 @@
+//! The real binary in a folder of its own, for the tests and the benchmarks.
+
+mod live;
+mod saves;
+mod screen;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+pub use live::Live;
+pub use saves::{STYLES, Style};
+pub use screen::Screen;
+
+pub const LIGHTS_WGSL: &str = include_str!("../../shaders/lights.wgsl");
+pub const LIGHTS_RON: &str = include_str!("../../config/lights.ron");
+pub const RED: [u8; 3] = [255, 0, 0];
+pub const GREEN: [u8; 3] = [0, 255, 0];
+pub const BLUE: [u8; 3] = [0, 0, 255];
+pub const BACKGROUND: [u8; 3] = [16, 16, 20];
+
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(12);
+
+/// A fragment stage with this body, after these declarations.
+pub fn fragment(declarations: &str, body: &str) -> String {
+    format!(
+        "{declarations}\n@fragment\nfn fs_main(@builtin(position) p: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {{\n    {body}\n}}\n"
+    )
+}
+
+pub fn plain(rgb: &str) -> String {
+    fragment("", &format!("return vec4f({rgb}, 1.0);"))
+}
+
+pub fn srgb(linear: f32) -> u8 {
+    let linear = linear.clamp(0.0, 1.0);
+    (255.0 * if linear < 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }).round() as u8
+}
+
+pub fn near(a: [u8; 3], b: [u8; 3]) -> bool {
+    a.iter().zip(b).all(|(a, b)| a.abs_diff(b) <= 1)
+}
+
+#[track_caller]
+pub fn assert_near(found: [u8; 3], expected: [u8; 3]) {
+    assert!(near(found, expected), "found {found:?}, expected {expected:?}");
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Picture(pub image::RgbaImage);
+
+impl Picture {
+    pub fn at(&self, x: u32, y: u32) -> [u8; 3] {
+        let [r, g, b, _] = self.0.get_pixel(x, y).0;
+        [r, g, b]
+    }
+
+    pub fn center(&self) -> [u8; 3] {
+        self.at(self.0.width() / 2, self.0.height() / 2)
+    }
+
+    pub fn count(&self, wanted: impl Fn([u8; 3]) -> bool) -> usize {
+        self.0.pixels().filter(|pixel| wanted([pixel[0], pixel[1], pixel[2]])).count()
+    }
+
+    pub fn largest_difference(&self, other: &Self) -> u8 {
+        self.0.iter().zip(other.0.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+    }
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    #[track_caller]
+    pub fn expect(self, code: i32, words: &str) -> Self {
+        let says_it = self.stdout.contains(words) || self.stderr.contains(words);
+        assert!(
+            self.code == Some(code) && says_it,
+            "wanted {code} and {words:?}, got {:?}\n{}{}",
+            self.code,
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+}
+
+pub struct Project(tempfile::TempDir);
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::Builder::new().prefix("wgslive test ").tempdir().unwrap());
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    /// `s.wgsl` and `s.ron`.
+    pub fn with(shader: &str, config: &str) -> Self {
+        Self::new(&[("s.wgsl", shader), ("s.ron", config)])
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Replaces text that must be there, in one step.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} has no {old:?}");
+        self.save(name, &text.replace(old, new));
+    }
+
+    pub fn save(&self, name: &str, text: &str) {
+        Style::Rename.save(&self.path(name), text);
+    }
+
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.0.path())
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .env_remove("RUST_LOG")
+            .env("NO_COLOR", "1");
+        command
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(binary());
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Output {
+        finish(&mut self.command(arguments))
+    }
+
+    pub fn picture(&self, name: &str) -> Picture {
+        Picture(image::open(self.path(name)).unwrap().into_rgba8())
+    }
+
+    /// `s.wgsl`, which must be clean.
+    #[track_caller]
+    pub fn render(&self, options: &str) -> Picture {
+        let size = if options.contains("--size") { "" } else { "--size 32x32" };
+        self.run(&format!("render s.wgsl -o out.png {size} {options}")).expect(0, "wrote");
+        self.picture("out.png")
+    }
+}
+
+/// `WGSLIVE` names another build.
+pub fn binary() -> PathBuf {
+    std::env::var_os("WGSLIVE").map_or(env!("CARGO_BIN_EXE_wgslive").into(), PathBuf::from)
+}
+
+pub fn finish(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Output { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}

@@ -1,0 +1,125 @@
+//! The panel's values on their way into the config file.
+
+use wgslive::config::{Key, Setting, Tweak, Value, apply_tweaks, find, parse};
+use wgslive::source::Source;
+use wgslive::viewer::tuning::Tuning;
+use wgslive::viewer::write_back::save;
+
+use crate::support::*;
+
+fn path(text: &str) -> Vec<Key> {
+    text.split('.').map(|step| step.parse().map_or(step.into(), Key::Index)).collect()
+}
+
+fn tuned(project: &Project, name: &str, changes: &[(&str, f32)]) -> Tuning {
+    let mut tuning = Tuning::default();
+    let file = std::fs::read(project.path(name)).ok().map(|bytes| wgslive::source::File { path: name.into(), bytes });
+    tuning.merge(file.map(|file| file.decode().unwrap()).as_ref());
+    changes.iter().for_each(|(place, value)| tuning.set(&path(place), Setting::Float(*value)));
+    tuning
+}
+
+#[test]
+fn only_the_changed_numbers_change() {
+    for seed in crate::properties::rounds(200) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let is_json = random.bool();
+        let shape = if is_json {
+            r#"{~"ambient"~:~#~,~"uniforms":~{"m":~{"a":~#,~"v":~[~#~,#,~#~]~?}~?}~?}~"#
+        } else {
+            r#"~(~ambient~:~#~,~uniforms:~{"m":~M(a:~Some(#),~v:~(~#~,#,~#~)~?)~?}~?)~"#
+        };
+        let places = ["ambient", "uniforms.m.a", "uniforms.m.v.0", "uniforms.m.v.1", "uniforms.m.v.2"];
+        let line_end = random.choice(["\n", "\r\n"]).unwrap();
+        let gaps = ["", " ", "\t", "\n", "\n    ", " /* é, ) */ ", " // 光 }, \n"];
+        let (mut old, mut new, mut tweaks) = (String::new(), String::new(), vec![]);
+        let mut unset = places.iter();
+        for c in shape.chars() {
+            let piece = match c {
+                '~' => random.choice(gaps).unwrap().replace('\n', line_end),
+                '?' => random.choice(["", ","]).unwrap().into(),
+                '#' => random.choice(["1", "0.50", "-2e1"]).unwrap().into(),
+                other => other.into(),
+            };
+            old += &piece;
+            match (c == '#').then(|| unset.next().unwrap()).filter(|_| random.bool()) {
+                Some(place) => {
+                    let value = random.f32() + 2.0;
+                    tweaks.push(Tweak { path: path(place), setting: Setting::Float(value) });
+                    new += &format!("{value:?}");
+                }
+                None => new += &piece,
+            }
+        }
+        let source = Source::new(if is_json { "s.json" } else { "s.ron" }, &old);
+        assert_eq!(apply_tweaks(&source, &tweaks).unwrap().text, new, "seed {seed}");
+
+        let added = ["uniforms.m.b", "uniforms.n.list.2.x", "camera.fov_degrees"]
+            .map(|place| Tweak { path: path(place), setting: Setting::Float(0.125) });
+        let grown = apply_tweaks(&source, &added).unwrap();
+        let root = parse(&grown).unwrap();
+        assert!(
+            added.iter().all(|tweak| find(&root, &tweak.path).unwrap().value == Value::Number(0.125)),
+            "seed {seed}"
+        );
+        let mut rest = grown.text.chars();
+        assert!(old.chars().all(|c| rest.any(|kept| kept == c)), "seed {seed} lost text");
+    }
+}
+
+#[test]
+fn new_keys_follow_the_files_style() {
+    let project = Project::new(&[("s.ron", "(\r\n    ambient: 0.1, // dim\r\n    background: \"#000000\",\r\n)\r\n")]);
+    let mut tuning = tuned(&project, "s.ron", &[("uniforms.look.melt", 0.5)]);
+    tuning.set(&path("background"), Setting::Color(vec![1.0, 0.0, 0.0]));
+    save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
+    assert_eq!(
+        project.read("s.ron"),
+        "(\r\n    ambient: 0.1, // dim\r\n    background: \"#ff0000\",\r\n    uniforms: {\"look\": (melt: 0.5)},\r\n)\r\n"
+    );
+}
+
+#[test]
+fn the_encoding_a_link_and_the_permissions_stay() {
+    use std::os::unix::fs::PermissionsExt;
+    let forms: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.chars().map(|c| c as u8).collect(),
+    ];
+    for form in forms {
+        let project = Project::new(&[]);
+        project.write("real/s.ron", form("(ambient: 0.1) // café"));
+        std::fs::set_permissions(project.path("real/s.ron"), PermissionsExt::from_mode(0o640)).unwrap();
+        std::os::unix::fs::symlink("real/s.ron", project.path("s.ron")).unwrap();
+        save(&project.path("s.ron"), &mut tuned(&project, "s.ron", &[("ambient", 0.75)]), |_| true).unwrap();
+        assert_eq!(std::fs::read(project.path("real/s.ron")).unwrap(), form("(ambient: 0.75) // café"));
+        assert!(
+            project.path("s.ron").is_symlink()
+                && project.path("s.ron").metadata().unwrap().permissions().mode() & 0o777 == 0o640
+        );
+    }
+}
+
+#[test]
+fn an_edit_made_meanwhile_wins_and_a_broken_file_is_left_alone() {
+    let project = Project::new(&[("s.ron", "(ambient: 0.1, camera: (fov_degrees: 45))")]);
+    let mut tuning = tuned(&project, "s.ron", &[("ambient", 0.5), ("camera.fov_degrees", 60.0)]);
+    project.write("s.ron", "(ambient: ");
+    assert!(save(&project.path("s.ron"), &mut tuning, |_| true).unwrap_err().contains("correct it first"));
+    assert_eq!((project.read("s.ron").as_str(), tuning.len()), ("(ambient: ", 2));
+    project.write("s.ron", "(ambient: 0.2, srgb: true, camera: (fov_degrees: 45))");
+    assert_eq!(save(&project.path("s.ron"), &mut tuning, |_| true).unwrap(), ["ambient"]);
+    assert_eq!(project.read("s.ron"), "(ambient: 0.2, srgb: true, camera: (fov_degrees: 60.0))");
+}
+
+#[test]
+fn a_new_file_keeps_the_other_default_lights_and_follows_no_broken_link() {
+    let project = Project::new(&[("s.wgsl", LIGHTS_WGSL)]);
+    let before = project.render("");
+    let mut tuning = tuned(&project, "s.ron", &[("lights.1.intensity", 1.0)]);
+    std::os::unix::fs::symlink("elsewhere", project.path("link.ron")).unwrap();
+    assert!(save(&project.path("link.ron"), &mut tuning, |_| true).is_err() && !project.path("elsewhere").exists());
+    save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
+    assert!(project.read("s.ron").contains("intensity: 1.0") && project.render("") == before);
+}
