@@ -62,7 +62,7 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
 }
 
 /// The document and a GLB's buffer, without the valid things that the gltf crate refuses and no picture needs.
-fn parse(bytes: &[u8]) -> Result<(gltf::json::Root, Option<Vec<u8>>), Box<dyn std::error::Error>> {
+fn parse(bytes: &[u8]) -> Result<(gltf::json::Root, Option<Vec<u8>>), gltf::Error> {
     let glb = bytes.starts_with(b"glTF").then(|| gltf::Glb::from_slice(bytes)).transpose()?;
     let (text, ..) = encoding_rs::UTF_8.decode(glb.as_ref().map_or(bytes, |glb| &glb.json));
     let mut root: serde_json::Map<String, serde_json::Value> = serde_json::from_str(&text)?;

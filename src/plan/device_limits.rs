@@ -49,7 +49,8 @@ pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: 
             );
         }
     }
-    let kinds: [(&str, u32, fn(&Resource) -> bool); 5] = [
+    type IsOne = fn(&Resource) -> bool;
+    let kinds: [(&str, u32, IsOne); 5] = [
         ("uniform buffers", limits.max_uniform_buffers_per_shader_stage, |r| matches!(r, Resource::Uniform(_))),
         ("storage buffers", limits.max_storage_buffers_per_shader_stage, |r| matches!(r, Resource::Storage { .. })),
         ("textures", limits.max_sampled_textures_per_shader_stage, |r| matches!(r, Resource::Texture { .. })),

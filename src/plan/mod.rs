@@ -12,9 +12,11 @@ mod fill;
 mod geometry;
 mod inputs;
 mod pass;
+mod screen;
 mod stand_ins;
 mod targets;
 mod textures;
+mod unused;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -35,6 +35,8 @@ pub struct Player {
     logged: (Option<Arc<Plan>>, Vec<String>),
     is_unreported: bool,
     losses: VecDeque<Instant>,
+    /// A scene for a lost device may still be on its way.
+    device_number: u64,
 }
 
 impl Player {
@@ -68,6 +70,7 @@ impl Player {
             logged: (None, vec![]),
             is_unreported: false,
             losses: VecDeque::new(),
+            device_number: 0,
         }
     }
 
@@ -103,7 +106,8 @@ impl Player {
     /// Takes in what the worker has sent, and says whether the picture must be drawn again.
     pub fn receive(&mut self) -> bool {
         for update in self.updates.try_iter() {
-            self.current = update.loaded.or(self.current.take());
+            self.current =
+                update.loaded.filter(|loaded| loaded.device_number == self.device_number).or(self.current.take());
             self.diagnostics = update.diagnostics.unwrap_or(std::mem::take(&mut self.diagnostics));
             self.compiling = update.compiling;
             for event in update.events {
@@ -184,7 +188,8 @@ impl Player {
             .at(place, "");
             self.refuse(loaded, error.help("make it lighter; any edit to the file runs it again"));
         }
-        self.send(Message::NewDevice(gpu.clone()));
+        self.send(Message::NewDevice(Box::new(gpu.clone())));
+        self.device_number += 1;
         (self.renderer, self.gpu) = (Renderer::new(&gpu), gpu);
     }
 

@@ -27,6 +27,8 @@ const REFUSALS_KEPT: usize = 8;
 pub struct Loaded {
     pub scene: Scene,
     snapshot: Snapshot,
+    /// Counts the devices that were lost before its own.
+    pub(super) device_number: u64,
     /// Counts the changes to the request.
     revision: u64,
 }
@@ -49,7 +51,7 @@ pub enum Message {
     /// Drawing it failed. The events are those of the saves that brought it.
     Refused(Arc<Loaded>, Diagnostic, Vec<Event>),
     Resized,
-    NewDevice(Gpu),
+    NewDevice(Box<Gpu>),
     Stop,
 }
 
@@ -224,7 +226,7 @@ impl Worker {
                 if gpu.capabilities != self.request.capabilities {
                     (self.analyser, self.request.capabilities) = (Analyser::default(), gpu.capabilities.clone());
                 }
-                (self.gpu, self.running) = (gpu, None);
+                (self.gpu, self.running) = (*gpu, None);
             }
             Message::Stop => return None,
         }
@@ -252,7 +254,9 @@ impl Worker {
         }
         let fails = has_errors(&newest.diagnostics);
         self.holds_error = fails && self.watch.is_unsettled();
-        let loaded = chosen.map(|(scene, snapshot)| Arc::new(Loaded { scene, snapshot, revision: self.revision }));
+        let loaded = chosen.map(|(scene, snapshot)| {
+            Arc::new(Loaded { scene, snapshot, device_number: self.device_number, revision: self.revision })
+        });
         if let Some(loaded) = &loaded {
             self.settle_applied(loaded, &newest.snapshot, newest_is_good);
         }

@@ -32,6 +32,9 @@ use crate::source::{Files, Role};
 /// Parsers recurse, within the limits that this crate sets. Threads that run them need this much stack.
 pub const STACK_BYTES: usize = 256 << 20;
 
+/// By entry point and options.
+type Stages = HashMap<(usize, StageOptions), Result<Arc<Stage>>>;
+
 /// A valid shader.
 #[derive(Debug)]
 pub struct Shader {
@@ -42,7 +45,7 @@ pub struct Shader {
     pub overrides: Vec<Override>,
     module: naga::Module,
     info: naga::valid::ModuleInfo,
-    stages: Mutex<HashMap<(usize, StageOptions), Result<Arc<Stage>>>>,
+    stages: Mutex<Stages>,
 }
 
 impl Shader {

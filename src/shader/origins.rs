@@ -102,9 +102,9 @@ fn statement(node: &StatementNode, spans: &mut Spans) {
 }
 
 fn expression(node: &ExpressionNode, spans: &mut Spans) {
-    spans.push(node.span().range());
     let operands = match node.node() {
-        Expression::Parenthesized(inner) => vec![&inner.expression],
+        // wesl writes brackets around some conditions, so they are no node here.
+        Expression::Parenthesized(inner) => return expression(&inner.expression, spans),
         Expression::NamedComponent(access) => vec![&access.base],
         Expression::Indexing(access) => vec![&access.base, &access.index],
         Expression::Unary(unary) => vec![&unary.operand],
@@ -112,5 +112,6 @@ fn expression(node: &ExpressionNode, spans: &mut Spans) {
         Expression::FunctionCall(call) => call.arguments.iter().collect(),
         Expression::Literal(_) | Expression::TypeOrIdentifier(_) => vec![],
     };
+    spans.push(node.span().range());
     operands.into_iter().for_each(|node| expression(node, spans));
 }

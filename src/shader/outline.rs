@@ -169,7 +169,7 @@ impl<'a> Reader<'a> {
     /// Moves to the first of `ends` outside all brackets, or to a bracket that closes what was open before.
     fn skip_to(&mut self, ends: &[&str], angles_nest: bool) -> Range<usize> {
         let (first, mut depth, mut angles) = (self.at, 0_usize, 0_usize);
-        while !self.done() && !(depth + angles == 0 && ends.contains(&self.peek())) {
+        while !self.done() && (depth + angles > 0 || !ends.contains(&self.peek())) {
             match self.peek() {
                 ")" | "]" | "}" if depth == 0 => break,
                 "(" | "[" | "{" => depth += 1,

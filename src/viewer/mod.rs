@@ -3,6 +3,7 @@
 pub mod clock;
 pub mod overlay;
 mod present;
+mod requests;
 mod screen;
 mod session;
 mod steering;

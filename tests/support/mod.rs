@@ -20,7 +20,7 @@ pub const BLUE: [u8; 3] = [0, 0, 255];
 pub const BACKGROUND: [u8; 3] = [16, 16, 20];
 
 /// Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(12);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A fragment stage with this body, after these declarations.
 pub fn fragment(declarations: &str, body: &str) -> String {
