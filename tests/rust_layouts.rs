@@ -225,6 +225,17 @@ fn one_name_can_mean_several_structs() {
 }
 
 #[test]
+fn a_file_name_speaks_for_a_struct_whose_name_says_nothing() {
+    let project = Project::new(&[
+        ("solid.wgsl", &in_buffer("struct Material { tint: vec4f, flags: u32, reserve: vec3u }", "Material")),
+        ("src/material.rs", "#[repr(C)] struct Uniform { tint: [f32; 4], flags: u32, reserve: [u32; 3] }"),
+        ("sea.wgsl", &in_buffer("struct Uniforms { waves: vec4f, depth: f32 }", "Uniforms")),
+        ("src/lib.rs", "#[repr(C)] struct SeaUniforms { swell: [f32; 4], depth: f32, _pad: [f32; 59] }"),
+    ]);
+    project.run("check . --rust src").expect(1, "48 bytes in WGSL and 32 in Rust").expect(1, "1 match, 1 differ");
+}
+
+#[test]
 fn nothing_is_guessed_and_ci_can_insist() {
     let wgsl = in_buffer(
         "struct A { a: f32 }\nstruct B { b: f32 }\nstruct C { c: f32 }\nstruct Scratch { z: f32 }\nvar<storage> b: B;\nvar<storage> c: C;\nvar<storage> z: Scratch;",

@@ -268,9 +268,12 @@ impl Judge<'_> {
             Ok(layout) => layout,
             Err(reason) => return Verdict::Unjudged(reason.into()),
         };
-        // A doubtful partner that goes on past the WGSL struct is too likely to fit by chance.
-        let demand = if partners.sure || demand != Demand::Readable { demand } else { Demand::SameSize };
-        let measured = partners.ids.iter().map(|id| self.measure(*id, layout, demand)).collect::<Result<Vec<_>, _>>();
+
+        let measured = partners
+            .ids
+            .iter()
+            .map(|id| self.measure(*id, layout, demand, partners.sure))
+            .collect::<Result<Vec<_>, _>>();
         let measured = match measured {
             Ok(measured) => measured,
             Err(unknown) => return Verdict::Unjudged(unknown),
@@ -299,11 +302,19 @@ impl Judge<'_> {
     }
 
     /// A struct that both encase and bytemuck can write gets the benefit of the doubt.
-    fn measure(&mut self, id: ItemId, wgsl: &Arc<Layout>, demand: Demand) -> Result<(Partner, bool), Unknown> {
+    fn measure(
+        &mut self,
+        id: ItemId,
+        wgsl: &Arc<Layout>,
+        demand: Demand,
+        sure: bool,
+    ) -> Result<(Partner, bool), Unknown> {
         let one = |rules| {
             let layout = self.measurer.layout(id, rules)?;
             let fits = compare(wgsl, &layout, demand).is_none_or(|difference| difference.is_harmless());
-            Ok((Partner { layout, rules }, fits))
+            // A doubtful partner with more data than the WGSL struct is too likely to fit by chance.
+            let goes_on = layout.fields().iter().any(|field| field.end() > wgsl.size && !field.is_padding());
+            Ok((Partner { layout, rules }, fits && (sure || !goes_on)))
         };
         let mut all: Vec<_> = self.index.project.rules(id).into_iter().map(one).collect();
         all.sort_by_key(|measured| std::cmp::Reverse(measured.as_ref().ok().map(|(_, fits)| *fits)));

@@ -44,15 +44,18 @@ pub struct Partners {
 struct Profile {
     name: String,
     stem: Vec<String>,
+    /// A name such as `Uniform` says nothing, and its file's name then says it: `material::Uniform`.
+    file_stem: Vec<String>,
     fields: Vec<(String, String)>,
 }
 
 impl Profile {
-    fn new<'a>(name: &str, fields: impl Iterator<Item = &'a str>) -> Self {
+    fn new<'a>(name: &str, file: &Path, fields: impl Iterator<Item = &'a str>) -> Self {
         let own = |field: &'a str| field.strip_prefix("u_").unwrap_or(field);
         let fields =
             fields.filter(|field| !is_padding(field)).map(own).map(|field| (plain(field), field.into())).collect();
-        Self { name: plain(name), stem: stem(name), fields }
+        let file_name = file.file_stem().filter(|_| stem(name).is_empty()).unwrap_or_default();
+        Self { name: plain(name), stem: stem(name), file_stem: stem(&file_name.to_string_lossy()), fields }
     }
 
     fn keys(&self) -> impl Iterator<Item = String> {
@@ -88,9 +91,10 @@ impl Likeness {
         let within = |a: &[String], b: &[String]| !a.is_empty() && a.iter().all(|word| b.contains(word));
         let names = match () {
             () if wgsl.name == rust.name => Names::Same,
-            () if wgsl.stem == rust.stem && !wgsl.stem.is_empty() => Names::SameStem,
+            () if !wgsl.stem.is_empty() && [&rust.stem, &rust.file_stem].contains(&&wgsl.stem) => Names::SameStem,
             () if within(&wgsl.stem, &rust.stem)
                 || within(&rust.stem, &wgsl.stem)
+                || within(&wgsl.file_stem, &rust.stem)
                 || variables.contains(&rust.stem) =>
             {
                 Names::Overlap
@@ -152,8 +156,9 @@ impl Index {
         members.sort_by(|a, b| a.place.cmp(&b.place));
         members.dedup_by(|a, b| a.place == b.place);
         let project = Project::new(members);
-        let structs: Vec<_> =
-            project.candidates().map(|id| (id, Profile::new(project.name(id), project.field_names(id)))).collect();
+        let profile =
+            |id: ItemId| Profile::new(project.name(id), &project.members[id.file].place, project.field_names(id));
+        let structs: Vec<_> = project.candidates().map(|id| (id, profile(id))).collect();
         let (mut by_key, mut mentions) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (index, (_, profile)) in structs.iter().enumerate() {
             profile.keys().for_each(|key| by_key.entry(key).or_default().push(index));
@@ -177,7 +182,7 @@ impl Index {
     }
 
     pub(super) fn partners(&self, wgsl: &BufferStruct, shader: &Path) -> Option<Partners> {
-        let profile = Profile::new(wgsl.name.text(), wgsl.fields.iter().map(String::as_str));
+        let profile = Profile::new(wgsl.name.text(), shader, wgsl.fields.iter().map(String::as_str));
         let variables: Vec<_> = wgsl.variables.iter().map(|name| stem(name)).filter(|stem| !stem.is_empty()).collect();
         let (loaders, members) = (self.loaders(shader), &self.project.members);
         let lists: Vec<_> = profile.keys().filter_map(|key| self.by_key.get(&key)).collect();

@@ -79,6 +79,7 @@ pub fn smaller_order(layout: &Layout) -> Option<(Vec<&str>, u64)> {
         return None;
     }
     let mut left: Vec<_> = layout.fields().iter().filter(|field| !field.is_padding()).collect();
+    let written: Vec<_> = left.iter().map(|field| field.name.as_str()).collect();
     let (mut order, mut end) = (vec![], 0);
     // The field that needs the least padding here goes next, and of those the most strictly aligned.
     let cost = |field: &Field, end: u64| {
@@ -94,5 +95,5 @@ pub fn smaller_order(layout: &Layout) -> Option<(Vec<&str>, u64)> {
         order.push(field.name.as_str());
     }
     let size = round_up(end, layout.align);
-    (0 < size && size < layout.size).then_some((order, size))
+    (size < layout.size && order != written).then_some((order, size))
 }

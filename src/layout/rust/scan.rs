@@ -20,7 +20,7 @@ pub struct RustFile {
     pub(super) items: Vec<Item>,
     pub(super) imports: Vec<Import>,
     pub(super) macros: Vec<(String, Traits)>,
-    /// The string literals that name a shader file.
+    /// The string literals that name a shader file, in any language.
     pub shader_paths: Vec<String>,
 }
 
@@ -100,7 +100,8 @@ fn survey(source: &Arc<Source>, tokens: TokenStream) -> Result<Vec<String>> {
             },
             TokenTree::Literal(literal) => {
                 let text = &source.text[literal.span().byte_range()];
-                if text.ends_with(".wgsl\"") || text.ends_with(".wesl\"") {
+                let extension = text.strip_suffix('"').and_then(|path| path.rsplit_once('.')).unwrap_or_default().1;
+                if ["wgsl", "wesl", "spv", "glsl", "vert", "frag", "comp", "hlsl", "metal"].contains(&extension) {
                     shader_paths.push(text.trim_matches('"').into());
                 }
             }
