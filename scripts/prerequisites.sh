@@ -52,4 +52,6 @@ need_to_test() {
     need_to_run
     VK_ICD_FILENAMES=$(lavapipe)
     export VK_ICD_FILENAMES VK_DRIVER_FILES=$VK_ICD_FILENAMES
+    # Without it, Mesa prints an error each time that it looks for Wayland.
+    export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/nonexistent}
 }

@@ -5,6 +5,7 @@ mod commands;
 mod compiled_layouts;
 mod config;
 mod contract;
+mod drafts;
 mod export;
 mod faults;
 mod imports;

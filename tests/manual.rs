@@ -42,7 +42,7 @@ fn every_command_in_the_manual_runs() {
                 ("model.obj", crate::assets::SQUARE_OBJ),
             ]);
             let arguments = line.split(" #").next().unwrap();
-            match arguments.split_whitespace().next().unwrap() {
+            match arguments.split_whitespace().next().unwrap_or_default() {
                 _ if arguments.contains("--watch") => screen
                     .start(&mut project.command(arguments))
                     .says(if arguments.starts_with("check") { "0 errors" } else { "config: " }),

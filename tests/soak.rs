@@ -12,7 +12,15 @@ fn handles(live: &Live) -> [u64; 3] {
         .iter()
         .filter_map(|entry| std::fs::read_to_string(entry.as_ref().ok()?.path()).ok())
         .map(|info| info.matches("inotify wd").count());
-    [live.status("Threads"), descriptors.len() as u64, watches.sum::<usize>() as u64]
+    // Mesa starts up to four threads for its disk cache, as it finds work for them.
+    let names = std::fs::read_dir(format!("/proc/{}/task", live.child.id()))
+        .unwrap()
+        .filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("comm")).ok());
+    [
+        names.filter(|name| !name.contains("disk$")).count() as u64,
+        descriptors.len() as u64,
+        watches.sum::<usize>() as u64,
+    ]
 }
 
 #[test]

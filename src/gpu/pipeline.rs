@@ -43,7 +43,7 @@ impl Pipeline {
             });
             let modules: Vec<_> = program.stages.iter().map(|code| module(device, code)).collect();
             let handle = match &program.raster {
-                Some(raster) => Handle::Render(render_pipeline(device, &layout, &modules, raster)),
+                Some(raster) => Handle::Render(render_pipeline(gpu, &layout, &modules, raster)),
                 None => Handle::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label: None,
                     layout: Some(&layout),
@@ -67,8 +67,17 @@ fn module(device: &wgpu::Device, code: &Code) -> wgpu::ShaderModule {
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
+/// lavapipe compiles a fragment stage twice if it is sure to cover its pixels, and once if it may blend.
+fn compiled_once(gpu: &Gpu, mut target: wgpu::ColorTargetState) -> wgpu::ColorTargetState {
+    let abilities = target.format.guaranteed_format_features(gpu.device.features()).flags;
+    if gpu.capabilities.software && abilities.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE) {
+        target.blend.get_or_insert(wgpu::BlendState::REPLACE);
+    }
+    target
+}
+
 fn render_pipeline(
-    device: &wgpu::Device,
+    gpu: &Gpu,
     layout: &wgpu::PipelineLayout,
     modules: &[wgpu::ShaderModule],
     raster: &Raster,
@@ -84,7 +93,8 @@ fn render_pipeline(
             Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
         })
         .collect();
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    let colors: Vec<_> = raster.colors.iter().map(|color| Some(compiled_once(gpu, color.clone()?))).collect();
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(layout),
         vertex: wgpu::VertexState {
@@ -97,7 +107,7 @@ fn render_pipeline(
             module,
             entry_point: None,
             compilation_options: Default::default(),
-            targets: &raster.colors,
+            targets: &colors,
         }),
         primitive: raster.primitive,
         depth_stencil: raster.depth.clone(),

@@ -14,7 +14,7 @@ use crate::plan::{Binding, CONSTANTS, Plan, Work};
 #[derive(Debug)]
 pub struct Scene {
     pub plan: Arc<Plan>,
-    /// One for each pass: the exact one, or its twin.
+    /// One for each pass: the exact one, its draft or its twin.
     pub pipelines: Vec<Arc<Pipeline>>,
     /// By the address of their pixels, which the plan keeps alive.
     textures: HashMap<usize, wgpu::Texture>,

@@ -9,12 +9,12 @@ use super::choose::{self, Chosen, Outline};
 use super::pass::{Wired, used_globals};
 use super::targets::{self, Attachments};
 use super::{
-    Buffer, Camera, Facts, Geometry, Loader, Origin, Pass, Plan, Request, SOFTWARE_LOOP_LIMIT, Supply, Target, Work,
-    fill, geometry, named_here,
+    Buffer, Camera, Facts, Geometry, Loader, Origin, Pass, Plan, Request, Supply, Target, Work, fill, geometry,
+    named_here,
 };
 use crate::config::{Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color, default_lights};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::{Capabilities, Resource, Shader, Stage, StageKind, StageOptions};
+use crate::shader::{Capabilities, Resource, SOFTWARE_LOOP_LIMIT, Shader, Stage, StageKind, StageOptions};
 
 const DEFAULT_LOOP_BUDGET: u32 = 1_000_000;
 const DEFAULT_BACKGROUND: &str = "#101014";

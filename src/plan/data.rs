@@ -11,7 +11,7 @@ use super::{Camera, Filled, Geometry, Supply};
 use crate::assets::{Map, Pixels};
 use crate::config::{CameraConfig, Key, LightConfig, MeshChoice, Tweak};
 use crate::diagnostic::Diagnostic;
-use crate::shader::{Code, Shader, Slot, Stage, StageKind};
+use crate::shader::{Capabilities, Code, SOFTWARE_LOOP_LIMIT, Shader, Slot, Stage, StageKind};
 use crate::source::{Source, Span};
 
 pub const PROBE_PASS: &str = "(probe)";
@@ -174,7 +174,7 @@ impl PartialEq for Buffer {
 }
 
 /// All that a driver compiles into one pipeline.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     pub stages: Vec<Arc<Code>>,
     pub layout: Vec<(u32, wgt::BindGroupLayoutEntry)>,
@@ -203,6 +203,20 @@ impl Program {
         let mut hasher = DefaultHasher::new();
         (stages.iter().map(|code| code.key).collect::<Vec<_>>(), &layout, immediate_size, &raster).hash(&mut hasher);
         Arc::new(Self { stages, layout, immediate_size, raster, key: hasher.finish() })
+    }
+
+    /// It is known without the draft, which only a compile needs.
+    pub fn draft_key(&self) -> u64 {
+        !self.key
+    }
+
+    pub fn draft(&self, capabilities: &Capabilities) -> Option<Arc<Self>> {
+        let drafts: Vec<_> = self.stages.iter().map(|code| code.draft(capabilities)).collect();
+        drafts.iter().any(Option::is_some).then(|| {
+            let stages =
+                drafts.into_iter().zip(&self.stages).map(|(draft, exact)| draft.unwrap_or(exact.clone())).collect();
+            Arc::new(Self { stages, key: self.draft_key(), ..self.clone() })
+        })
     }
 }
 
@@ -274,7 +288,7 @@ impl Pass {
     pub fn runaway(&self, kind: StageKind, report: u32, budget: u32, software: bool) -> Diagnostic {
         let stage = self.stages.iter().find(|(_, stage)| stage.exact.kind == kind);
         let place = stage.and_then(|(shader, stage)| stage.loops.as_ref()?.place(report, shader));
-        let help = if software && budget >= super::SOFTWARE_LOOP_LIMIT {
+        let help = if software && budget >= SOFTWARE_LOOP_LIMIT {
             "check its condition and its step; this software adapter can run no longer loops, though a real GPU can"
         } else {
             "check its condition and its step; if it is meant to run this long, raise `loop_budget` in the config"

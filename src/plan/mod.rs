@@ -35,9 +35,6 @@ use crate::diagnostic::{Diagnostic, Result, has_errors};
 use crate::shader::{Capabilities, Linked, Shader};
 use crate::source::{Files, Memo, ReadError, Role, Source, Span, shown};
 
-/// lavapipe ends an invocation's loops by itself after 65,535 iterations in all, and says nothing.
-pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Output {
     #[default]

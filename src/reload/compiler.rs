@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, mpsc};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, contain};
 use crate::gpu::{Gpu, Pipeline, Warmer};
 use crate::plan::{Plan, Program};
 use crate::shader::STACK_BYTES;
@@ -15,6 +15,7 @@ use crate::shader::STACK_BYTES;
 const PIPELINES_KEPT: usize = 16;
 
 pub struct Compiled {
+    /// Of the program that was asked for. The pipeline may be its draft.
     key: u64,
     in_background: bool,
     pipeline: Result<Arc<Pipeline>>,
@@ -60,32 +61,31 @@ impl Compiler {
         } else {
             self.for_saves.remove(&key);
         }
-        self.cache.entry(key).or_insert((pipeline, self.turn));
+        self.cache
+            .entry(pipeline.as_ref().map_or(key, |pipeline| pipeline.program.key))
+            .or_insert((pipeline, self.turn));
     }
 
-    fn cached(&mut self, program: &Program) -> Option<Result<Arc<Pipeline>>> {
-        let (pipeline, turn) = self.cache.get_mut(&program.key)?;
+    fn cached(&mut self, key: u64) -> Option<Result<Arc<Pipeline>>> {
+        let (pipeline, turn) = self.cache.get_mut(&key)?;
         *turn = self.turn;
         Some(pipeline.clone())
     }
 
-    /// A pipeline for each pass: the exact one, or else its twin. It starts to compile those that have neither.
+    /// A pipeline for each pass: the exact one, or else its draft or its twin. It starts to compile those that have none.
     pub fn ask(&mut self, plan: &Plan) -> Readiness {
         self.turn += 1;
         let lanes = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8);
         let mut pipelines = vec![];
         for pass in &plan.passes {
-            match (self.cached(&pass.exact), pass.twin.as_ref().and_then(|twin| self.cached(twin))) {
+            let previews = [pass.exact.draft_key(), pass.shape()].map(|key| self.cached(key).and_then(Result::ok));
+            match (self.cached(pass.exact.key), previews.into_iter().flatten().next()) {
                 (Some(Err(error)), _) => return Readiness::Failed(error.at(pass.span.clone(), "in this pass")),
-                (Some(Ok(pipeline)), _) | (None, Some(Ok(pipeline))) => pipelines.push(pipeline),
+                (Some(Ok(pipeline)), _) | (None, Some(pipeline)) => pipelines.push(pipeline),
                 _ if self.for_saves.len() < lanes && self.for_saves.insert(pass.exact.key) => {
                     let (gpu, program, deliver) = (self.gpu.clone(), pass.exact.clone(), self.deliver.clone());
                     spawn("compile", move || {
-                        deliver(Compiled {
-                            key: program.key,
-                            in_background: false,
-                            pipeline: Pipeline::compile(&gpu, &program),
-                        })
+                        deliver(Compiled { key: program.key, in_background: false, pipeline: soonest(&gpu, &program) })
                     });
                 }
                 _ => {}
@@ -117,8 +117,13 @@ impl Compiler {
     pub fn trim(&mut self, in_use: usize) {
         let mut by_age: Vec<_> = self.cache.iter().map(|(key, (_, turn))| (std::cmp::Reverse(*turn), *key)).collect();
         by_age.sort_unstable();
-        by_age.into_iter().skip(2 * in_use + PIPELINES_KEPT).for_each(|(_, key)| drop(self.cache.remove(&key)));
+        by_age.into_iter().skip(3 * in_use + PIPELINES_KEPT).for_each(|(_, key)| drop(self.cache.remove(&key)));
     }
+}
+
+fn soonest(gpu: &Gpu, program: &Arc<Program>) -> Result<Arc<Pipeline>> {
+    let draft = contain("naga", "".as_ref(), || Ok(program.draft(&gpu.capabilities))).ok().flatten();
+    draft.and_then(|draft| Pipeline::compile(gpu, &draft).ok()).map_or_else(|| Pipeline::compile(gpu, program), Ok)
 }
 
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {

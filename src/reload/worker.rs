@@ -369,14 +369,19 @@ impl Worker {
             return None;
         }
         let scene = &self.running.as_ref().filter(|_| self.saves.is_empty() && !self.compiler.is_preparing())?.scene;
-        let due = self.quiet_since? + if scene.is_exact() { BEFORE_TWIN } else { BEFORE_EXACT };
-        if Instant::now() < due {
-            return Some(due);
+        for (wait, twins_only) in
+            [(BEFORE_TWIN, true), (if scene.is_exact() { BEFORE_TWIN } else { BEFORE_EXACT }, false)]
+        {
+            let due = self.quiet_since? + wait;
+            if Instant::now() < due {
+                return Some(due);
+            }
+            if self.compiler.prepare(&scene.plan, twins_only) {
+                return None;
+            }
         }
-        if !self.compiler.prepare(&scene.plan, false) {
-            log::debug!("idle: every pass has its exact pipeline and its twin");
-            self.quiet_since = None;
-        }
+        log::debug!("idle: every pass has its exact pipeline and its twin");
+        self.quiet_since = None;
         None
     }
 }

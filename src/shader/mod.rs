@@ -22,7 +22,7 @@ pub use ir::{Indexed, Usage};
 pub use link::Linked;
 pub use outline::Outline;
 pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying};
-pub use stage::{Code, Loops, Stage, StageOptions, Twin, numbers_slot, report_slot};
+pub use stage::{Code, Loops, SOFTWARE_LOOP_LIMIT, Stage, StageOptions, Twin, numbers_slot, report_slot};
 pub use structs::{BufferStruct, Use, buffer_structs, declared_structs, type_uses};
 
 use crate::diagnostic::{Diagnostic, Result, contain};

@@ -11,6 +11,9 @@ use super::{Capabilities, Entry, Shader, Slot, StageKind, Usage, ir};
 use crate::diagnostic::{Diagnostic, Result, contain};
 use crate::source::Span;
 
+/// lavapipe ends an invocation's loops by itself after 65,535 iterations in all, and says nothing.
+pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
+
 /// A shader keeps this many stages, which is plenty for the passes of one config.
 const STAGES_KEPT: usize = 256;
 
@@ -77,6 +80,16 @@ impl Code {
         let mut hasher = DefaultHasher::new();
         hasher.write(&postcard::to_allocvec(&module).expect("IR is plain data"));
         Arc::new(Self { kind, module, key: hasher.finish() })
+    }
+
+    /// A version that compiles sooner, if there is one.
+    pub fn draft(&self, capabilities: &Capabilities) -> Option<Arc<Self>> {
+        let validate = |module: &Module| capabilities.validator().validate(module).ok();
+        let module = ir::draft(&self.module, &validate(&self.module)?)?;
+        // Its own loops count against lavapipe's limit, and a barrier or a texel offset may not be valid in them.
+        let is_sound =
+            (!capabilities.software || ir::plainly_ends(&module, SOFTWARE_LOOP_LIMIT)) && validate(&module).is_some();
+        is_sound.then(|| Self::new(self.kind, module))
     }
 }
 

@@ -146,6 +146,7 @@ impl Project {
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY")
             .env_remove("RUST_LOG")
+            .env_remove("XDG_RUNTIME_DIR")
             .env("NO_COLOR", "1");
         command
     }

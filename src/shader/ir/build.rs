@@ -76,6 +76,16 @@ impl Writer<'_> {
     pub fn store(&mut self, pointer: Value, value: Value) {
         self.push(Statement::Store { pointer, value });
     }
+
+    pub fn read(&mut self, variable: Handle<GlobalVariable>) -> Value {
+        let pointer = self.pointer(variable);
+        self.load(pointer)
+    }
+
+    pub fn write(&mut self, variable: Handle<GlobalVariable>, value: Value) {
+        let pointer = self.pointer(variable);
+        self.store(pointer, value);
+    }
 }
 
 /// Puts what `write` writes before the rest of `block`.

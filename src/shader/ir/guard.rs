@@ -20,12 +20,18 @@ pub fn reported_loop(report: u32) -> usize {
     (report % (1 << LOOP_BITS)) as usize
 }
 
+/// Whether an invocation is sure to make no more passes than this through all its loops.
+pub fn plainly_ends(module: &Module, budget: u32) -> bool {
+    let (guarded, unguarded) = choose(module, budget);
+    unguarded <= budget.into() && !guarded.contains(&true)
+}
+
 /// Guards the module's loops, and gives their places. With no `report` slot, a spent fragment turns magenta.
 pub fn guard(module: &mut Module, budget: u32, report: Option<Slot>) -> Vec<Span> {
-    let (mut guarded, unguarded) = choose(module, budget);
-    if unguarded <= budget.into() && !guarded.contains(&true) {
+    if plainly_ends(module, budget) {
         return vec![];
     }
+    let (mut guarded, unguarded) = choose(module, budget);
     // Plain loops use up lavapipe's own limit too. If they could take much of the budget, they are counted as well.
     let budget = if unguarded > u64::from(budget / 2) {
         guarded.fill(true);
@@ -44,14 +50,13 @@ pub fn guard(module: &mut Module, budget: u32, report: Option<Slot>) -> Vec<Span
     visit::functions_mut(module).for_each(|function| guard.add_to(function));
     let Function { expressions, body, .. } = &mut module.entry_points[0].function;
     prepend(expressions, body, |code| {
-        let (mut start, pointer) = (code.unsigned(budget), code.pointer(left));
+        let mut start = code.unsigned(budget);
         if let Some(report) = report {
-            let (report, zero) = (code.pointer(report), code.unsigned(0));
-            let reported = code.load(report);
+            let (reported, zero) = (code.read(report), code.unsigned(0));
             let condition = code.binary(reported, Op::Equal, zero);
             start = code.add(Expression::Select { condition, accept: start, reject: zero });
         }
-        code.store(pointer, start);
+        code.write(left, start);
     });
     if report.is_none() && module.entry_points[0].stage == naga::ShaderStage::Fragment {
         mark_spent_pixels(module, left);
@@ -194,8 +199,7 @@ fn mark_spent_pixels(module: &mut Module, left: Handle<GlobalVariable>) {
     visit::rewrite(body, &mut |mut statement, span, block| {
         if let Statement::Return { value: Some(value) } = &mut statement {
             let mut code = Writer { expressions, block };
-            let (budget, zero) = (code.pointer(left), code.unsigned(0));
-            let left = code.load(budget);
+            let (left, zero) = (code.read(left), code.unsigned(0));
             let condition = code.binary(left, Op::Equal, zero);
             let components = [1.0, 0.0, 1.0, 1.0].map(|lane| code.float(lane)).into();
             let accept = code.add(Expression::Compose { ty: vec4, components });

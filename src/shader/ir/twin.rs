@@ -38,9 +38,8 @@ pub fn twin(exact: &Module, slot: Slot) -> Option<(Module, Vec<f32>)> {
     // One copy at the entry keeps the loads out of the loops, which halves the frame time on lavapipe.
     let Function { expressions, body, .. } = &mut module.entry_points[0].function;
     prepend(expressions, body, |code| {
-        let (from, to) = (code.pointer(buffer), code.pointer(private));
-        let all = code.load(from);
-        code.store(to, all);
+        let all = code.read(buffer);
+        code.write(private, all);
     });
     // Constants that were expanded are dead now, and their values must not count as code.
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);

@@ -9,9 +9,6 @@ use super::visit;
 use crate::shader::Slot;
 use crate::shader::reflect::slot;
 
-/// Expressions in a stage once every call is replaced by its function, at most.
-const LARGEST_INLINED: u64 = 2_000_000;
-
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     /// The resources, by their linked names.
@@ -148,25 +145,5 @@ fn binding_of<'a>(expression: &Expression, function: &'a Function, module: &'a M
             members[index as usize].binding.as_ref()
         }
         _ => None,
-    }
-}
-
-/// Thirty functions that each call the last one twice would keep a driver busy for ever.
-pub fn refuse_explosive_calls(module: &Module) -> Result<(), String> {
-    let mut sizes = vec![];
-    for function in visit::functions(module) {
-        let mut size = function.expressions.len() as u64 + 1;
-        visit::statements(&function.body, &mut |statement| {
-            if let Statement::Call { function, .. } = statement {
-                size = size.saturating_add(sizes[function.index()]);
-            }
-        });
-        sizes.push(size);
-    }
-    match sizes.last() {
-        Some(size) if *size > LARGEST_INLINED => {
-            Err(format!("with its calls written out, the stage has more than {LARGEST_INLINED} expressions"))
-        }
-        _ => Ok(()),
     }
 }
