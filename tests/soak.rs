@@ -77,7 +77,7 @@ fn many_saves_leave_the_right_picture_and_no_growth() {
             project.save("s.wgsl", &shader(color[0], shape));
             screen.shows(300, 4, color);
             live.idle();
-            let now = (live.status("VmRSS"), handles(&live));
+            let now = (live.status("VmRSS").unwrap(), handles(&live));
             println!("after {done} saves: {} KiB, and {:?} threads, descriptors and watches", now.0, now.1);
             let (memory, before) = *baseline.get_or_insert(now);
             eventually("no more handles than before", || {

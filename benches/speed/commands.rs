@@ -12,7 +12,7 @@ fn run(project: &Project, arguments: &str, runs: usize) -> f64 {
 fn first_round(project: &Project, arguments: &str) -> (Live, f64, u64) {
     let live = Live::start(&mut project.command(&format!("check {arguments} --watch --format short")));
     let took = time(|| live.says(" 0 errors"));
-    let memory = live.status("VmHWM") >> 10;
+    let memory = live.status("VmHWM").unwrap() >> 10;
     (live, took, memory)
 }
 

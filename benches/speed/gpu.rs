@@ -1,131 +1,156 @@
-//! What needs no window: exports, and frames during reloads. It is meant for a real GPU too.
+//! Reloads and frames with no window, beside plain wgpu on the same device.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use wgslive::export::{Job, Kind};
-use wgslive::gpu::{Downloader, Gpu, Renderer, Scene};
-use wgslive::plan::{Analyser, Frame, Plan, Request};
+use wgslive::gpu::{Gpu, Renderer, Scene};
+use wgslive::plan::{Frame, Request};
 use wgslive::reload::Player;
 
-use crate::inputs::{Edit, color, shader, write_sheet};
+use crate::inputs::{Edit, color, long_shader, marcher, plan, shader, write_big_assets};
+use crate::plain::Plain;
 use crate::support::{LIGHTS_WGSL, Project};
-use crate::{median, row, time};
+use crate::{SIZE, median, row, time};
 
-fn plan(gpu: &Gpu, project: &Project) -> Arc<Plan> {
-    Analyser::default()
-        .analyse(&Request::new(project.path("s.wgsl"), gpu.capabilities.clone()), &mut Default::default())
-        .plan
-        .unwrap()
+const PLAIN: &str = "plain wgpu";
+
+struct Session {
+    project: Project,
+    player: Player,
+    woken: mpsc::Receiver<()>,
 }
 
-pub fn export() {
-    let (gpu, project) = (Gpu::headless(None).unwrap(), Project::with(LIGHTS_WGSL, "()"));
-    let (scene, count) =
-        (Scene::exact(&gpu, plan(&gpu, &project)).unwrap(), if gpu.capabilities.software { 12 } else { 240 });
-    let job = Job {
-        path: project.path("####.png"),
-        kind: Kind::Png,
-        size: [1920, 1080],
-        start_seconds: 0.0,
-        frames: 0..count,
-        fps: 60.0,
-        transparent: false,
-    };
-    let (mut renderer, mut downloader) = (Renderer::new(&gpu), Downloader::new(&gpu));
-    let in_turn = time(|| {
-        for index in 0..count {
-            renderer.draw(&scene, &job.frame(index, &scene), true).unwrap();
-            let image = downloader.whole(renderer.target(scene.plan.screen).unwrap()).unwrap();
-            Job { frames: index..index + 1, ..job.clone() }.write_one(image, &scene).unwrap();
+impl Session {
+    fn start(gpu: &Gpu, text: &str) -> Self {
+        let (project, (wake, woken)) = (Project::with(text, "()"), mpsc::channel());
+        let request = Request::new(project.path("s.wgsl"), gpu.capabilities.clone());
+        let player =
+            Player::start(gpu.clone(), request, Default::default(), false, move || wake.send(()).unwrap_or_default());
+        let mut session = Self { project, player, woken };
+        session.until(Self::shows_news);
+        session
+    }
+
+    /// One frame, finished.
+    fn draw(&mut self) {
+        if let Some(camera) = self.player.plan().map(|plan| plan.camera) {
+            self.player.draw(&Frame::at(0, 0.0, 60.0, SIZE, camera), true);
+            self.player.gpu.wait();
         }
-    });
-    let overlapped = time(|| job.run(&gpu, &scene, &AtomicBool::new(false), || {}).unwrap());
-    row(
-        &format!("A 1080p PNG frame, on {}", gpu.name),
-        overlapped / count as f64,
-        Some(("draw, read and encode in turn", in_turn / count as f64)),
-    );
-}
-
-/// One frame, finished, with the newest scene. Says whether that scene is new.
-fn frame(player: &mut Player) -> bool {
-    let is_new = player.receive();
-    if let Some(camera) = player.plan().map(|plan| plan.camera) {
-        player.draw(&Frame::at(0, 0.0, 60.0, [320, 240], camera), true);
-        player.gpu.wait();
     }
-    player.report();
-    is_new
-}
 
-fn frame_times(player: &mut Player, mut goes_on: impl FnMut(bool) -> bool) -> Vec<f64> {
-    let (mut times, mut is_new) = (vec![], false);
-    while goes_on(is_new) {
-        times.push(time(|| is_new = frame(player)));
+    /// Draws if there is a new scene, as a still picture does.
+    fn shows_news(&mut self) -> bool {
+        let is_new = self.player.receive();
+        if is_new {
+            self.draw();
+        }
+        self.player.report();
+        is_new
     }
-    times.sort_by(f64::total_cmp);
-    times
+
+    fn until(&mut self, done: impl Fn(&mut Self) -> bool) {
+        while !done(self) {
+            let _ = self.woken.recv_timeout(Duration::from_millis(5));
+        }
+    }
+
+    fn rest(&mut self, milliseconds: u64) {
+        let end = Instant::now() + Duration::from_millis(milliseconds);
+        self.until(|session| !session.shows_news() && Instant::now() > end);
+    }
+
+    /// From a save to its finished frame, with this long a pause before each.
+    fn saves(&mut self, pause: u64, text: impl Fn(usize) -> String) -> f64 {
+        median(7, |turn| {
+            self.rest(pause);
+            self.project.save("s.wgsl", &text(turn));
+            time(|| self.until(Self::shows_news))
+        })
+    }
+
+    /// The longest frame of an animation, from a save until its scene, and how long that took.
+    fn longest_frame(&mut self, name: &str, text: &str) -> (f64, f64) {
+        self.project.save(name, text);
+        let mut longest = 0.0_f64;
+        let took = time(|| {
+            while !self.shows_news() {
+                longest = longest.max(time(|| self.draw()));
+            }
+        });
+        (longest, took)
+    }
+
+    fn usual_frame(&mut self) -> f64 {
+        median(101, |_| time(|| self.draw()))
+    }
 }
 
-fn for_a_while(player: &mut Player, seconds: u64) -> Vec<f64> {
-    let end = Instant::now() + Duration::from_secs(seconds);
-    frame_times(player, |_| Instant::now() < end)
-}
+pub fn reloads() {
+    let gpu = Gpu::headless(None).unwrap();
+    let plain = Plain::new(&gpu);
+    let rebuild = |text: &dyn Fn(usize) -> String| {
+        Some((
+            PLAIN,
+            median(5, |turn| {
+                let text = text(turn);
+                time(|| plain.draw(&plain.compile(&text)))
+            }),
+        ))
+    };
+    let (number, code) = (|turn| marcher(&color(Edit::Number, turn)), |turn| marcher(&color(Edit::Code, turn)));
+    let mut session = Session::start(&gpu, &number(0));
+    let took = session.saves(1500, number);
+    row(&format!("Number edit to finished frame, a ray marcher, on {}", gpu.name), took, rebuild(&number));
 
-pub fn frames() {
-    let (gpu, project) = (Gpu::headless(None).unwrap(), Project::with(&shader(10, &color(Edit::Number, 0)), "()"));
-    let (wake, woken) = std::sync::mpsc::channel();
-    let request = Request::new(project.path("s.wgsl"), gpu.capabilities.clone());
-    let mut player =
-        Player::start(gpu.clone(), request, Default::default(), false, move || wake.send(()).unwrap_or_default());
-    frame_times(&mut player, |is_new| !is_new);
-    let compiling = for_a_while(&mut player, 3);
-    let usual = compiling[compiling.len() / 2];
-    row(
-        &format!("Longest frame while a twin compiles, on {}", gpu.name),
-        compiling[compiling.len() - 1],
-        Some(("the usual frame", usual)),
-    );
-    let number = median(7, |turn| {
-        woken.try_iter().count();
-        project.save("s.wgsl", &shader(10, &color(Edit::Number, turn)));
-        time(|| while !(woken.recv().is_ok() && frame(&mut player)) {})
-    });
-    let rebuild = median(5, |turn| {
-        let other = Project::with(&shader(10, &color(Edit::Number, turn)), "()");
+    session.rest(1500);
+    let pipeline = plain.compile(&session.project.read("s.wgsl"));
+    let pairs: Vec<_> = (0..101).map(|_| [time(|| session.draw()), time(|| plain.draw(&pipeline))]).collect();
+    let [ours, theirs] = [0, 1].map(|side| median(pairs.len(), |turn| pairs[turn - 1][side]));
+    row("A frame once edits pause", ours, Some((PLAIN, theirs)));
+
+    let (idle, theirs) = (session.saves(1500, code), rebuild(&code));
+    row("Code edit to finished frame", idle, theirs);
+    row("The same while a twin compiles", session.saves(50, code), Some(("when idle", idle)));
+    session.rest(1500);
+    let exact = median(5, |turn| {
+        let project = Project::with(&code(turn), "()");
         time(|| {
-            let scene = Scene::exact(&gpu, plan(&gpu, &other)).unwrap();
-            Renderer::new(&gpu).draw(&scene, &Frame::at(0, 0.0, 60.0, [320, 240], scene.plan.camera), true).unwrap();
+            let scene = Scene::exact(&gpu, plan(&gpu, &project)).unwrap();
+            Renderer::new(&gpu).draw(&scene, &Frame::at(0, 0.0, 60.0, SIZE, scene.plan.camera), true).unwrap();
             gpu.wait();
         })
     });
-    row("Number edit to finished frame, a ray marcher", number, Some(("a rebuild of the pipeline", rebuild)));
-    let longest_until_new = |player: &mut Player, name: &str, text: &str| {
-        let usual = for_a_while(player, 2);
-        project.save(name, text);
-        // The last frame is the new scene's own.
-        let (mut longest, start) = (0.0_f64, Instant::now());
-        let mut is_new = false;
-        while !is_new {
-            let took = time(|| is_new = frame(player));
-            longest = if is_new { longest } else { longest.max(took) };
-        }
-        (longest, usual[usual.len() / 2], start.elapsed().as_millis())
-    };
-    write_sheet(&project, "million", 1_000_000);
-    image::RgbImage::from_fn(4096, 4096, |x, y| [x as u8, y as u8, (x ^ y) as u8].into())
-        .save(project.path("big.png"))
-        .unwrap();
-    let (longest, usual, took) = longest_until_new(&mut player, "s.wgsl", &shader(80, &color(Edit::Code, 0)));
-    row(&format!("Longest frame during a reload of {took} ms"), longest, Some(("the usual frame", usual)));
-    project.save("s.wgsl", LIGHTS_WGSL);
-    let (longest, usual, took) =
-        longest_until_new(&mut player, "s.ron", r#"(mesh: "million.gltf", textures: {"diffuse_tex": "big.png"})"#);
-    row(
-        &format!("Longest frame while a million triangles and a 4096² image load for {took} ms"),
-        longest,
-        Some(("the usual frame", usual)),
-    );
+    row("The same with no draft", exact, theirs);
+
+    let small = |turn| shader(0, &color(Edit::Code, turn));
+    row("Code edit, a gradient", session.saves(500, small), rebuild(&small));
+    let library = long_shader(10_000).split("@fragment").next().unwrap().to_owned();
+    let beside_library = |turn| library.clone() + &small(turn);
+    row("The same beside 10,000 unused lines", session.saves(500, beside_library), rebuild(&beside_library));
+}
+
+pub fn frames() {
+    let gpu = Gpu::headless(None).unwrap();
+    let mut session = Session::start(&gpu, &marcher(&color(Edit::Code, 0)));
+    let end = Instant::now() + Duration::from_secs(2);
+    let mut longest = 0.0_f64;
+    while Instant::now() < end {
+        session.player.receive();
+        longest = longest.max(time(|| session.draw()));
+        session.player.report();
+    }
+    let usual = Some(("the usual frame", session.usual_frame()));
+    row(&format!("Longest frame while the twin and the exact shader compile, on {}", gpu.name), longest, usual);
+
+    let (longest, took) = session.longest_frame("s.wgsl", &shader(200, &color(Edit::Code, 0)));
+    row(&format!("Longest frame during a reload of {took:.0} ms"), longest, usual);
+
+    let mut session = Session::start(&gpu, LIGHTS_WGSL);
+    write_big_assets(&session.project);
+    session.rest(3000);
+    let usual = Some(("the usual frame", session.usual_frame()));
+    let (longest, took) =
+        session.longest_frame("s.ron", r#"(mesh: "million.gltf", textures: {"diffuse_tex": "big.png"})"#);
+    row(&format!("Longest frame while a million triangles and a 4096² image load for {took:.0} ms"), longest, usual);
 }

@@ -1,6 +1,10 @@
 //! Generated inputs. Edits are random, so that no driver's cache has seen them.
 
 use std::fmt::Write;
+use std::sync::Arc;
+
+use wgslive::gpu::Gpu;
+use wgslive::plan::{Analyser, Plan, Request};
 
 use crate::support::{Project, fragment};
 
@@ -57,8 +61,8 @@ pub fn shader(balls: usize, color: &str) -> String {
 }
 
 pub fn long_shader(lines: usize) -> String {
-    let functions: String = (0..lines / 5).map(|i| format!("fn f{i}(x: vec3f) -> f32 {{\n    let a = normalize(x + vec3f({i}.0, 1.0, 2.0));\n    let b = dot(a, x) * sin(x.y);\n    return max(b, 0.5);\n}}\n")).collect();
-    fragment(&functions, "return vec4f(f0(p.xyz));")
+    let functions: String = (0..lines / 5).map(|i| format!("fn wave{i}(x: vec3f) -> f32 {{\n    let a = normalize(x + vec3f({i}.0, 1.0, 2.0));\n    let b = dot(a, x) * sin(x.y);\n    return max(b, 0.5);\n}}\n")).collect();
+    fragment(&functions, "return vec4f(wave0(p.xyz));")
 }
 
 /// Packages of 50 Rust files of 300 lines, and of 10 shaders with 3 structs each.
@@ -123,4 +127,24 @@ pub fn write_sheet(project: &Project, name: &str, triangles: usize) {
         "bufferViews": [{"buffer": 0, "byteLength": length}], "buffers": [{"uri": format!("{name}.bin"), "byteLength": length}],
     });
     project.write(&format!("{name}.gltf"), document.to_string());
+}
+
+/// The generated ray marcher, or the fragment stage in the file `WGSLIVE_SHADER`, which has `COLOR` for a `vec3f`.
+pub fn marcher(color: &str) -> String {
+    std::env::var_os("WGSLIVE_SHADER")
+        .map_or_else(|| shader(10, color), |path| std::fs::read_to_string(path).unwrap().replace("COLOR", color))
+}
+
+pub fn write_big_assets(project: &Project) {
+    write_sheet(project, "million", 1_000_000);
+    image::RgbImage::from_fn(4096, 4096, |x, y| [x as u8, y as u8, (x ^ y) as u8].into())
+        .save(project.path("big.png"))
+        .unwrap();
+}
+
+pub fn plan(gpu: &Gpu, project: &Project) -> Arc<Plan> {
+    Analyser::default()
+        .analyse(&Request::new(project.path("s.wgsl"), gpu.capabilities.clone()), &mut Default::default())
+        .plan
+        .unwrap()
 }

@@ -1,26 +1,33 @@
-//! Times each feature through the interface that users call. Arguments pick groups: window, watch, check, export, gpu.
+//! Times each feature through the interface that users call.
+//!
+//! Arguments pick groups: window, watch, check, reload, frames, export.
 //!
 //! `WGSLIVE_PEER` names a wgsl-playground binary and `WGSLIVE_NAGA` a naga one, to be timed in the same run.
 
-#[expect(dead_code, unused_imports, reason = "the tests use the rest")]
+#[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
 mod commands;
+mod export;
 mod gpu;
 mod inputs;
+mod plain;
 mod saves;
 
 use std::time::Instant;
 
+const SIZE: [u32; 2] = [320, 240];
+
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 6] = [
         ("window", saves::window),
         ("watch", saves::watch),
         ("check", commands::check),
-        ("export", gpu::export),
-        ("gpu", gpu::frames),
+        ("reload", gpu::reloads),
+        ("frames", gpu::frames),
+        ("export", export::frames),
     ];
     println!("| Work | wgslive | Against | Its figure | Times as fast |\n|---|---|---|---|---|");
     groups
@@ -31,8 +38,8 @@ fn main() {
 
 fn row(work: &str, milliseconds: f64, against: Option<(&str, f64)>) {
     let rest = against
-        .map_or("| | |".into(), |(name, theirs)| format!("{name} | {theirs:.1} ms | {:.2} |", theirs / milliseconds));
-    println!("| {work} | {milliseconds:.1} ms | {rest}");
+        .map_or("| | |".into(), |(name, theirs)| format!("{name} | {theirs:.2} ms | {:.2} |", theirs / milliseconds));
+    println!("| {work} | {milliseconds:.2} ms | {rest}");
 }
 
 fn time(work: impl FnOnce()) -> f64 {

@@ -101,10 +101,10 @@ impl Live {
         event["diagnostics"][0].clone()
     }
 
-    /// A figure from the kernel's account of the process, such as `VmRSS` in KiB or `Threads`.
-    pub fn status(&self, name: &str) -> u64 {
+    /// A figure from the kernel's account of the process, such as `VmRSS` in KiB. None once it has ended.
+    pub fn status(&self, name: &str) -> Option<u64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().nth(1)?.parse().ok()).unwrap()
+        status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().nth(1)?.parse().ok())
     }
 }
 
