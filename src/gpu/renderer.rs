@@ -61,7 +61,7 @@ impl Renderer {
             possible.then(|| self.timestamps.take().unwrap_or_else(|| self.gpu.device.create_query_set(&descriptor)));
     }
 
-    /// For each pass of the last frame that was timed.
+    /// For each pass of the last frame that was timed. A probe is no part of the user's frame, and has none.
     pub fn times(&self) -> &[Option<Duration>] {
         &self.times
     }
@@ -285,8 +285,9 @@ impl Renderer {
         let time = |index: usize| {
             Duration::from_secs_f64(ticks(2 * index + 1).saturating_sub(ticks(2 * index)) as f64 * nanoseconds / 1e9)
         };
-        self.times =
-            (0..passes.len()).map(|index| (self.timestamps.is_some() && ran[index]).then(|| time(index))).collect();
+        self.times = (0..passes.len())
+            .map(|index| (self.timestamps.is_some() && ran[index] && !passes[index].is_probe()).then(|| time(index)))
+            .collect();
         for (index, pass) in passes.iter().enumerate() {
             for binding in pass.bindings.values() {
                 if let Binding::Report(kind) = binding

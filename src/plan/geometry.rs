@@ -154,7 +154,7 @@ pub fn attributes(inputs: &[Varying]) -> ([Vec<VertexAttribute>; 3], Vec<Supply>
         buffers[buffer].push(VertexAttribute { format, offset: offset as u64, shader_location: input.location });
         let origin =
             attribute.map_or(Origin::Default, |attribute| Origin::Known(words(&format!("{attribute:?}")).join(" ")));
-        supplies.push(Supply { name: format!("vertex input {}", input.name), origin, control: None });
+        supplies.push(Supply { name: format!("vertex.{}", input.name), origin, control: None });
     }
     (buffers, supplies)
 }
@@ -163,10 +163,9 @@ fn constant(input: &Varying) -> (usize, usize, VertexFormat) {
     match input.layout.lanes().map(|(scalar, _)| scalar.kind) {
         Some(Kind::Signed) => (2, 0, VertexFormat::Sint32x4),
         Some(Kind::Unsigned) => (2, 0, VertexFormat::Uint32x4),
-        _ => (
-            2,
-            if super::inputs::fallback(&input.name, &input.layout)[0] == 1.0 { 16 } else { 0 },
-            VertexFormat::Float32x4,
-        ),
+        // A skin's weights must add up to one.
+        _ if input.name.to_lowercase().contains("weights") => (2, 4, VertexFormat::Float32x4),
+        _ if super::inputs::fallback(&input.name, &input.layout)[0] == 1.0 => (2, 16, VertexFormat::Float32x4),
+        _ => (2, 0, VertexFormat::Float32x4),
     }
 }

@@ -125,7 +125,11 @@ const NAMES: &[(&str, Fits, Meaning)] = {
         ),
         ("invview viewinv worldfromview viewtoworld cameratoworld invmodelview", Matrix, Live(I::InverseView)),
         ("invproj projinv viewfromclip", Matrix, Live(I::InverseProjection)),
-        ("invviewproj viewprojinv worldfromclip invvp invmvp mvpinv", Matrix, Live(I::InverseViewProjection)),
+        (
+            "invviewproj viewprojinv worldfromclip invvp invmvp mvpinv invmodelviewproj modelviewprojinv",
+            Matrix,
+            Live(I::InverseViewProjection),
+        ),
         ("viewnormal", Matrix, Live(I::ViewNormal)),
         ("model world worldfromlocal normal invmodel modelinv", Matrix, Meaning::Model),
         ("lightdir", Vector, Meaning::LightDirection),

@@ -62,6 +62,10 @@ pub fn from_validation(error: &WithSpan<ValidationError>, module: &Module, linke
     let message =
         mismatch(error.as_inner(), module).unwrap_or_else(|| causes.pop().map(ToString::to_string).unwrap_or_default());
     let lacks_capability = message.to_lowercase().contains("capabilit");
+    let message = match message.split_once("Capabilities(").and_then(|(_, rest)| rest.split_once(')')) {
+        Some((names, _)) => format!("this needs {}, which the device lacks", names.to_lowercase().replace('_', " ")),
+        None => message,
+    };
     let mut diagnostic = Diagnostic::error(if lacks_capability { "device" } else { "wgsl-invalid" }, polish(message));
     // The narrowest place is the fault, and the widest is the whole function around it.
     let narrowest = places.iter().map(|(span, _)| span).min_by_key(|span| span.range.len());
@@ -80,8 +84,16 @@ pub fn from_validation(error: &WithSpan<ValidationError>, module: &Module, linke
     }
 }
 
-/// The commonest slips, for which naga names both types by number only.
+/// The commonest slips, for which naga names types and variables by number only.
 fn mismatch(error: &ValidationError, module: &Module) -> Option<String> {
+    if let ValidationError::EntryPoint { source: EntryPointError::BindingCollision(second), .. } = error {
+        let mut sharing = module
+            .global_variables
+            .iter()
+            .filter(|(_, other)| other.binding == module.global_variables[*second].binding);
+        let (first, second) = (sharing.next()?.1.name.as_ref()?, module.global_variables[*second].name.as_ref()?);
+        return Some(format!("`{second}` has the group and binding of `{first}`: give it another `@binding`"));
+    }
     let (ValidationError::Function { source, name, .. }
     | ValidationError::EntryPoint { source: EntryPointError::Function(source), name, .. }) = error
     else {
