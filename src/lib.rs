@@ -19,6 +19,7 @@ pub mod plan;
 pub mod reload;
 pub mod shader;
 pub mod source;
+mod threads;
 #[cfg(feature = "gpu")]
 pub mod viewer;
 pub mod watch;

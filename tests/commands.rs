@@ -77,6 +77,16 @@ fn type_errors_have_a_line_and_no_handle_numbers() {
 }
 
 #[test]
+fn a_shared_binding_names_both_variables() {
+    let declarations = "@group(0) @binding(0) var<uniform> a: f32;\n@group(0) @binding(0) var<uniform> b: f32;";
+    let project = Project::with(&fragment(declarations, "return vec4f(a + b);"), "()");
+    assert_eq!(
+        project.run("check s.wgsl --format short").stdout,
+        "s.wgsl:2:23: error[wgsl-invalid]: `b` has the group and binding of `a`: give it another `@binding`\n"
+    );
+}
+
+#[test]
 fn check_watch_answers_saves_and_new_files() {
     let project = Project::new(&[("dir/a.wgsl", "fn a() {}")]);
     let live = Live::start(&mut project.command("check dir --watch --format short"));
@@ -93,6 +103,10 @@ fn features_decide_what_passes() {
     project.run("check s.wgsl").expect(0, "");
     project.run("check s.wgsl --features webgpu").expect(1, "error[device]");
     project.run("check s.wgsl --features webgpu,shader-f16").expect(0, "");
+    project.write("wide.wgsl", "fn wide(x: f64) {}");
+    project
+        .run("check wide.wgsl --features webgpu --format short")
+        .expect(1, "wide.wgsl:1:12: error[device]: this needs float64, which the device lacks");
     project.run("check s.wgsl --features warp-drive").expect(2, "is not `desktop`");
 }
 

@@ -43,9 +43,12 @@ fn every_command_in_the_manual_runs() {
             ]);
             let arguments = line.split(" #").next().unwrap();
             match arguments.split_whitespace().next().unwrap_or_default() {
-                _ if arguments.contains("--watch") => screen
-                    .start(&mut project.command(arguments))
-                    .says(if arguments.starts_with("check") { "0 errors" } else { "config: " }),
+                "check" if arguments.contains("--watch") => {
+                    assert!(Live::start(&mut project.command(arguments)).line().contains("0 errors"))
+                }
+                "render" if arguments.contains("--watch") => {
+                    Live::start(&mut project.command(arguments)).says("config: ")
+                }
                 "render" if !arguments.contains("--size") => {
                     drop(project.run(&format!("{arguments} --size 32x32")).expect(0, "wrote"))
                 }

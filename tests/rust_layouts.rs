@@ -30,6 +30,17 @@ fn judge(wgsl: &str, rust: &str, finding: &str) {
 }
 
 #[test]
+fn encase_writes_what_a_reference_points_to() {
+    let wgsl = in_buffer("struct S { tint: vec3f, items: array<u32> }", "S");
+    let rust = "struct S<'a> { tint: &'a glam::Vec3, #[shader(size(runtime))] items: &'a [u32] }";
+    assert_eq!(
+        short(&wgsl, &format!("#[derive(ShaderType)] {rust}")),
+        "1 struct: 1 match, 0 differ, 0 could not be judged"
+    );
+    assert!(short(&wgsl, &format!("#[repr(C)] {rust}")).contains("a field's type is a reference"));
+}
+
+#[test]
 fn the_classic_mistakes_are_found() {
     judge(
         "center: vec3f, radius: f32",

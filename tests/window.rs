@@ -176,3 +176,43 @@ fn new_opens_its_project() {
     project.edit("demo/config/lights.ron", "#101014", "#00ff00");
     screen.shows(4, 4, GREEN);
 }
+
+#[test]
+fn a_dropped_image_mesh_or_shader_is_loaded() {
+    let project = Project::with(LIGHTS_WGSL, "(lights: [(direction: (0, -1, 0), color: (0, 0, 0))], ambient: 1)");
+    image::RgbImage::from_pixel(2, 2, GREEN.into()).save(project.path("green.png")).unwrap();
+    project.write("one.obj", "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
+    project.write("bad.obj", "f 1 2 3\n");
+    project.write("blue.wgsl", plain("0, 0, 1"));
+    let screen = Screen::new([320, 240]);
+    let (live, _) = screen.open(&project, "s.wgsl");
+    let green = || screen.picture().count(|color| color == GREEN);
+    screen.drop_file(&project.path("green.png"));
+    screen.shows(160, 120, GREEN);
+    let of_cubes = green();
+    screen.drop_file(&project.path("bad.obj"));
+    live.says("error[");
+    screen.drop_file(&project.path("one.obj"));
+    screen.shows(4, 4, BACKGROUND);
+    eventually("one triangle in place of the cubes", || (1000..of_cubes * 3 / 4).contains(&green()));
+    screen.drop_file(&project.path("blue.wgsl"));
+    screen.shows(4, 4, BLUE);
+    project.save("blue.wgsl", &plain("1, 0, 0"));
+    screen.shows(4, 4, RED);
+}
+
+#[test]
+fn typing_a_question_mark_leaves_the_camera_and_keys_work_in_any_script() {
+    let shader = fragment(EYE, "return vec4f(view_pos / 20.0 + 0.5, 1.0);");
+    let (project, screen) =
+        (Project::with(&shader, "(srgb: false, camera: (position: (0, 0, 5)))"), Screen::new([320, 240]));
+    let (live, _) = screen.open(&project, "s.wgsl");
+    screen.input("keydown shift");
+    eventually("the camera sinks", || screen.at(300, 20)[1] < 120);
+    screen.input("key slash keyup shift key Escape");
+    screen.shows(300, 20, [128, 128, 191]);
+    // 54 is the code of the key with C on it.
+    screen.input("exec --sync setxkbmap ru");
+    screen.input("key 54");
+    live.says("the camera is among the changed values");
+}

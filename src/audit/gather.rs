@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::pairing::Index;
 use super::{Pair, place_of};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::layout::rust::{Member, Package, RustFile};
 use crate::source::{File, Files, Memo, Role, extension, folder_of};
+use crate::threads::map_in_parallel;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RustOptions {
@@ -57,7 +57,7 @@ impl Gatherer {
                     (Err(error), _) => problems.push(Diagnostic::unreadable(&path, &error)),
                 }
             }
-            scanned.extend(scan_all(&fresh).into_iter().map(|one| (one.0.path.clone(), one)));
+            scanned.extend(map_in_parallel(&fresh, scan).into_iter().map(|one| (one.0.path.clone(), one)));
             let (mut members, mut packages) = (vec![], HashMap::new());
             for (_, place, result) in scanned.values() {
                 match result {
@@ -144,27 +144,9 @@ fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathB
     Ok(found.into())
 }
 
-fn scan_all(fresh: &[Arc<File>]) -> Vec<Scanned> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let mine = std::iter::from_fn(|| fresh.get(next.fetch_add(1, Ordering::Relaxed)));
-        let scan = |file: &Arc<File>| {
-            let source = file.decode().map_err(|error| Diagnostic::unreadable(&file.path, &error));
-            (file.clone(), place_of(&file.path).into(), source.and_then(|source| RustFile::scan(&source)).map(Arc::new))
-        };
-        mine.map(scan).collect::<Vec<_>>()
-    };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(fresh.len());
-    std::thread::scope(|scope| {
-        let spawn = |_| {
-            std::thread::Builder::new()
-                .stack_size(crate::shader::STACK_BYTES)
-                .spawn_scoped(scope, work)
-                .expect("a thread starts")
-        };
-        let workers: Vec<_> = (0..threads).map(spawn).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("scanning contains its panics")).collect()
-    })
+fn scan(file: &Arc<File>) -> Scanned {
+    let source = file.decode().map_err(|error| Diagnostic::unreadable(&file.path, &error));
+    (file.clone(), place_of(&file.path).into(), source.and_then(|source| RustFile::scan(&source)).map(Arc::new))
 }
 
 /// The package that `folder` is in. Files outside any have one without a folder.

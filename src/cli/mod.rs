@@ -16,6 +16,7 @@ use args::{Arguments, Command};
 
 use crate::diagnostic::{self, Diagnostic, Format};
 use crate::source::printable;
+use crate::threads::on_deep_stack;
 
 /// How a command ends, if not cleanly.
 enum Stop {
@@ -80,16 +81,6 @@ fn run(arguments: Arguments) -> Outcome {
             "this build has only `check`, `layout` and `new`; install wgslive with its default features to draw".into(),
         )),
     }
-}
-
-fn on_deep_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(crate::shader::STACK_BYTES).spawn_scoped(scope, work);
-        thread
-            .map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
 }
 
 /// On a machine with no desktop, Mesa looks for Wayland, which prints an error if this variable is not set.

@@ -9,10 +9,10 @@ use super::args::{Render, Scene as SceneArguments, View};
 use super::new::Template;
 use super::{Outcome, Stop, require_all};
 use crate::config::MeshChoice;
-use crate::diagnostic::{Diagnostic, Format, eprint, list, print};
+use crate::diagnostic::{Diagnostic, Format, eprint, print};
 use crate::export::{Failure, Job, Kind};
 use crate::gpu::{Downloader, Gpu, NoGpu, Scene};
-use crate::plan::{Analyser, Change, Origin, Output, Request};
+use crate::plan::{Analyser, Change, Output, Request};
 use crate::reload::{self, Event, Player};
 use crate::shader::Capabilities;
 use crate::source::{Files, Role, shown};
@@ -161,15 +161,7 @@ fn job(render: &Render) -> Result<Job, Stop> {
 
 fn export(gpu: &Gpu, scene: &Scene, job: &Job) -> Result<(), Failure> {
     let facts = &scene.plan.facts;
-    log::info!(
-        "config: {}",
-        facts.config.as_ref().map_or("none found, so the defaults apply".into(), |source| shown(&source.path))
-    );
-    let defaults: Vec<_> =
-        facts.supplies.iter().filter(|supply| supply.origin == Origin::Default).map(|supply| &supply.name).collect();
-    if !defaults.is_empty() {
-        log::info!("only a default is known for {}", list(&defaults));
-    }
+    [facts.config_news()].into_iter().chain(facts.default_news()).for_each(|news| log::info!("{news}"));
     // The first signal stops the job tidily, and a second one the program.
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {

@@ -10,6 +10,7 @@ use super::{Gpu, Pipeline};
 use crate::assets::Pixels;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Binding, CONSTANTS, Plan, Work};
+use crate::threads::map_in_parallel;
 
 #[derive(Debug)]
 pub struct Scene {
@@ -43,23 +44,10 @@ impl Scene {
 
     /// Every pass as it is, side by side.
     fn compile(gpu: &Gpu, plan: Arc<Plan>, earlier: Option<&Self>) -> Result<Self> {
-        let pipelines = std::thread::scope(|scope| {
-            let compile = |pass: &'_ crate::plan::Pass| {
-                Pipeline::compile(gpu, &pass.exact).map_err(|error| error.at(pass.span.clone(), "in this pass"))
-            };
-            let spawn = |pass| {
-                std::thread::Builder::new()
-                    .stack_size(crate::shader::STACK_BYTES)
-                    .spawn_scoped(scope, move || compile(pass))
-                    .expect("a thread starts")
-            };
-            let compiles: Vec<_> = plan.passes.iter().map(spawn).collect();
-            compiles
-                .into_iter()
-                .map(|compile| compile.join().expect("a compile contains its panics"))
-                .collect::<Result<_>>()
-        })?;
-        Self::new(gpu, plan, pipelines, earlier)
+        let pipelines = map_in_parallel(&plan.passes, |pass| {
+            Pipeline::compile(gpu, &pass.exact).map_err(|error| error.at(pass.span.clone(), "in this pass"))
+        });
+        Self::new(gpu, plan, pipelines.into_iter().collect::<Result<_>>()?, earlier)
     }
 
     pub fn new(gpu: &Gpu, plan: Arc<Plan>, pipelines: Vec<Arc<Pipeline>>, earlier: Option<&Self>) -> Result<Self> {

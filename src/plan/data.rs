@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use wgpu_types as wgt;
 
-use super::{Camera, Filled, Geometry, Supply};
+use super::{Camera, Filled, Geometry, Origin, Supply};
 use crate::assets::{Map, Pixels};
 use crate::config::{CameraConfig, Key, LightConfig, MeshChoice, Tweak};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, list};
 use crate::shader::{Capabilities, Code, SOFTWARE_LOOP_LIMIT, Shader, Slot, Stage, StageKind};
-use crate::source::{Source, Span};
+use crate::source::{Source, Span, printable, shown};
 
 pub const PROBE_PASS: &str = "(probe)";
 pub const DEPTH_FORMAT: wgt::TextureFormat = wgt::TextureFormat::Depth32Float;
@@ -221,6 +221,18 @@ impl Program {
 }
 
 impl Facts {
+    pub fn config_news(&self) -> String {
+        let name = self.config.as_ref().map(|source| shown(&source.path));
+        format!("config: {}", name.as_deref().unwrap_or("none found, so the defaults apply"))
+    }
+
+    /// Names the inputs that got only a default, if any did.
+    pub fn default_news(&self) -> Option<String> {
+        let defaults = self.supplies.iter().filter(|supply| supply.origin == Origin::Default);
+        let names: Vec<_> = defaults.map(|supply| &supply.name).collect();
+        (!names.is_empty()).then(|| printable(&format!("only a default is known for {}", list(&names))))
+    }
+
     /// Whether a value from the panel still has a field of its shape to go to.
     pub fn accepts(&self, tweak: &Tweak) -> bool {
         let is_of_scene =

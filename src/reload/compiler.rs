@@ -9,7 +9,7 @@ use std::sync::{Arc, mpsc};
 use crate::diagnostic::{Result, contain};
 use crate::gpu::{Gpu, Pipeline, Warmer};
 use crate::plan::{Plan, Program};
-use crate::shader::STACK_BYTES;
+use crate::threads::{lanes, spawn};
 
 /// Beside those in use, for undo.
 const PIPELINES_KEPT: usize = 16;
@@ -75,14 +75,13 @@ impl Compiler {
     /// A pipeline for each pass: the exact one, or else its draft or its twin. It starts to compile those that have none.
     pub fn ask(&mut self, plan: &Plan) -> Readiness {
         self.turn += 1;
-        let lanes = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8);
         let mut pipelines = vec![];
         for pass in &plan.passes {
             let previews = [pass.exact.draft_key(), pass.shape()].map(|key| self.cached(key).and_then(Result::ok));
             match (self.cached(pass.exact.key), previews.into_iter().flatten().next()) {
                 (Some(Err(error)), _) => return Readiness::Failed(error.at(pass.span.clone(), "in this pass")),
                 (Some(Ok(pipeline)), _) | (None, Some(pipeline)) => pipelines.push(pipeline),
-                _ if self.for_saves.len() < lanes && self.for_saves.insert(pass.exact.key) => {
+                _ if self.for_saves.len() < lanes() && self.for_saves.insert(pass.exact.key) => {
                     let (gpu, program, deliver) = (self.gpu.clone(), pass.exact.clone(), self.deliver.clone());
                     spawn("compile", move || {
                         deliver(Compiled { key: program.key, in_background: false, pipeline: soonest(&gpu, &program) })
@@ -124,10 +123,6 @@ impl Compiler {
 fn soonest(gpu: &Gpu, program: &Arc<Program>) -> Result<Arc<Pipeline>> {
     let draft = contain("naga", "".as_ref(), || Ok(program.draft(&gpu.capabilities))).ok().flatten();
     draft.and_then(|draft| Pipeline::compile(gpu, &draft).ok()).map_or_else(|| Pipeline::compile(gpu, program), Ok)
-}
-
-pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work).expect("a thread starts");
 }
 
 fn background_lane(gpu: Gpu, deliver: Deliver) -> mpsc::Sender<Job> {

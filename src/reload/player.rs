@@ -9,8 +9,8 @@ use super::worker::{self, Loaded, Message, Update};
 use super::{Event, Outcome};
 use crate::diagnostic::{Diagnostic, Format, list};
 use crate::gpu::{Gpu, Renderer, Scene};
-use crate::plan::{Change, Frame, Origin, Plan, Request};
-use crate::source::{Files, printable, shown};
+use crate::plan::{Change, Facts, Frame, Plan, Request};
+use crate::source::{Files, shown};
 
 /// A device that is lost more often than this in a minute is given up.
 const MOST_LOSSES: usize = 3;
@@ -219,13 +219,13 @@ impl Player {
 
     fn log_news(&mut self, plan: &Arc<Plan>) {
         let old = self.logged.0.replace(plan.clone());
-        let (facts, old_facts) = (&plan.facts, old.as_ref().map(|old| &old.facts));
-        let config = |plan: &Plan| plan.facts.config.as_ref().map(|source| shown(&source.path));
-        if old.as_deref().map(config) != Some(config(plan)) {
-            log::info!("config: {}", config(plan).unwrap_or("none found, so the defaults apply".into()));
-        }
+        let (facts, old_facts) = (&plan.facts, old.as_ref().map(|old| &*old.facts));
+        let news = |facts: &Facts| -> Vec<_> {
+            [facts.config_news()].into_iter().chain(facts.checks.clone()).chain(facts.default_news()).collect()
+        };
+        let known = old_facts.map(news).unwrap_or_default();
+        news(facts).iter().filter(|line| !known.contains(line)).for_each(|line| log::info!("{line}"));
         let old_checks = old_facts.map_or(&[][..], |facts| &facts.checks);
-        facts.checks.iter().filter(|check| !old_checks.contains(check)).for_each(|check| log::info!("{check}"));
         let has_contract = |checks: &[String]| checks.iter().any(|check| check.starts_with("LightUniforms"));
         let mut notices = vec![];
         if has_contract(old_checks) && !has_contract(&facts.checks) {
@@ -233,17 +233,6 @@ impl Player {
                 "the layout check of `LightUniforms` no longer applies: no struct of that name has an array of lights"
                     .to_owned(),
             );
-        }
-        let defaults = |plan: &Plan| {
-            plan.facts
-                .supplies
-                .iter()
-                .filter(|supply| supply.origin == Origin::Default)
-                .map(|supply| supply.name.clone())
-                .collect::<Vec<_>>()
-        };
-        if old.as_deref().map(defaults).unwrap_or_default() != defaults(plan) && !defaults(plan).is_empty() {
-            log::info!("only a default is known for {}", printable(&list(&defaults(plan))));
         }
         for buffer in &plan.buffers {
             if old.iter().flat_map(|old| &old.buffers).any(|old| old.name == buffer.name && old != buffer) {

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::compiler::{Compiled, Compiler, Readiness, spawn};
+use super::compiler::{Compiled, Compiler, Readiness};
 use super::saves::Saves;
 use super::{Event, Outcome};
 use crate::diagnostic::{Diagnostic, contain, has_errors};
 use crate::gpu::{Gpu, Scene};
 use crate::plan::{Analyser, Change, Plan, Request};
 use crate::source::{Files, Role, Snapshot};
+use crate::threads::spawn;
 use crate::watch::{Signal, Watch};
 
 /// Background compiles wait for the first frame of a save, and then for this long.

@@ -9,6 +9,7 @@ use naga::{Module, Scalar, TypeInner, VectorSize, WithSpan};
 
 use super::Linked;
 use super::reflect::Types;
+use super::tokens::tokens;
 use crate::diagnostic::Diagnostic;
 use crate::layout::{Field, Kind, Layout, Shape};
 
@@ -62,7 +63,11 @@ pub fn from_validation(error: &WithSpan<ValidationError>, module: &Module, linke
     let message =
         mismatch(error.as_inner(), module).unwrap_or_else(|| causes.pop().map(ToString::to_string).unwrap_or_default());
     let lacks_capability = message.to_lowercase().contains("capabilit");
-    let message = match message.split_once("Capabilities(").and_then(|(_, rest)| rest.split_once(')')) {
+    // A scalar type has no place of its own, so its first mention stands for it.
+    let quoted = message.split('`').nth(1).and_then(|word| tokens(linked.text()).find(|token| token.text == word));
+    let mention = quoted.and_then(|token| linked.place(token.range()));
+    let flags = ["Capabilities(", "Capabilities::"].iter().find_map(|start| message.split_once(start));
+    let message = match flags.and_then(|(_, rest)| rest.split_once([')', '`'])) {
         Some((names, _)) => format!("this needs {}, which the device lacks", names.to_lowercase().replace('_', " ")),
         None => message,
     };
@@ -72,7 +77,7 @@ pub fn from_validation(error: &WithSpan<ValidationError>, module: &Module, linke
     let first_line = narrowest.map(|span| {
         span.source.span(span.range.start..span.range.start + span.text().lines().next().map_or(0, str::len))
     });
-    diagnostic = diagnostic.at(first_line, "").in_file(&linked.files[0].source.path);
+    diagnostic = diagnostic.at(first_line.or(mention), "").in_file(&linked.files[0].source.path);
     match error.as_inner() {
         _ if lacks_capability => diagnostic.help(OTHER_DEVICE),
         ValidationError::Function { name, .. } | ValidationError::EntryPoint { name, .. }

@@ -29,9 +29,6 @@ use crate::diagnostic::{Diagnostic, Result, contain};
 use crate::layout::Layout;
 use crate::source::{Files, Role};
 
-/// Parsers recurse, within the limits that this crate sets. Threads that run them need this much stack.
-pub const STACK_BYTES: usize = 256 << 20;
-
 /// By entry point and options.
 type Stages = HashMap<(usize, StageOptions), Result<Arc<Stage>>>;
 

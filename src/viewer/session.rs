@@ -14,7 +14,7 @@ use super::Options;
 use super::overlay::{self, Action, Desk, Marks, PATCH_SIDE, Patch, Shown};
 use super::present::Layers;
 use super::screen::Screen;
-use super::steering::{Steering, key_bit};
+use super::steering::{Steering, key_bit, latin_key};
 use crate::config::Tweak;
 use crate::diagnostic::list;
 use crate::gpu::{Downloader, Renderer};
@@ -158,13 +158,14 @@ impl Session {
                     && key_bit(event.physical_key)
                         .zip(self.player.plan())
                         .is_some_and(|(bit, plan)| plan.reads(|input| input == Input::Key(bit)));
-                overlay::shortcut(&event.logical_key, command, event.repeat)
+                overlay::shortcut(&latin_key(event), command, event.repeat)
                     .filter(|_| !is_taken && !self.modifiers.alt_key())
             }
             _ => None,
         };
         let is_free = match action {
             Some(action) => {
+                self.steering.take_back_shift();
                 self.desk.act(action);
                 false
             }

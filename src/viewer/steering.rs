@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use glam::{Vec2, Vec3};
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{Key, KeyCode, PhysicalKey};
 
 use crate::plan::{Camera, KEYS, Plan};
 
@@ -20,6 +20,8 @@ pub struct Steering {
     /// None while the user has not moved it.
     pub moved: Option<Camera>,
     last_flight: Option<Instant>,
+    /// What `moved` was when Shift went down, while it is held.
+    before_shift: Option<Option<Camera>>,
 }
 
 /// By a key's place on the keyboard, so that WASD is a cross in every layout.
@@ -34,7 +36,26 @@ pub fn key_bit(key: PhysicalKey) -> Option<u8> {
     KEYS.iter().position(|known| *known == name).map(|bit| bit as u8)
 }
 
+fn mask(name: &str) -> u64 {
+    KEYS.iter().position(|known| *known == name).map_or(0, |bit| 1 << bit)
+}
+
+/// The key as it is printed, or on a layout of another script the Latin letter at its place.
+pub fn latin_key(event: &KeyEvent) -> Key {
+    match (&event.logical_key, key_bit(event.physical_key)) {
+        (Key::Character(text), Some(bit)) if !text.is_ascii() => Key::Character(KEYS[usize::from(bit)].into()),
+        (key, _) => key.clone(),
+    }
+}
+
 impl Steering {
+    /// Shift was pressed to type a shortcut such as `?`, and not to fly down.
+    pub fn take_back_shift(&mut self) {
+        if let Some(moved) = self.before_shift.take() {
+            (self.moved, self.keys) = (moved, self.keys & !mask("shift"));
+        }
+    }
+
     pub fn camera(&self, plan: &Plan) -> Camera {
         let (scene_center, scene_radius) = (plan.camera.scene_center, plan.camera.scene_radius);
         self.moved.map_or(plan.camera, |moved| Camera { scene_center, scene_radius, ..moved })
@@ -67,10 +88,15 @@ impl Steering {
             }
             (WindowEvent::KeyboardInput { event, .. }, _) => {
                 let bit = key_bit(event.physical_key).map_or(0, |bit| 1 << bit);
-                return self.keys =
-                    if event.state.is_pressed() && is_free { self.keys | bit } else { self.keys & !bit };
+                let is_held = event.state.is_pressed() && is_free;
+                if bit == mask("shift") && !event.repeat {
+                    self.before_shift = is_held.then_some(self.moved);
+                }
+                return self.keys = if is_held { self.keys | bit } else { self.keys & !bit };
             }
-            (WindowEvent::Focused(false), _) => return (self.keys, self.buttons) = (0, [false; 2]),
+            (WindowEvent::Focused(false), _) => {
+                return (self.keys, self.buttons, self.before_shift) = (0, [false; 2], None);
+            }
             _ => return,
         }
         self.moved = camera;
@@ -78,9 +104,7 @@ impl Steering {
 
     /// Moves the camera by the keys that are held, and says whether any is.
     pub fn fly(&mut self, now: Instant, plan: &Plan) -> bool {
-        let held = |name: &str| {
-            KEYS.iter().position(|known| *known == name).map_or(0.0, |bit| f32::from(self.keys >> bit & 1 == 1))
-        };
+        let held = |name: &str| f32::from(self.keys & mask(name) != 0);
         let way = Vec3::new(held("d") - held("a"), held("space") - held("shift"), held("w") - held("s"));
         let flies = way != Vec3::ZERO && plan.reads(crate::plan::Input::is_camera);
         if let (Some(last), true) = (std::mem::replace(&mut self.last_flight, flies.then_some(now)), flies) {

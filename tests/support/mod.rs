@@ -1,5 +1,6 @@
 //! The real binary in a folder of its own, for the tests and the benchmarks.
 
+mod drag;
 mod live;
 mod saves;
 mod screen;

@@ -58,6 +58,10 @@ impl Screen {
         finish(Command::new("xdotool").env("DISPLAY", &self.display).args(words.split_whitespace())).expect(0, "");
     }
 
+    pub fn drop_file(&self, path: &std::path::Path) {
+        super::drag::drop_file(&self.display, path);
+    }
+
     pub fn at(&self, x: u32, y: u32) -> [u8; 3] {
         let mut bgr = [0; 3];
         self.pixels.read_exact_at(&mut bgr, self.first_pixel + u64::from(4 * (y * self.size[0] + x))).unwrap();

@@ -138,6 +138,9 @@ impl<'a> Measurer<'a> {
         match ty {
             Type::Array(element, length) => array(self.ty(element, context)?, Some(self.number(length, context)?)),
             Type::Slice(element) => array(self.ty(element, context)?, None),
+            // encase writes what a reference points to.
+            Type::Reference(inner) if context.rules == Rules::Encase => self.ty(inner, context),
+            Type::Reference(_) => Err("a field's type is a reference".into()),
             Type::Unsupported(what) => Err(format!("a field's type is {what}").into()),
             Type::Path { segments, .. } if segments.last().is_some_and(|name| name == "PhantomData") => {
                 Ok(Arc::new(Layout::new("", 0, 1, Shape::Opaque)))

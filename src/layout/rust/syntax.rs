@@ -10,6 +10,7 @@ pub enum Type {
     },
     Array(Box<Type>, Expression),
     Slice(Box<Type>),
+    Reference(Box<Type>),
     /// With what it is, for a message.
     Unsupported(&'static str),
 }
@@ -117,10 +118,7 @@ impl From<&syn::Type> for Type {
             }
             syn::Type::Array(array) => Self::Array(Box::new((&*array.elem).into()), (&array.len).into()),
             syn::Type::Slice(slice) => Self::Slice(Box::new((&*slice.elem).into())),
-            // encase writes a borrowed slice as the slice.
-            syn::Type::Reference(reference) if matches!(*reference.elem, syn::Type::Slice(_)) => {
-                (&*reference.elem).into()
-            }
+            syn::Type::Reference(reference) => Self::Reference(Box::new((&*reference.elem).into())),
             syn::Type::Group(syn::TypeGroup { elem, .. }) | syn::Type::Paren(syn::TypeParen { elem, .. }) => {
                 (&**elem).into()
             }

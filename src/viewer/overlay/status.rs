@@ -5,8 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Color32, RichText};
 
 use super::{ACCENT, Desk, Marks, SHADE, Shown};
-use crate::diagnostic::{Diagnostic, count, has_errors, list};
-use crate::plan::Origin;
+use crate::diagnostic::{Diagnostic, count, has_errors};
 use crate::source::{printable, shown as path_shown};
 
 const RED: Color32 = Color32::from_rgb(255, 110, 110);
@@ -47,13 +46,7 @@ pub(super) fn line(desk: &Desk, ui: &mut egui::Ui, shown: &Shown) {
                 .last_reload
                 .map(|(change, milliseconds)| (plain, format!("{} in {milliseconds:.1} ms", change.name()))),
         );
-        let defaults: Vec<_> = facts
-            .supplies
-            .iter()
-            .filter(|supply| supply.origin == Origin::Default)
-            .map(|supply| &supply.name)
-            .collect();
-        parts.extend((!defaults.is_empty()).then(|| (plain, format!("only a default for {}", list(&defaults)))));
+        parts.extend(facts.default_news().map(|news| (plain, news)));
     }
     let mut job = egui::text::LayoutJob::default();
     for (index, (color, text)) in parts.into_iter().enumerate() {
