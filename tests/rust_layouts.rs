@@ -41,6 +41,14 @@ fn encase_writes_what_a_reference_points_to() {
 }
 
 #[test]
+fn a_field_over_padding_is_a_doubt_only_if_it_is_read() {
+    let rust = "#[repr(C)] struct S { a: [f32; 3], _pad0: f32 }";
+    let reading = |field| in_buffer(&format!("struct S {{ a: vec3f, p0: f32 }} fn f() {{ _ = data.{field}; }}"), "S");
+    assert_eq!(short(&reading("a"), rust), "1 struct: 1 match, 0 differ, 0 could not be judged");
+    assert!(short(&reading("p0"), rust).contains("`p0` reads Rust's padding"));
+}
+
+#[test]
 fn the_classic_mistakes_are_found() {
     judge(
         "center: vec3f, radius: f32",

@@ -7,7 +7,7 @@ use wgslive::gpu::{Gpu, Renderer, Scene};
 use wgslive::plan::{Frame, Request};
 use wgslive::reload::Player;
 
-use crate::inputs::{Edit, color, long_shader, marcher, plan, shader, write_big_assets};
+use crate::inputs::{Edit, color, heavy_vertex_stage, long_shader, marcher, passes, plan, shader, write_big_assets};
 use crate::plain::Plain;
 use crate::support::{LIGHTS_WGSL, Project};
 use crate::{SIZE, median, row, time};
@@ -21,8 +21,8 @@ struct Session {
 }
 
 impl Session {
-    fn start(gpu: &Gpu, text: &str) -> Self {
-        let (project, (wake, woken)) = (Project::with(text, "()"), mpsc::channel());
+    fn start(gpu: &Gpu, text: &str, config: &str) -> Self {
+        let (project, (wake, woken)) = (Project::with(text, config), mpsc::channel());
         let request = Request::new(project.path("s.wgsl"), gpu.capabilities.clone());
         let player =
             Player::start(gpu.clone(), request, Default::default(), false, move || wake.send(()).unwrap_or_default());
@@ -99,7 +99,7 @@ pub fn reloads() {
         ))
     };
     let (number, code) = (|turn| marcher(&color(Edit::Number, turn)), |turn| marcher(&color(Edit::Code, turn)));
-    let mut session = Session::start(&gpu, &number(0));
+    let mut session = Session::start(&gpu, &number(0), "()");
     let took = session.saves(1500, number);
     row(&format!("Number edit to finished frame, a ray marcher, on {}", gpu.name), took, rebuild(&number));
 
@@ -124,15 +124,25 @@ pub fn reloads() {
     row("The same with no draft", exact, theirs);
 
     let small = |turn| shader(0, &color(Edit::Code, turn));
-    row("Code edit, a gradient", session.saves(500, small), rebuild(&small));
+    let alone = session.saves(500, small);
+    row("Code edit, a gradient", alone, rebuild(&small));
     let library = long_shader(10_000).split("@fragment").next().unwrap().to_owned();
     let beside_library = |turn| library.clone() + &small(turn);
     row("The same beside 10,000 unused lines", session.saves(500, beside_library), rebuild(&beside_library));
+    let beside_vertex = session.saves(1000, |turn| heavy_vertex_stage() + &small(turn));
+    row("The same beside a large vertex stage that stays", beside_vertex, Some(("the gradient alone", alone)));
+
+    let [one, four] = [1, 4].map(|count| {
+        let files = |turn| passes(count, &color(Edit::Code, turn));
+        let [text, config] = files(0);
+        Session::start(&gpu, &text, &config).saves(3000, |turn| files(turn)[0].clone())
+    });
+    row("Code edit in a function that 4 passes call", four, Some(("4 edits of one pass", 4.0 * one)));
 }
 
 pub fn frames() {
     let gpu = Gpu::headless(None).unwrap();
-    let mut session = Session::start(&gpu, &marcher(&color(Edit::Code, 0)));
+    let mut session = Session::start(&gpu, &marcher(&color(Edit::Code, 0)), "()");
     let end = Instant::now() + Duration::from_secs(2);
     let mut longest = 0.0_f64;
     while Instant::now() < end {
@@ -143,10 +153,11 @@ pub fn frames() {
     let usual = Some(("the usual frame", session.usual_frame()));
     row(&format!("Longest frame while the twin and the exact shader compile, on {}", gpu.name), longest, usual);
 
-    let (longest, took) = session.longest_frame("s.wgsl", &shader(200, &color(Edit::Code, 0)));
+    let balls = if gpu.capabilities.software { 100 } else { 700 };
+    let (longest, took) = session.longest_frame("s.wgsl", &shader(balls, &color(Edit::Code, 0)));
     row(&format!("Longest frame during a reload of {took:.0} ms"), longest, usual);
 
-    let mut session = Session::start(&gpu, LIGHTS_WGSL);
+    let mut session = Session::start(&gpu, LIGHTS_WGSL, "()");
     write_big_assets(&session.project);
     session.rest(3000);
     let usual = Some(("the usual frame", session.usual_frame()));

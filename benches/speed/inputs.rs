@@ -36,6 +36,31 @@ pub fn shader(balls: usize, color: &str) -> String {
     if balls == 0 {
         return fragment("", &format!("return vec4f({color} * (0.7 + 0.3 * sin(p.x * 0.01) * cos(p.y * 0.01)), 1.0);"));
     }
+    fragment(&shade(balls, color), "return shade(p);")
+}
+
+/// This many passes that call one ray marcher, and their config.
+pub fn passes(count: usize, color: &str) -> [String; 2] {
+    let stage = |pass| {
+        format!(
+            "@fragment fn pass{pass}(@builtin(position) p: vec4f) -> @location(0) vec4f {{ return shade(p + {pass}.5); }}\n"
+        )
+    };
+    let names: String = (0..count).map(|pass| format!("(fragment: \"pass{pass}\"), ")).collect();
+    [shade(10, color) + &(0..count).map(stage).collect::<String>(), format!("(passes: [{names}])")]
+}
+
+/// A vertex stage that has a ray marcher in it.
+pub fn heavy_vertex_stage() -> String {
+    shade(10, "p.xyz")
+        + "struct Corner { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
+        @vertex fn vs_main(@builtin(vertex_index) i: u32) -> Corner {
+            let clip = vec4f(vec2f(vec2u(i & 2u, (i & 1u) * 2u)) * 2.0 - 1.0, 0.0, 1.0);
+            return Corner(clip + shade(clip) * 1e-6, clip.xy);
+        }"
+}
+
+fn shade(balls: usize, color: &str) -> String {
     let mut random = fastrand::Rng::with_seed(1);
     let mut field = "fn field(q: vec3f) -> f32 {\n    var d = 1.5 - abs(q.y);\n".to_owned();
     for _ in 0..balls {
@@ -57,7 +82,7 @@ pub fn shader(balls: usize, color: &str) -> String {
         let n = vec3f(field(ray * t + e.xyy), field(ray * t + e.yxy), field(ray * t + e.yyx)) - field(ray * t);
         return vec4f({color} * (0.75 + 0.25 * clamp(n.y * 100.0, -1.0, 1.0)), 1.0);"
     );
-    fragment(&(field + "    return d;\n}"), &body)
+    format!("{field}    return d;\n}}\nfn shade(p: vec4f) -> vec4f {{\n    {body}\n}}\n")
 }
 
 pub fn long_shader(lines: usize) -> String {

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::inputs::{Edit, color, marcher, shader, write_big_assets};
-use crate::support::{LIGHTS_WGSL, Live, Project, STYLES, Screen, Style, binary, fragment};
+use crate::support::{LIGHTS_WGSL, Live, Project, STYLES, Screen, Style, binary, fragment, plain};
 use crate::{SIZE, median, row, time};
 
 const SAVES: usize = 7;
@@ -129,6 +129,18 @@ pub fn watch() {
     let passes: String = (0..7).map(|pass| format!("(fragment: \"other{pass}\"), ")).collect();
     project.write("s.ron", format!("(passes: [{passes}(fragment: \"fs_main\")])"));
     row("`render --watch`, code edit in one of 8 passes", edits(Edit::Code, &others), Some(("that pass alone", code)));
+
+    project.write("s.ron", "()");
+    project.write("s.wgsl", plain("1, 0, 0"));
+    let live = Live::watch(&project, "s.wgsl --size 1920x1080");
+    live.applied("code");
+    let refusal = median(3, |turn| {
+        let endless = format!("var x = p.x; while x > -{turn}.0 {{ x = abs(sin(x)); }} return vec4f(x);");
+        project.save("s.wgsl", &fragment("", &endless));
+        time(|| drop(live.rejected("endless-loop")))
+    });
+    row("`render --watch`, refusing an endless loop at 1920x1080", refusal, None);
+    drop(live);
 
     write_big_assets(&project);
     let values = |rest: &str| to_file(&project, "s.ron", |turn| format!("(ambient: 0.{turn}, {rest})"));

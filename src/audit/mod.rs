@@ -328,7 +328,7 @@ impl Judge<'_> {
                 self.implied.insert(ours.name.clone(), Partner { layout: theirs.clone(), ..partner });
             }
         }
-        let difference = compare(wgsl, &partner.layout, demand);
+        let difference = compare(wgsl, &partner.layout, demand).filter(|difference| !difference.is_idle());
         if let Some(difference) = &difference {
             let finding =
                 difference.describe(wgsl, &partner.layout, partner.rules).help(difference.smallest_fix(partner.rules));

@@ -79,6 +79,12 @@ impl Difference {
     pub fn is_harmless(&self) -> bool {
         matches!(self.cause, Cause::Sign { .. } | Cause::Unset { .. })
     }
+
+    /// A field over Rust's padding that its file's functions never read is padding too, whatever its name.
+    pub fn is_idle(&self) -> bool {
+        let Cause::Unset { wgsl: Field { name, span: Some(span), .. }, .. } = &self.cause else { return false };
+        span.source.text.contains("fn ") && !span.source.text.contains(&format!(".{name}"))
+    }
 }
 
 pub fn compare(wgsl: &Arc<Layout>, rust: &Arc<Layout>, demand: Demand) -> Option<Difference> {
