@@ -116,8 +116,9 @@ fn files_as_people_save_them_give_the_same_result() {
         ("à.OBJ", crate::assets::SQUARE_OBJ.into()),
         ("ü.RS", "// ü\n#[repr(C)]\nstruct CameraUniforms {\n    view_proj: [[f32; 4]; 3],\n}".into()),
     ];
-    let forms: [fn(&str) -> Vec<u8>; 5] = [
+    let forms: [fn(&str) -> Vec<u8>; 6] = [
         |text| text.into(),
+        |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").replace("  ", "\t\t").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use wgslive::diagnostic::has_errors;
 use wgslive::gpu::{Gpu, Renderer, Scene};
 use wgslive::plan::{Frame, Request};
 use wgslive::reload::Player;
@@ -46,6 +47,7 @@ impl Session {
             self.draw();
         }
         self.player.report();
+        assert!(!has_errors(&self.player.diagnostics), "the benchmark's shader is refused");
         is_new
     }
 

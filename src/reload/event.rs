@@ -18,7 +18,7 @@ pub struct Event {
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
-    /// `preview`: a twin draws it, until the exact shader is compiled.
+    /// `preview`: a twin or a draft draws it, until the exact shader is compiled.
     Applied {
         change: Change,
         preview: bool,

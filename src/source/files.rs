@@ -46,6 +46,8 @@ impl File {
     /// UTF-8, or what a byte-order mark announces. Stray bytes become U+FFFD, which is harmless in a comment.
     pub fn decode(&self) -> Result<Arc<Source>, ReadError> {
         let (text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
+        // Only naga takes a lone CR for the end of a line.
+        let text = if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") };
         if text.contains('\0') { Err(ReadError::NotText) } else { Ok(Source::new(&self.path, text)) }
     }
 }
