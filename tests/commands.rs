@@ -77,6 +77,26 @@ fn type_errors_have_a_line_and_no_handle_numbers() {
 }
 
 #[test]
+fn slips_of_the_hand_get_their_place_and_a_way_out() {
+    let check = |declarations: &str, body: &str, words: &str| {
+        Project::with(&fragment(declarations, body), "()").run("check s.wgsl").expect(1, words);
+    };
+    check("const N = 5 // five\n", "return p;", "1 | const N = 5 // five\n  |           ^ add `;` after this");
+    check("", "return normalise(p);", "did you mean `normalize`?");
+    let uniform = "@group(0) @binding(0) var<uniform> u: U; struct U { ambient: f32, // @range(-3..3)\n}";
+    check(uniform, "return p * u.ambeint;", "did you mean `ambient`?");
+    check(uniform, "return p * u.ambient;", "as in `@range(-3, 3)`");
+}
+
+#[test]
+fn a_value_for_a_field_that_is_gone_only_warns() {
+    let shader = fragment("struct U { gloss: f32 } @group(0) @binding(0) var<uniform> u: U;", "return p * u.gloss;");
+    let project = Project::with(&shader, r#"(uniforms: {"u": (glos: 1)})"#);
+    let warning = "s.ron:1:19: warning[config-unused]: `U` has no field `glos`\n";
+    assert_eq!(project.run("check s.wgsl --format short").expect(0, "").stdout, warning);
+}
+
+#[test]
 fn a_shared_binding_names_both_variables() {
     let declarations = "@group(0) @binding(0) var<uniform> a: f32;\n@group(0) @binding(0) var<uniform> b: f32;";
     let project = Project::with(&fragment(declarations, "return vec4f(a + b);"), "()");

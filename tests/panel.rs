@@ -55,6 +55,23 @@ fn each_owned_field_gets_the_control_of_its_kind() {
 }
 
 #[test]
+fn ranged_names_and_short_arrays_get_sliders_that_stay_in_line() {
+    let declarations = "struct L { melt: f32 } struct M {\n width: f32, // @range(0, 1)\n spots: array<L, 6> }\n@group(0) @binding(0) var<storage> m: M;";
+    let plan = analyse(&fragment(declarations, "return vec4f(m.width + m.spots[u32(p.x)].melt);"), "()").plan.unwrap();
+    let mut harness = harness(of(&plan));
+    let names: Vec<_> = ["m.width".into()].into_iter().chain((0..6).map(|i| format!("m.spots[{i}].melt"))).collect();
+    let places = |harness: &Harness<Desk>| -> Vec<_> {
+        names.iter().map(|name| harness.get_by_role_and_label(egui::Role::Slider, name).rect()).collect()
+    };
+    let before = places(&harness);
+    for name in &names {
+        harness.get_by_role_and_label(egui::Role::Slider, name).click();
+        harness.run_steps(3);
+    }
+    assert_eq!((harness.state().tuning.len(), places(&harness)), (7, before));
+}
+
+#[test]
 fn the_middle_of_the_sphere_is_a_light_from_the_camera() {
     let plan = analyse(LIGHTS_WGSL, "(camera: (position: (0, 0, 9)))").plan.unwrap();
     let mut harness = harness(of(&plan));

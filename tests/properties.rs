@@ -135,7 +135,7 @@ fn the_scanners_take_any_text() {
         assert!(index.problems.iter().all(|problem| problem.code != "internal"), "seed {seed}");
         let mut measurer = wgslive::layout::rust::Measurer::new(&index.project);
         for layout in
-            index.project.candidates().filter_map(|id| measurer.layout(id, wgslive::layout::Rules::ReprC).ok())
+            index.project.structs(true).filter_map(|id| measurer.layout(id, wgslive::layout::Rules::ReprC).ok())
         {
             assert!(layout.fields().iter().all(|field| field.end() <= layout.size), "seed {seed}");
         }

@@ -49,6 +49,27 @@ fn a_field_over_padding_is_a_doubt_only_if_it_is_read() {
 }
 
 #[test]
+fn the_advice_is_whole_and_names_the_cause() {
+    let advice = |wgsl: &str, rust: &str, words: &str| {
+        let shader = in_buffer(&format!("struct Dust {{ {wgsl} }}"), "Dust");
+        Project::new(&[("s.wgsl", &shader), ("lib.rs", rust)]).run("check s.wgsl --rust lib.rs").expect(1, words);
+    };
+    let (three, arrays) = ("a: vec3f, b: vec3f, c: vec3f", "{ a: [f32; 3], b: [f32; 3], c: [f32; 3] }");
+    advice(
+        three,
+        &format!("#[repr(C)] struct Dust {arrays}"),
+        "help: in Rust, add `_pad_at_12: u32` before `b`, `_pad_at_28: u32` before `c` and `_pad_at_44: u32` at the end\n",
+    );
+    advice(three, &format!("struct GpuDust {arrays}"), "`GpuDust` has neither `#[repr(C)]`");
+    advice(
+        "a: vec3f, k: f32",
+        "#[repr(C)] struct Dust { a: glam::Vec3A, k: f32 }",
+        "help: make it `a: [f32; 3]` in Rust",
+    );
+    advice("a: u32", "#[repr(C)] struct Dust { a: usize }", "help: use `u32` or `i32`");
+}
+
+#[test]
 fn the_classic_mistakes_are_found() {
     judge(
         "center: vec3f, radius: f32",
@@ -171,7 +192,7 @@ error[layout-mismatch]: `Params` is 16 bytes in WGSL and 12 in Rust: `extent` is
     seed    u32        at  0  u32             at  0
     extent  vec2<u32>  at  8  [u32; 2]        at  4
   = note: the first difference is at byte 4: WGSL aligns vec2<u32> to 8 bytes, and repr(C) aligns [u32; 2] to 4 bytes
-  = help: add `_pad: u32` before `extent` in Rust
+  = help: in Rust, add `_pad_at_4: u32` before `extent`
 
 1 shader: 1 error, 0 warnings; 1 struct: 0 match, 1 differ, 0 could not be judged
 ";

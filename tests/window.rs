@@ -112,7 +112,7 @@ fn a_slider_shows_at_once_outlives_a_reload_and_is_saved() {
     eventually("the panel opens", || screen.at(795, 400) != [0; 3]);
     let drag = || {
         eventually("the slider is dragged to its end", || {
-            screen.input("mousemove 600 186 mousedown 1 sleep 0.1 mousemove 799 186 sleep 0.1 mouseup 1 sleep 0.1");
+            screen.input("mousemove 600 155 mousedown 1 sleep 0.1 mousemove 799 155 sleep 0.1 mouseup 1 sleep 0.1");
             screen.at(100, 100) == RED
         })
     };
@@ -125,7 +125,10 @@ fn a_slider_shows_at_once_outlives_a_reload_and_is_saved() {
     screen.shows(100, 100, RED);
     screen.input("key ctrl+s");
     live.says("saved s.ron");
-    assert_eq!(project.read("s.ron"), "( // mine\n    srgb: false,\n    uniforms: {\"m\": (level: 1.0)},\n)");
+    assert_eq!(
+        project.read("s.ron"),
+        "( // mine\n    srgb: false,\n    uniforms: {\n        \"m\": (\n            level: 1.0,\n        ),\n    },\n)"
+    );
     project.edit("s.ron", "1.0", "0.2");
     screen.shows(100, 100, [51, 0, 0]);
     drag();

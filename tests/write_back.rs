@@ -75,7 +75,7 @@ fn new_keys_follow_the_files_style() {
     save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
     assert_eq!(
         project.read("s.ron"),
-        "(\r\n    ambient: 0.1, // dim\r\n    background: \"#ff0000\",\r\n    uniforms: {\"look\": (melt: 0.5)},\r\n)\r\n"
+        "(\r\n    ambient: 0.1, // dim\r\n    background: \"#ff0000\",\r\n    uniforms: {\r\n        \"look\": (\r\n            melt: 0.5,\r\n        ),\r\n    },\r\n)\r\n"
     );
 }
 

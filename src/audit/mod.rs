@@ -17,6 +17,8 @@ use crate::source::Span;
 pub use pairing::Index;
 use pairing::Partners;
 
+const NAME_IT: &str = "name its partner with `// @rust(path::Type)`, or mark it `// @rust(none)`";
+
 /// `--pair`: a WGSL struct, perhaps as `file.wgsl:Name`, and a Rust path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pair {
@@ -71,16 +73,8 @@ impl Judged {
     /// Why it could not be judged.
     pub fn doubt(&self) -> Option<Diagnostic> {
         let (reason, place, help) = match &self.verdict {
-            Verdict::Unjudged(unknown) => (
-                unknown.reason.as_str(),
-                unknown.span.clone(),
-                "name its partner with `// @rust(path::Type)`, or check the compiled type with `wgslive::assert_layout!`",
-            ),
-            Verdict::NoPartner => (
-                "no Rust struct looks like its partner",
-                None,
-                "name its partner with `// @rust(path::Type)`, or mark it `// @rust(none)`",
-            ),
+            Verdict::Unjudged(unknown) => (unknown.reason.as_str(), unknown.span.clone(), unknown.help),
+            Verdict::NoPartner => ("no Rust struct looks like its partner", None, NAME_IT),
             _ => return None,
         };
         let message = format!("`{}` is not judged: {reason}", self.name.text());
@@ -260,6 +254,9 @@ impl Judge<'_> {
         {
             return;
         }
+        let unmarked = matches!(verdict, Verdict::NoPartner).then(|| self.index.unmarked(one, &shader.place)).flatten();
+        let verdict =
+            unmarked.and_then(|id| self.measurer.layout(id, Rules::ReprC).err()).map_or(verdict, Verdict::Unjudged);
         self.report.structs.push(Judged { name: one.name.clone(), verdict });
     }
 
@@ -279,7 +276,7 @@ impl Judge<'_> {
             Err(unknown) => return Verdict::Unjudged(unknown),
         };
         let doubt = |reason: String, partner: &Partner| {
-            Verdict::Unjudged(Unknown { reason, span: partner.layout.span.clone() })
+            Verdict::Unjudged(Unknown { reason, span: partner.layout.span.clone(), help: NAME_IT })
         };
         match (measured.iter().find(|(_, fits)| *fits), measured.iter().find(|(_, fits)| !fits)) {
             (Some((fitting, _)), Some((other, _))) => {

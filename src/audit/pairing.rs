@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::diagnostic::Diagnostic;
 use crate::layout::rust::{ItemId, Member, Project, best, shared_folders};
@@ -56,6 +57,10 @@ impl Profile {
             fields.filter(|field| !is_padding(field)).map(own).map(|field| (plain(field), field.into())).collect();
         let file_name = file.file_stem().filter(|_| stem(name).is_empty()).unwrap_or_default();
         Self { name: plain(name), stem: stem(name), file_stem: stem(&file_name.to_string_lossy()), fields }
+    }
+
+    fn of(project: &Project, id: ItemId) -> Self {
+        Self::new(project.name(id), &project.members[id.file].place, project.field_names(id))
     }
 
     fn keys(&self) -> impl Iterator<Item = String> {
@@ -149,6 +154,8 @@ pub struct Index {
     by_key: HashMap<String, Vec<usize>>,
     /// A shader's file name, to the Rust files that have it in a string, and that string.
     mentions: HashMap<String, Vec<(usize, String)>>,
+    /// The structs with no layout attribute, by their stems.
+    unmarked: OnceLock<HashMap<Vec<String>, Vec<ItemId>>>,
 }
 
 impl Index {
@@ -156,9 +163,7 @@ impl Index {
         members.sort_by(|a, b| a.place.cmp(&b.place));
         members.dedup_by(|a, b| a.place == b.place);
         let project = Project::new(members);
-        let profile =
-            |id: ItemId| Profile::new(project.name(id), &project.members[id.file].place, project.field_names(id));
-        let structs: Vec<_> = project.candidates().map(|id| (id, profile(id))).collect();
+        let structs: Vec<_> = project.structs(true).map(|id| (id, Profile::of(&project, id))).collect();
         let (mut by_key, mut mentions) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (index, (_, profile)) in structs.iter().enumerate() {
             profile.keys().for_each(|key| by_key.entry(key).or_default().push(index));
@@ -171,7 +176,7 @@ impl Index {
                     .push((file, path.clone()));
             }
         }
-        Self { project, problems, structs, by_key, mentions }
+        Self { project, problems, structs, by_key, mentions, unmarked: OnceLock::new() }
     }
 
     /// The struct that the user named, or the nearest of several.
@@ -225,6 +230,19 @@ impl Index {
             }
         }
         fallback.map(|(_, partners)| partners)
+    }
+
+    /// A struct that would be the partner, had its `#[repr(C)]` not been forgotten.
+    pub(super) fn unmarked(&self, wgsl: &BufferStruct, shader: &Path) -> Option<ItemId> {
+        let by_stem = self.unmarked.get_or_init(|| {
+            let mut by_stem = HashMap::<_, Vec<_>>::new();
+            self.project.structs(false).for_each(|id| by_stem.entry(stem(self.project.name(id))).or_default().push(id));
+            by_stem
+        });
+        let profile = Profile::new(wgsl.name.text(), shader, wgsl.fields.iter().map(String::as_str));
+        let is_alike = |id: &ItemId| Likeness::of(&profile, &[], &Profile::of(&self.project, *id)).of_longer >= 75;
+        let alike = by_stem.get(&profile.stem)?.iter().copied().filter(is_alike);
+        alike.max_by_key(|id| self.nearness(id.file, shader, &[]))
     }
 
     fn is_sure(&self, id: ItemId, likeness: Likeness, shader: &Path, loaders: &[usize]) -> bool {

@@ -89,6 +89,8 @@ pub fn apply_tweaks(source: &Arc<Source>, tweaks: &[Tweak]) -> Result<Arc<Source
     })
 }
 
+const INDENT: &str = "    ";
+
 /// In the order of the text.
 type Edits = Vec<(Range<usize>, String)>;
 
@@ -104,9 +106,9 @@ impl Writer<'_> {
             match child(node, key) {
                 Some(next) => node = next,
                 None if node.value == Value::Null => {
-                    return Ok(vec![(node.span.range.clone(), self.nested(&tweak.path, depth, &tweak.setting))]);
+                    return Ok(vec![(node.span.range.clone(), self.nested(tweak, depth, None))]);
                 }
-                None => return self.insert(node, key, self.nested(&tweak.path, depth + 1, &tweak.setting)),
+                None => return self.insert(node, key, &|indent| self.nested(tweak, depth + 1, indent)),
             }
         }
         Ok(self.replace(node, &tweak.setting))
@@ -131,19 +133,16 @@ impl Writer<'_> {
         vec![(node.span.range.clone(), new)]
     }
 
-    /// Adds a last entry, on a line of its own if the others have theirs.
-    fn insert(&self, holder: &Node, key: &Key, value: String) -> Result<Edits> {
+    /// Adds a last entry, on a line of its own if the others have theirs. `value` gets that line's indent.
+    fn insert(&self, holder: &Node, key: &Key, value: &dyn Fn(Option<&str>) -> String) -> Result<Edits> {
         let close = holder.span.range.end - 1;
-        let (new, last) = match (&holder.value, key) {
-            (Value::Record(entries), Key::Name(name)) => {
-                let is_map = self.text[close..].starts_with('}');
-                (
-                    self.entry(name, &value, is_map),
-                    entries.last().map(|entry| entry.key_span.range.start..entry.node.span.range.end),
-                )
-            }
+        let (start, last) = match (&holder.value, key) {
+            (Value::Record(entries), Key::Name(name)) => (
+                self.entry(name, "", self.text[close..].starts_with('}')),
+                entries.last().map(|entry| entry.key_span.range.start..entry.node.span.range.end),
+            ),
             (Value::List(items), Key::Index(index)) => {
-                (self.gaps(index - items.len()) + &value, items.last().map(|item| item.span.range.clone()))
+                (self.gaps(index - items.len()), items.last().map(|item| item.span.range.clone()))
             }
             _ => {
                 return Err(Diagnostic::error("config-type", "a value from the panel has no place here")
@@ -151,7 +150,7 @@ impl Writer<'_> {
                     .help("reset it in the panel"));
             }
         };
-        let line_end = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let (new, line_end) = (|indent: Option<&str>| start.clone() + &value(indent), self.line_end());
         let line_start = |at: usize| self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let indent = |at: usize| {
             Some(&self.text[line_start(at)..at])
@@ -159,11 +158,12 @@ impl Writer<'_> {
         };
         let Some(last) = last else {
             return Ok(match indent(close) {
-                Some(outer) => vec![(
-                    line_start(close)..line_start(close),
-                    format!("{outer}    {new}{}{line_end}", if self.json { "" } else { "," }),
-                )],
-                None => vec![(close..close, new)],
+                Some(outer) => {
+                    let inner = format!("{outer}{INDENT}");
+                    let line = format!("{inner}{}{}{line_end}", new(Some(&inner)), self.last_comma());
+                    vec![(line_start(close)..line_start(close), line)]
+                }
+                None => vec![(close..close, new(None))],
             });
         };
         // After a `Some(..)` the last value's own bracket is still to come.
@@ -171,26 +171,48 @@ impl Writer<'_> {
         let comma = if has_comma { vec![] } else { vec![(end..end, ",".to_owned())] };
         Ok(match indent(last.start).zip(indent(close)) {
             Some((inner, _)) => {
-                let line = format!("{inner}{new}{}{line_end}", if has_comma { "," } else { "" });
+                let line = format!("{inner}{}{}{line_end}", new(Some(inner)), if has_comma { "," } else { "" });
                 [comma, vec![(line_start(close)..line_start(close), line)]].concat()
             }
-            None => vec![(end..end, format!(", {new}"))],
+            None => vec![(end..end, format!(", {}", new(None)))],
         })
     }
 
-    /// The value for `path[from..]`, in as many brackets as that takes.
-    fn nested(&self, path: &[Key], from: usize, setting: &Setting) -> String {
-        let Some(key) = path.get(from) else { return self.spell(setting) };
-        let inner = self.nested(path, from + 1, setting);
-        match key {
-            Key::Index(index) => format!("[{}{inner}]", self.gaps(*index)),
+    /// The value for the tweak's `path[from..]`, in as many brackets as that takes.
+    fn nested(&self, tweak: &Tweak, from: usize, indent: Option<&str>) -> String {
+        let (path, deeper) = (&tweak.path, indent.map(|indent| format!("{indent}{INDENT}")));
+        match (path.get(from), &tweak.setting) {
+            (None, Setting::List(parts)) => {
+                self.enclose(['[', ']'], &parts.iter().map(|part| self.spell(part)).collect::<Vec<_>>(), indent)
+            }
+            (None, setting) => self.spell(setting),
+            (Some(Key::Index(index)), _) => format!("[{}{}]", self.gaps(*index), self.nested(tweak, from + 1, None)),
             // Variables are keys of a map, and fields are those of a struct.
-            Key::Name(name) => {
+            (Some(Key::Name(name)), _) => {
                 let is_map = self.json
                     || matches!(&path[from - 1], Key::Name(holder) if holder == "uniforms" || holder == "overrides");
-                self.record(&[self.entry(name, &inner, is_map)], is_map)
+                self.record(
+                    &[self.entry(name, &self.nested(tweak, from + 1, deeper.as_deref()), is_map)],
+                    is_map,
+                    indent,
+                )
             }
         }
+    }
+
+    /// With an indent, each part gets a line.
+    fn enclose(&self, [open, close]: [char; 2], parts: &[String], indent: Option<&str>) -> String {
+        let Some(indent) = indent else { return format!("{open}{}{close}", parts.join(", ")) };
+        let (outer, comma) = (format!("{}{indent}", self.line_end()), self.last_comma());
+        format!("{open}{outer}{INDENT}{}{comma}{outer}{close}", parts.join(&format!(",{outer}{INDENT}")))
+    }
+
+    fn line_end(&self) -> &'static str {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    fn last_comma(&self) -> &'static str {
+        if self.json { "" } else { "," }
     }
 
     fn gaps(&self, count: usize) -> String {
@@ -201,8 +223,8 @@ impl Writer<'_> {
         if is_map { format!("\"{name}\": {value}") } else { format!("{name}: {value}") }
     }
 
-    fn record(&self, entries: &[String], is_map: bool) -> String {
-        if is_map { format!("{{{}}}", entries.join(", ")) } else { format!("({})", entries.join(", ")) }
+    fn record(&self, entries: &[String], is_map: bool, indent: Option<&str>) -> String {
+        self.enclose(if is_map { ['{', '}'] } else { ['(', ')'] }, entries, indent)
     }
 
     fn spell(&self, setting: &Setting) -> String {
@@ -220,6 +242,7 @@ impl Writer<'_> {
             Setting::Record(fields) => self.record(
                 &fields.iter().map(|(name, part)| self.entry(name, &self.spell(part), self.json)).collect::<Vec<_>>(),
                 self.json,
+                None,
             ),
         }
     }

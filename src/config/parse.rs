@@ -35,7 +35,12 @@ pub fn parse_arguments(brackets: &Span) -> Result<Node> {
     if inside.starts_with('#') {
         return Ok(Node { span: brackets.clone(), value: Value::Text(inside.into()) });
     }
-    Ok(match parse_ron(brackets)? {
+    let unreadable = |_| {
+        Diagnostic::error("config-syntax", "this comment's arguments cannot be read")
+            .at(brackets.clone(), "")
+            .help("write numbers with commas between them, as in `@range(-3, 3)` or `@default(1, 0.5, 0)`")
+    };
+    Ok(match parse_ron(brackets).map_err(unreadable)? {
         Some(Node { value: Value::List(mut items), .. }) if items.len() == 1 => items.remove(0),
         node => node.unwrap_or(Node { span: brackets.clone(), value: Value::Null }),
     })

@@ -113,6 +113,13 @@ impl Diagnostic {
         }
     }
 
+    /// For where the names are too many to list: it helps only if one is a slip or two from `word`.
+    pub fn suggest_close<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let distances = known.into_iter().map(|other| (strsim::damerau_levenshtein(word, other), other));
+        let close = distances.filter(|(slips, _)| (1..=(word.chars().count() / 4).min(2)).contains(slips)).min();
+        close.into_iter().fold(self, |diagnostic, (_, nearest)| diagnostic.help(format!("did you mean `{nearest}`?")))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -128,10 +135,13 @@ pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
 
 /// Names in backticks, with commas and a last "and".
 pub fn list(names: &[impl AsRef<str>]) -> String {
-    let quoted: Vec<_> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect();
-    match quoted.split_last() {
+    join(&names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>())
+}
+
+pub fn join(phrases: &[String]) -> String {
+    match phrases.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => quoted.concat(),
+        _ => phrases.concat(),
     }
 }
 

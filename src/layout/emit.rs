@@ -71,10 +71,8 @@ fn for_bytemuck(layout: &Layout) -> String {
     let name = identifier(&layout.name);
     let mut text =
         format!("#[repr(C)]\n#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]\npub struct {name} {{\n");
-    let pad = |from: u64, to: u64| {
-        let ty = if from.is_multiple_of(4) { padding_type(to - from) } else { format!("[u16; {}]", (to - from) / 2) };
-        if to > from { format!("    pub _pad_at_{from}: {ty},\n") } else { String::new() }
-    };
+    let pad =
+        |from: u64, to: u64| if to > from { format!("    pub {},\n", padding_field(from, to)) } else { String::new() };
     let mut end = 0;
     for field in layout.fields() {
         text += &pad(end, field.offset);
@@ -96,11 +94,12 @@ fn identifier(name: &str) -> String {
     if syn::parse_str::<syn::Ident>(name).is_ok() { name.into() } else { format!("r#{name}") }
 }
 
-pub(super) fn padding_type(bytes: u64) -> String {
-    match bytes {
-        4 => "u32".into(),
-        _ if bytes.is_multiple_of(4) => format!("[u32; {}]", bytes / 4),
-        _ => format!("[u8; {bytes}]"),
+/// A field that fills these bytes, with no gap of its own before it.
+pub(super) fn padding_field(from: u64, to: u64) -> String {
+    let unit = [4, 2].into_iter().find(|unit| from.is_multiple_of(*unit) && to.is_multiple_of(*unit)).unwrap_or(1);
+    match (to - from) / unit {
+        1 => format!("_pad_at_{from}: u{}", 8 * unit),
+        length => format!("_pad_at_{from}: [u{}; {length}]", 8 * unit),
     }
 }
 

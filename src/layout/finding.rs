@@ -1,4 +1,4 @@
-//! A difference between two layouts, put into words: where, by which rule, and the smallest fix.
+//! A difference between two layouts, put into words: where it is, and by which rule.
 
 use super::rows::rows;
 use super::{Cause, Difference, Field, Layout, Rules, Shape};
@@ -159,68 +159,6 @@ impl Difference {
         }
     }
 
-    /// The smallest change that ends this difference, where both sides are the user's own.
-    pub fn smallest_fix(&self, rules: Rules) -> String {
-        let rust_type = |field: &Field| super::emit::rust_type(&field.layout, rules);
-        match &self.cause {
-            Cause::OnlyInWgsl(field) => {
-                format!(
-                    "add `{}: {}` to the Rust struct at byte {}, or remove it from the shader",
-                    field.name,
-                    rust_type(field),
-                    field.offset
-                )
-            }
-            Cause::OnlyInRust(field) => {
-                format!("add `{}` to the WGSL struct, or remove it from the Rust one", field.name)
-            }
-            Cause::Unset { wgsl, rust } => format!(
-                "make `{}` into `{}: {}` in Rust, or name it as padding in the shader",
-                rust.name,
-                wgsl.name,
-                rust_type(wgsl)
-            ),
-            Cause::Renamed { wgsl, rust } => format!("rename `{}` to `{}`", wgsl.name, rust.name),
-            Cause::Swapped { first, second, .. } => {
-                format!("put `{}` before `{}` in the Rust struct, or after it in the shader", first.name, second.name)
-            }
-            Cause::Moved { wgsl, rust } if wgsl.offset > rust.offset => match rules {
-                Rules::ReprC => format!("add {} before `{}` in Rust", padding(wgsl.offset - rust.offset), rust.name),
-                Rules::Encase => "give both structs the same fields, and the same `size` and `align` attributes".into(),
-            },
-            Cause::Moved { wgsl, rust } => {
-                format!(
-                    "take {} bytes out before `{}` in Rust, or pad the WGSL struct by as many",
-                    rust.offset - wgsl.offset,
-                    rust.name
-                )
-            }
-            Cause::Retyped { wgsl, rust }
-            | Cause::Sign { wgsl, rust }
-            | Cause::Length { wgsl, rust, .. }
-            | Cause::Stride { wgsl, rust, .. } => {
-                format!("make it `{}: {}` in Rust, or change the type in the shader", rust.name, rust_type(wgsl))
-            }
-            Cause::Size { .. } if self.wgsl.size < self.rust.size => {
-                format!(
-                    "take {} bytes off the end of `{}` in Rust, or pad the WGSL struct by as many",
-                    self.rust.size - self.wgsl.size,
-                    self.rust.name
-                )
-            }
-            Cause::Size { .. } => match self.wgsl.fields().last() {
-                Some(last) if last.is_padding() && last.end() > self.rust.size => {
-                    format!("remove `{}` from the shader, or pad with scalars there", last.name)
-                }
-                _ => format!(
-                    "add {} at the end of `{}` in Rust",
-                    padding(self.wgsl.size - self.rust.size),
-                    self.rust.name
-                ),
-            },
-        }
-    }
-
     fn side_by_side(&self, rules: Rules) -> String {
         let rows = rows(&self.wgsl, &self.rust);
         let digits = self.wgsl.size.max(self.rust.size).to_string().len();
@@ -250,8 +188,4 @@ fn end_before(layout: &Layout, field: &Field) -> u64 {
 
 fn column_rule(field: &Field, stride: u64) -> String {
     format!("each column of {} takes {stride} bytes in WGSL", field.layout.name)
-}
-
-fn padding(bytes: u64) -> String {
-    format!("`_pad: {}`", super::emit::padding_type(bytes))
 }

@@ -5,6 +5,7 @@ mod compare;
 pub mod compiled;
 mod emit;
 mod finding;
+mod fix;
 pub mod lights;
 mod map;
 mod rows;

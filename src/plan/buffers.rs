@@ -83,12 +83,16 @@ impl Builder<'_, '_> {
             reads,
             open_length,
             supplies: vec![],
+            warnings: vec![],
             reads_lights: false,
             pieces: vec![],
             visited: 0,
         };
         let filled = filler.fill(global, layout, path, given.as_ref())?;
-        let Filler { supplies, reads_lights, .. } = filler;
+        let Filler { supplies, warnings, reads_lights, .. } = filler;
+        for warning in warnings.into_iter().filter(|_| !chosen.is_stand_in) {
+            self.warnings.extend(Some(warning).filter(|warning| !self.warnings.contains(warning)));
+        }
         self.reads_lights |= reads_lights;
         if !is_shared {
             self.supplies.extend(supplies.into_iter().filter(|_| !chosen.is_stand_in));

@@ -228,7 +228,9 @@ impl Facts {
 
     /// Names the inputs that got only a default, if any did.
     pub fn default_news(&self) -> Option<String> {
-        let defaults = self.supplies.iter().filter(|supply| supply.origin == Origin::Default);
+        // An array's first element stands for the others.
+        let is_first = |name: &str| name.split('[').skip(1).all(|rest| rest.starts_with("0]"));
+        let defaults = self.supplies.iter().filter(|supply| supply.origin == Origin::Default && is_first(&supply.name));
         let names: Vec<_> = defaults.map(|supply| &supply.name).collect();
         (!names.is_empty()).then(|| printable(&format!("only a default is known for {}", list(&names))))
     }

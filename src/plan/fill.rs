@@ -88,6 +88,8 @@ struct Place<'a> {
     path: Vec<Key>,
     /// Of the nearest array around it.
     index: Option<u64>,
+    /// Of all the arrays around it together.
+    elements: u64,
     member: Option<u32>,
     given: Option<(Node, Origin)>,
 }
@@ -99,6 +101,7 @@ pub struct Filler<'a> {
     pub reads: &'a dyn Fn(Option<u32>) -> bool,
     pub open_length: u64,
     pub supplies: Vec<Supply>,
+    pub warnings: Vec<Diagnostic>,
     pub reads_lights: bool,
     pub pieces: Vec<Piece>,
     pub visited: usize,
@@ -121,6 +124,7 @@ impl Filler<'_> {
             offset: 0,
             path,
             index: None,
+            elements: 1,
             member: None,
             given,
         };
@@ -153,7 +157,14 @@ impl Filler<'_> {
         match &layout.shape {
             Shape::Struct(fields) => {
                 let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
-                let record = node.map(|node| node.record(&names)).transpose().map_err(pointing_at_both)?;
+                let entries = node.map(Node::entries).transpose().map_err(pointing_at_both)?.unwrap_or_default();
+                // A field that is renamed while the shader is edited must not stop the reload.
+                for entry in entries.iter().filter(|entry| !names.contains(&entry.key.as_str())) {
+                    let unused =
+                        Diagnostic::warning("config-unused", format!("`{}` has no field `{}`", layout.name, entry.key));
+                    self.warnings
+                        .push(unused.at(entry.key_span.clone(), "").suggest(&entry.key, names.iter().copied()));
+                }
                 for (member, field) in (0..).zip(fields) {
                     let next = Place {
                         name: &field.name,
@@ -162,8 +173,9 @@ impl Filler<'_> {
                         offset: place.offset + field.offset,
                         path: [&place.path[..], &[Key::Name(field.name.clone())]].concat(),
                         index: place.index,
+                        elements: place.elements,
                         member: place.member.or(Some(member).filter(|_| place.index.is_none())),
-                        given: inner(record.as_ref().and_then(|record| record.node(&field.name))),
+                        given: inner(entries.iter().find(|entry| entry.key == field.name).map(|entry| &entry.node)),
                     };
                     self.visit(&field.layout, next, depth)?;
                 }
@@ -197,6 +209,7 @@ impl Filler<'_> {
                             offset: place.offset + index * stride,
                             path,
                             index: Some(index),
+                            elements: place.elements.saturating_mul(length),
                             given,
                             ..place.clone()
                         },
@@ -219,7 +232,11 @@ impl Filler<'_> {
     fn leaf(&mut self, layout: &Arc<Layout>, place: &Place, depth: usize) -> Result<()> {
         let Some((scalar, _)) = layout.lanes() else { return Ok(()) };
         let is_read = (self.reads)(place.member);
-        let meaning = inputs::meaning(&place.holders, place.name, layout);
+        let range =
+            self.annotation(place, "range").map(|span| parse_arguments(&span)?.array(Node::number)).transpose()?;
+        // A `width` with a range is the user's own.
+        let meaning = inputs::meaning(&place.holders, place.name, layout)
+            .filter(|meaning| range.is_none() || !matches!(meaning, Meaning::Live(_)));
         let (lanes, origin) = match (&place.given, meaning) {
             (Some((node, origin)), _) => (lanes_of(node, layout)?, origin.clone()),
             (None, _) if is_padding(place.name) => return Ok(()),
@@ -239,10 +256,10 @@ impl Filler<'_> {
         if lanes.iter().any(|lane| lane.to_bits() != 0) {
             self.pieces.push(Piece::Bytes { offset: place.offset, bytes: encode(layout, &lanes) });
         }
-        let range =
-            self.annotation(place, "range").map(|span| parse_arguments(&span)?.array(Node::number)).transpose()?;
-        let is_listed =
-            place.index.is_none_or(|index| index < ELEMENTS_TOLD_APART && (index == 0 || origin != Origin::Default));
+        let is_listed = place.index.is_none_or(|index| {
+            index < ELEMENTS_TOLD_APART
+                && (index == 0 || origin != Origin::Default || place.elements <= ELEMENTS_TOLD_APART)
+        });
         if is_listed && (is_read || !matches!(origin, Origin::Known(_))) {
             let is_color = matches!(lanes.len(), 3 | 4)
                 && scalar.kind == Kind::Float
@@ -268,7 +285,7 @@ pub fn size_with(layout: &Layout, open_length: u64) -> u64 {
 }
 
 fn describe(meaning: &impl std::fmt::Debug) -> String {
-    crate::layout::words(&format!("{meaning:?}")).join(" ")
+    format!("wgslive's own {}", crate::layout::words(&format!("{meaning:?}")).join(" "))
 }
 
 fn widen(layout: &Layout, lanes: Vec<f32>) -> Vec<f64> {

@@ -213,12 +213,13 @@ impl Builder<'_, '_> {
                 Diagnostic::error(
                     "config-value",
                     format!(
-                        "`{}` is not a pattern, a file with an extension, or a pass with such an output",
+                        "`{}` is not a colour, a pattern, a file with an extension, or a pass with such an output",
                         name.value
                     ),
                 )
                 .at(name.span.clone(), "")
                 .suggest(&name.value, passes.chain(["checker", "noise", "flat_normal", "sky"]))
+                .help("a colour is written as \"#e0e0e0\"")
             }),
             Some(_) => Ok(None),
             None if multisampled => Ok(None),

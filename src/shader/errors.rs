@@ -4,12 +4,13 @@ use std::error::Error;
 
 use naga::common::wgsl::TypeContext;
 use naga::front::wgsl::ParseError;
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use naga::valid::{CallError, EntryPointError, FunctionError, ValidationError};
 use naga::{Module, Scalar, TypeInner, VectorSize, WithSpan};
 
 use super::Linked;
 use super::reflect::Types;
-use super::tokens::tokens;
+use super::tokens::{self, tokens};
 use crate::diagnostic::Diagnostic;
 use crate::layout::{Field, Kind, Layout, Shape};
 
@@ -27,6 +28,19 @@ pub fn from_parse(error: &ParseError, linked: &Linked) -> Diagnostic {
         .split_once("(Struct {")
         .map_or(error.message().into(), |(start, _)| format!("{start} on a struct"));
     let mut diagnostic = Diagnostic::error("wgsl-syntax", linked.with_own_names(&message));
+    let fault = error.labels().next().and_then(|(span, _)| span.to_range());
+    if let Some(fault) = fault.as_ref().filter(|_| message.starts_with("expected `;`")) {
+        // naga points at what comes next, which may be lines away.
+        let before = tokens(linked.text()).take_while(|token| token.start < fault.start);
+        let last = before.filter(|token| token.kind != tokens::Kind::Comment).last();
+        let on_earlier_line = last.filter(|token| linked.text()[token.start..fault.start].contains('\n'));
+        diagnostic = diagnostic.at(on_earlier_line.and_then(|token| linked.place(token.range())), "add `;` after this");
+    }
+    if ["no definition in scope", "invalid field accessor"].iter().any(|start| message.starts_with(start)) {
+        let words = tokens(&main.source.text).filter(|token| token.kind == tokens::Kind::Word).map(|token| token.text);
+        let word = fault.and_then(|fault| linked.text().get(fault)).unwrap_or_default();
+        diagnostic = diagnostic.suggest_close(word, words.chain(BUILTIN_IDENTIFIERS.iter().copied()));
+    }
     for (span, text) in error.labels() {
         diagnostic = diagnostic.at(span.to_range().and_then(|range| linked.place(range)), linked.with_own_names(text));
     }

@@ -27,7 +27,10 @@ impl Session {
                 self.named_config = Some(path.clone());
                 self.player.edit(|request| request.config = Some(path));
             }
-            "gltf" | "glb" | "obj" => self.player.edit(move |request| request.mesh = Some(path.as_path().into())),
+            "gltf" | "glb" | "obj" => {
+                self.has_own_mesh = true;
+                self.player.edit(move |request| request.mesh = Some(path.as_path().into()));
+            }
             "png" | "jpg" | "jpeg" | "webp" | "hdr" | "exr" => self.player.edit(|request| request.picture = Some(path)),
             _ => self.desk.tell(format!("{} is not a shader, a config, a mesh or an image", shown(&path))),
         }
@@ -132,7 +135,12 @@ impl Session {
             }
         };
         let succeeded = saved.is_ok();
-        self.desk.tell(saved.unwrap_or_else(|cause| cause));
+        let reminder = if self.has_own_mesh {
+            "; the mesh is not in it, so add `mesh` there or give `render` a `--mesh`"
+        } else {
+            ""
+        };
+        self.desk.tell(saved.map_or_else(|cause| cause, |news| news + reminder));
         succeeded
     }
 

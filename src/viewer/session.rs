@@ -42,6 +42,8 @@ pub struct Session {
     pub(super) requested: (Vec<Tweak>, Option<String>),
     pub(super) window_mode: (bool, bool),
     pub(super) named_config: Option<PathBuf>,
+    /// It came from `--mesh` or a drop, and so is not in the config.
+    pub(super) has_own_mesh: bool,
     pub(super) last_frame: Option<Frame>,
     pub(super) is_stale: bool,
     pub(super) is_hidden: bool,
@@ -62,7 +64,7 @@ impl Session {
             Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
         let display = event_loop.owned_display_handle();
         let screen = Screen::open(&window, &display, options.restriction.clone())?;
-        let (gpu, named_config) = (screen.gpu.clone(), request.config.clone());
+        let (gpu, named_config, has_own_mesh) = (screen.gpu.clone(), request.config.clone(), request.mesh.is_some());
         let request = Request { capabilities: gpu.capabilities.clone(), ..request };
         Ok(Self {
             is_over: false,
@@ -85,6 +87,7 @@ impl Session {
             requested: (vec![], None),
             window_mode: (false, false),
             named_config,
+            has_own_mesh,
             last_frame: None,
             is_stale: true,
             is_hidden: false,
@@ -148,7 +151,8 @@ impl Session {
             _ => {}
         }
         let command = self.modifiers.control_key() || self.modifiers.super_key();
-        let is_typing = self.screen.input.egui_ctx().egui_wants_keyboard_input();
+        let overlay = self.screen.input.egui_ctx();
+        let is_typing = overlay.egui_wants_keyboard_input() || egui::Popup::is_any_open(overlay);
         let action = match event {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state.is_pressed() && (command || !is_typing) =>

@@ -17,11 +17,18 @@ const DEEPEST: usize = 64;
 pub struct Unknown {
     pub reason: String,
     pub span: Option<Span>,
+    pub help: &'static str,
+}
+
+impl Unknown {
+    fn with_help(reason: String, help: &'static str) -> Self {
+        Self { help, ..reason.into() }
+    }
 }
 
 impl<T: Into<String>> From<T> for Unknown {
     fn from(reason: T) -> Self {
-        Self { reason: reason.into(), span: None }
+        Self { reason: reason.into(), span: None, help: "check the compiled type with `wgslive::assert_layout!`" }
     }
 }
 
@@ -98,13 +105,18 @@ impl<'a> Measurer<'a> {
             // bitflags' structs are not found here, and other macros may do anything.
             Some(call) => return Err(format!("`{name}` is made by `{call}!`, which wgslive cannot see into").into()),
             None if encase => return Err(format!("`{name}` does not derive `ShaderType`").into()),
-            None => return Err(format!("`{name}` has neither `#[repr(C)]` nor `#[derive(ShaderType)]`").into()),
+            None => {
+                return Err(Unknown::with_help(
+                    format!("`{name}` has neither `#[repr(C)]` nor `#[derive(ShaderType)]`"),
+                    "if its bytes go to the GPU, add one of them, since Rust may reorder the fields; or else name the partner with `// @rust(path::Type)`",
+                ));
+            }
         }
         let (mut fields, mut end, mut align) = (vec![], 0, 1);
         for field in &declared.fields {
             let span = Some(source.span(field.span.clone()));
             if field.conditional {
-                return Err(Unknown { reason: format!("the field `{}` is under `#[cfg]`", field.name), span });
+                return Err(Unknown { span, ..format!("the field `{}` is under `#[cfg]`", field.name).into() });
             }
             let measured = self
                 .ty(&field.ty, context)
@@ -181,7 +193,10 @@ impl<'a> Measurer<'a> {
                 return Ok(value.clone());
             }
             if name == "usize" || name == "isize" {
-                return Err(format!("the size of `{name}` depends on the target").into());
+                return Err(Unknown::with_help(
+                    format!("the size of `{name}` depends on the target"),
+                    "use `u32` or `i32`",
+                ));
             }
             if let Some(scalar) = Scalar::named(name) {
                 return Ok(Value::Type(Arc::new(Layout::scalar(scalar))));

@@ -99,16 +99,17 @@ impl Project {
         self.as_struct(id).into_iter().flat_map(|(declared, _)| &declared.fields).map(|field| field.name.as_str())
     }
 
-    /// The structs that may be meant for a GPU.
-    pub fn candidates(&self) -> impl Iterator<Item = ItemId> {
+    /// The structs that may be meant for a GPU, or the others.
+    pub fn structs(&self, for_gpu: bool) -> impl Iterator<Item = ItemId> {
         let ids = self
             .members
             .iter()
             .enumerate()
             .flat_map(|(file, m)| (0..m.file.items.len()).map(move |item| ItemId { file, item }));
-        ids.filter(|id| {
-            self.as_struct(*id)
-                .is_some_and(|(declared, traits)| traits.encase || traits.repr_c || declared.in_macro.is_some())
+        ids.filter(move |id| {
+            self.as_struct(*id).is_some_and(|(declared, traits)| {
+                for_gpu == (traits.encase || traits.repr_c || declared.in_macro.is_some())
+            })
         })
     }
 

@@ -211,8 +211,7 @@ impl Visit<'_> for Scanner {
             }
             return;
         }
-        let has_layout = traits.encase || traits.repr_c || in_macro.is_some();
-        let fields = if has_layout { item.fields.iter().enumerate().map(field).collect() } else { vec![] };
+        let fields = item.fields.iter().enumerate().map(field).collect();
         self.add(&item.ident, &item.generics, Definition::Struct(Struct { traits, fields, in_macro }));
     }
 

@@ -9,16 +9,30 @@ use crate::layout::Kind;
 use crate::plan::{Camera, Control, Plan};
 
 const NAME_WIDTH: f32 = 96.0;
+/// With the gap before each. A row that overflows widens all the rows below it.
+const RESET_WIDTH: f32 = 34.0;
+const NUMBER_WIDTH: f32 = 68.0;
+
+pub(super) fn save_buttons(desk: &mut Desk, ui: &mut egui::Ui) {
+    ui.add_enabled_ui(!desk.tuning.is_empty(), |ui| {
+        desk.button(ui, "Save", Action::Save);
+        if ui.button("Reset all").clicked() {
+            desk.tuning.reset(&[]);
+        }
+    });
+}
 
 pub(super) fn show(desk: &mut Desk, ui: &mut egui::Ui, plan: &Plan, camera: Camera) {
-    ui.add_enabled_ui(!desk.tuning.is_empty(), |ui| {
-        ui.horizontal(|ui| {
-            desk.button(ui, "Save", Action::Save);
-            if ui.button("Reset all").clicked() {
-                desk.tuning.reset(&[]);
-            }
-        });
-    });
+    let mut heading = "";
+    let controls = plan.facts.supplies.iter().filter_map(|supply| Some((&supply.name, supply.control.as_ref()?)));
+    for (name, control) in controls.clone() {
+        let (holder, own) = name.split_once('.').unwrap_or(("", name));
+        if std::mem::replace(&mut heading, holder) != holder {
+            ui.add_space(4.0);
+            ui.strong(holder);
+        }
+        row(desk, ui, own, name, control);
+    }
     if let Some((lights, ambient)) = &plan.facts.lights {
         for (index, light) in lights.iter().enumerate() {
             ui.separator();
@@ -26,16 +40,6 @@ pub(super) fn show(desk: &mut Desk, ui: &mut egui::Ui, plan: &Plan, camera: Came
         }
         ui.separator();
         row(desk, ui, "ambient", "ambient", &floats(vec!["ambient".into()], &[*ambient], Some([0.0, 1.0])));
-    }
-    let mut heading = "";
-    let controls = plan.facts.supplies.iter().filter_map(|supply| Some((&supply.name, supply.control.as_ref()?)));
-    for (name, control) in controls.clone() {
-        let (holder, own) = name.split_once('.').unwrap_or(("", name));
-        if std::mem::replace(&mut heading, holder) != holder {
-            ui.separator();
-            ui.strong(holder);
-        }
-        row(desk, ui, own, name, control);
     }
     if plan.facts.lights.is_none() && controls.count() == 0 {
         ui.weak("Each field of a uniform that wgslive does not fill by itself gets a control here.");
@@ -117,7 +121,7 @@ fn compact_row(desk: &mut Desk, ui: &mut egui::Ui, label: &str, name: &str, cont
                     ui.add(egui::Label::new(text).truncate());
                 },
             );
-            let width = ui.available_width() - 28.0;
+            let width = ui.available_width() - RESET_WIDTH;
             let editor = ui.allocate_ui(egui::vec2(width, 18.0), |ui| {
                 ui.set_min_width(width);
                 edit(ui, name, control, &mut lanes, is_changed)
@@ -158,21 +162,16 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
             changed
         }
         [lane] => {
-            // A range that followed the value would run away from the pointer.
-            let first = ui.data_mut(|data| {
-                let kept = data.get_temp_mut_or(egui::Id::unique(&control.path), *lane);
-                *kept = if is_changed { *kept } else { *lane };
-                *kept
+            // A range that followed the value would run away from the pointer, so it stays while it serves.
+            let guessed = ui.data_mut(|data| {
+                let [low, high] = data.get_temp_mut_or(egui::Id::unique(&control.path), range_around(*lane, is_whole));
+                if !is_changed && !((*low..=*high).contains(lane) && lane.abs() >= *high / 50.0) {
+                    [*low, *high] = range_around(*lane, is_whole);
+                }
+                [*low, *high]
             });
-            let reach = if is_whole {
-                (first.abs() * 2.0).max(16.0)
-            } else if first.abs() < 1.0 {
-                1.0
-            } else {
-                first.abs() * 2.0
-            };
-            let [low, high] = control.range.unwrap_or([if first < 0.0 { -reach } else { 0.0 }, reach]);
-            ui.spacing_mut().slider_width = (ui.available_width() - 56.0).max(30.0);
+            let [low, high] = control.range.unwrap_or(guessed);
+            ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH).max(30.0);
             let clamping = if control.range.is_some() { SliderClamping::Edits } else { SliderClamping::Never };
             let slider = Slider::new(lane, low..=high).clamping(clamping).custom_formatter(|lane, _| short(lane));
             named(ui.add(if is_whole { slider.step_by(1.0) } else { slider }), name).changed()
@@ -220,8 +219,17 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
     changed
 }
 
+fn range_around(lane: f64, is_whole: bool) -> [f64; 2] {
+    let reach = match lane.abs() {
+        size if is_whole => (size * 2.0).max(16.0),
+        ..1.0 => 1.0,
+        size => size * 2.0,
+    };
+    [if lane < 0.0 { -reach } else { 0.0 }, reach]
+}
+
 fn short(lane: f64) -> String {
-    if lane != 0.0 && lane.abs() < 0.01 { format!("{}", lane as f32) } else { format!("{}", tidy(lane) as f32) }
+    if lane != 0.0 && lane.abs() < 0.01 { format!("{lane:.1e}") } else { format!("{}", tidy(lane) as f32) }
 }
 
 fn sounds_like_a_switch(name: &str) -> bool {

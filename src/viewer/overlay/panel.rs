@@ -15,6 +15,8 @@ pub(super) fn show(desk: &mut Desk, ui: &mut egui::Ui, shown: &Shown) {
             for (tab, label) in [(Tab::Values, "Values"), (Tab::View, "View"), (Tab::Facts, "Facts")] {
                 ui.selectable_value(&mut desk.tab, tab, label);
             }
+            ui.add_space(24.0);
+            controls::save_buttons(desk, ui);
         });
         ui.separator();
         egui::ScrollArea::vertical().id_salt(desk.tab as u8).auto_shrink(false).show(ui, |ui| {
