@@ -165,7 +165,8 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
             // A range that followed the value would run away from the pointer, so it stays while it serves.
             let guessed = ui.data_mut(|data| {
                 let [low, high] = data.get_temp_mut_or(egui::Id::unique(&control.path), range_around(*lane, is_whole));
-                if !is_changed && !((*low..=*high).contains(lane) && lane.abs() >= *high / 50.0) {
+                let serves = (*low..=*high).contains(lane) && lane.abs() >= *high / 50.0;
+                if !is_changed && !serves {
                     [*low, *high] = range_around(*lane, is_whole);
                 }
                 [*low, *high]
