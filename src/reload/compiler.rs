@@ -120,6 +120,16 @@ impl Compiler {
     }
 }
 
+/// glibc keeps what a driver's compiler has freed, thread by thread, and that comes to tens of megabytes.
+#[cfg_attr(all(target_os = "linux", target_env = "gnu"), expect(unsafe_code, reason = "no safe crate offers it"))]
+pub fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free, and takes the allocator's locks.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 fn soonest(gpu: &Gpu, program: &Arc<Program>) -> Result<Arc<Pipeline>> {
     let draft = contain("naga", "".as_ref(), || Ok(program.draft(&gpu.capabilities))).ok().flatten();
     draft.and_then(|draft| Pipeline::compile(gpu, &draft).ok()).map_or_else(|| Pipeline::compile(gpu, program), Ok)

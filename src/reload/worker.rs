@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::compiler::{Compiled, Compiler, Readiness};
+use super::compiler::{Compiled, Compiler, Readiness, release_freed_memory};
 use super::saves::Saves;
 use super::{Event, Outcome};
 use crate::diagnostic::{Diagnostic, contain, has_errors};
@@ -381,6 +381,7 @@ impl Worker {
                 return None;
             }
         }
+        release_freed_memory();
         log::debug!("idle: every pass has its exact pipeline and its twin");
         self.quiet_since = None;
         None
