@@ -34,6 +34,8 @@ fn main() {
         .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
         .for_each(|(_, run)| run());
+    // As in the program: threads may still be inside the driver, whose exit handlers would pull it from under them.
+    signal_hook::low_level::exit(0);
 }
 
 fn row(work: &str, milliseconds: f64, against: Option<(&str, f64)>) {

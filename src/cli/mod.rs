@@ -41,14 +41,26 @@ pub fn main() -> ExitCode {
     quiet_wayland();
     start_log();
     diagnostic::hush_contained_panics();
-    match run(arguments) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Stop::Findings) => ExitCode::from(1),
+    leave(match run(arguments) {
+        Ok(()) => 0,
+        Err(Stop::Findings) => 1,
         Err(Stop::Usage(message)) => {
             log::error!("{}", printable(&message));
-            ExitCode::from(2)
+            2
         }
-    }
+    })
+}
+
+/// A compile cannot be cancelled, and a driver's exit handlers would free what a thread inside it still uses.
+#[cfg(feature = "gpu")]
+fn leave(status: u8) -> ExitCode {
+    let _ = std::io::stdout().flush();
+    signal_hook::low_level::exit(status.into())
+}
+
+#[cfg(not(feature = "gpu"))]
+fn leave(status: u8) -> ExitCode {
+    status.into()
 }
 
 fn run(arguments: Arguments) -> Outcome {
