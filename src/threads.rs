@@ -1,23 +1,27 @@
 //! Threads with a stack that is deep enough for the parsers and the drivers.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread::{Builder, Scope, ScopedJoinHandle};
+use std::thread::{Builder, ScopedJoinHandle};
 
 /// Parsers recurse, within the limits that this crate sets.
 const STACK_BYTES: usize = 256 << 20;
 
 /// How many jobs of one kind run at once.
 pub fn lanes() -> usize {
-    std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8)
+    // Asking the system reads several files.
+    static LANES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8));
+    *LANES
 }
 
 #[cfg(feature = "gpu")]
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
-    Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work).expect("a thread starts");
+    deep().name(name.into()).spawn(work).expect("a thread starts");
 }
 
-pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| join(start(scope, work)))
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| deep().spawn_scoped(scope, work).map(join))
 }
 
 /// The results are in the order of the items.
@@ -28,15 +32,16 @@ pub fn map_in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + S
         turns.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
     };
     let mut results: Vec<_> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..lanes().min(items.len())).map(|_| start(scope, lane)).collect();
+        let start = |_| deep().spawn_scoped(scope, lane).expect("a thread starts");
+        let threads: Vec<_> = (0..lanes().min(items.len())).map(start).collect();
         threads.into_iter().flat_map(join).collect()
     });
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-fn start<'a, T: Send + 'a>(scope: &'a Scope<'a, '_>, work: impl FnOnce() -> T + Send + 'a) -> ScopedJoinHandle<'a, T> {
-    Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).expect("a thread starts")
+fn deep() -> Builder {
+    Builder::new().stack_size(STACK_BYTES)
 }
 
 fn join<T>(thread: ScopedJoinHandle<T>) -> T {

@@ -59,7 +59,11 @@ impl Profile {
         Self { name: plain(name), stem: stem(name), file_stem: stem(&file_name.to_string_lossy()), fields }
     }
 
-    fn of(project: &Project, id: ItemId) -> Self {
+    fn of_wgsl(wgsl: &BufferStruct, shader: &Path) -> Self {
+        Self::new(wgsl.name.text(), shader, wgsl.fields.iter().map(String::as_str))
+    }
+
+    fn of_rust(project: &Project, id: ItemId) -> Self {
         Self::new(project.name(id), &project.members[id.file].place, project.field_names(id))
     }
 
@@ -163,7 +167,7 @@ impl Index {
         members.sort_by(|a, b| a.place.cmp(&b.place));
         members.dedup_by(|a, b| a.place == b.place);
         let project = Project::new(members);
-        let structs: Vec<_> = project.structs(true).map(|id| (id, Profile::of(&project, id))).collect();
+        let structs: Vec<_> = project.structs(true).map(|id| (id, Profile::of_rust(&project, id))).collect();
         let (mut by_key, mut mentions) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (index, (_, profile)) in structs.iter().enumerate() {
             profile.keys().for_each(|key| by_key.entry(key).or_default().push(index));
@@ -187,7 +191,7 @@ impl Index {
     }
 
     pub(super) fn partners(&self, wgsl: &BufferStruct, shader: &Path) -> Option<Partners> {
-        let profile = Profile::new(wgsl.name.text(), shader, wgsl.fields.iter().map(String::as_str));
+        let profile = Profile::of_wgsl(wgsl, shader);
         let variables: Vec<_> = wgsl.variables.iter().map(|name| stem(name)).filter(|stem| !stem.is_empty()).collect();
         let (loaders, members) = (self.loaders(shader), &self.project.members);
         let lists: Vec<_> = profile.keys().filter_map(|key| self.by_key.get(&key)).collect();
@@ -239,8 +243,8 @@ impl Index {
             self.project.structs(false).for_each(|id| by_stem.entry(stem(self.project.name(id))).or_default().push(id));
             by_stem
         });
-        let profile = Profile::new(wgsl.name.text(), shader, wgsl.fields.iter().map(String::as_str));
-        let is_alike = |id: &ItemId| Likeness::of(&profile, &[], &Profile::of(&self.project, *id)).of_longer >= 75;
+        let profile = Profile::of_wgsl(wgsl, shader);
+        let is_alike = |id: &ItemId| Likeness::of(&profile, &[], &Profile::of_rust(&self.project, *id)).of_longer >= 75;
         let alike = by_stem.get(&profile.stem)?.iter().copied().filter(is_alike);
         alike.max_by_key(|id| self.nearness(id.file, shader, &[]))
     }

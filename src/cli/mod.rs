@@ -16,7 +16,6 @@ use args::{Arguments, Command};
 
 use crate::diagnostic::{self, Diagnostic, Format};
 use crate::source::printable;
-use crate::threads::on_deep_stack;
 
 /// How a command ends, if not cleanly.
 enum Stop {
@@ -93,6 +92,10 @@ fn run(arguments: Arguments) -> Outcome {
             "this build has only `check`, `layout` and `new`; install wgslive with its default features to draw".into(),
         )),
     }
+}
+
+fn on_deep_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
+    crate::threads::on_deep_stack(work).map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?
 }
 
 /// On a machine with no desktop, Mesa looks for Wayland, which prints an error if this variable is not set.

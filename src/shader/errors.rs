@@ -78,7 +78,11 @@ pub fn from_validation(error: &WithSpan<ValidationError>, module: &Module, linke
         mismatch(error.as_inner(), module).unwrap_or_else(|| causes.pop().map(ToString::to_string).unwrap_or_default());
     let lacks_capability = message.to_lowercase().contains("capabilit");
     // A scalar type has no place of its own, so its first mention stands for it.
-    let quoted = message.split('`').nth(1).and_then(|word| tokens(linked.text()).find(|token| token.text == word));
+    let quoted = message
+        .split('`')
+        .nth(1)
+        .filter(|_| places.is_empty())
+        .and_then(|word| tokens(linked.text()).find(|token| token.text == word));
     let mention = quoted.and_then(|token| linked.place(token.range()));
     let flags = ["Capabilities(", "Capabilities::"].iter().find_map(|start| message.split_once(start));
     let message = match flags.and_then(|(_, rest)| rest.split_once([')', '`'])) {
