@@ -46,6 +46,9 @@ fn a_field_over_padding_is_a_doubt_only_if_it_is_read() {
     let reading = |field| in_buffer(&format!("struct S {{ a: vec3f, p0: f32 }} fn f() {{ _ = data.{field}; }}"), "S");
     assert_eq!(short(&reading("a"), rust), "1 struct: 1 match, 0 differ, 0 could not be judged");
     assert!(short(&reading("p0"), rust).contains("`p0` reads Rust's padding"));
+    let later = in_buffer("struct S { a: vec2f, p0: f32, gain: f32 } fn f() { _ = data.gain; }", "S");
+    let padded = "#[repr(C)] struct S { a: [f32; 2], _pad: [f32; 2] }";
+    assert!(short(&later, padded).contains("`gain` reads Rust's padding"));
 }
 
 #[test]

@@ -91,8 +91,7 @@ pub fn compare(wgsl: &Arc<Layout>, rust: &Arc<Layout>, demand: Demand) -> Option
     let pair = Pair { wgsl, rust, demand, rows: rows(wgsl, rust) };
     let mut found: Vec<_> = pair.rows.iter().filter_map(|row| pair.compare_row(row)).collect();
     found.extend(pair.compare_sizes());
-    let first = found.iter().position(|difference| !difference.is_harmless()).unwrap_or(0);
-    found.into_iter().nth(first)
+    found.into_iter().min_by_key(|difference| (difference.is_harmless(), difference.is_idle()))
 }
 
 struct Pair<'a> {
