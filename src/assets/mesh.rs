@@ -1,19 +1,21 @@
-//! Triangles with every attribute that a shader may ask for, whatever their file had.
+//! Vertices with every attribute that a shader may ask for, whatever their file had.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 
-use super::{Pixels, gltf_file, obj_file, shapes};
-use crate::config::MeshChoice;
-use crate::diagnostic::{Diagnostic, Result, contain};
+use super::material::{Image, Map, Material};
+use super::surface::Surface;
+use super::{gltf, obj, shapes};
+use crate::config::{MeshChoice, Primitive};
+use crate::diagnostic::{Diagnostic, Result, contain, join};
 use crate::source::{Files, Role, extension, shown};
 
 pub(super) const MOST_VERTICES: usize = 12_000_000;
 const MOST_TRIANGLES: usize = 24_000_000;
+pub(super) const MOST_INDICES: usize = 3 * MOST_TRIANGLES;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -21,55 +23,67 @@ pub struct Vertex {
     pub position: Vec3,
     pub normal: Vec3,
     pub uv: Vec2,
+    /// A copy of `uv` where the file has one set.
+    pub second_uv: Vec2,
     /// The fourth number is the side that the bitangent is on.
     pub tangent: [f32; 4],
     pub bitangent: Vec3,
     pub color: [f32; 4],
 }
 
-/// The textures that a material can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Map {
-    BaseColor,
-    Normal,
-    MetallicRoughness,
-    Emissive,
-    Occlusion,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topology {
+    #[default]
+    Triangles,
+    Lines,
+    Points,
 }
 
-/// The triangles that share a material.
-#[derive(Clone, Debug, Default)]
+impl Topology {
+    fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
+/// What one draw call draws.
+#[derive(Clone, Debug)]
 pub struct Part {
+    pub topology: Topology,
     pub indices: Range<u32>,
-    pub maps: HashMap<Map, Arc<Pixels>>,
+    /// An index into [`Mesh::materials`].
+    pub material: usize,
+    pub(super) vertices: Range<usize>,
+    /// The sets of texture coordinates after the second, which no vertex has room for.
+    pub(super) further_uv_sets: Vec<Vec<Vec2>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Mesh {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub parts: Vec<Part>,
+    /// The first has no maps, and is that of the parts which name none.
+    pub materials: Vec<Material>,
+    pub has_second_uv: bool,
     pub center: Vec3,
     /// Of the box around it.
     pub size: Vec3,
     pub warnings: Vec<Diagnostic>,
+    pub(super) images: Vec<Image>,
+    pub(super) path: PathBuf,
 }
 
-/// Triangles as a file has them. An attribute that is missing is empty.
-#[derive(Default)]
-pub(super) struct Surface {
-    pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
-    pub uvs: Vec<Vec2>,
-    pub tangents: Vec<Vec4>,
-    pub colors: Vec<Vec4>,
-    pub indices: Vec<u32>,
-}
+/// The index of the material that has no maps.
+pub(super) const NO_MATERIAL: usize = 0;
 
 pub(super) fn broken(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("asset", format!("cannot read the mesh in `{}`: {cause}", shown(path)))
         .in_file(path)
-        .help("export it again, as glTF without compression or as OBJ")
+        .help("export it again, as glTF 2 without compression or as OBJ")
 }
 
 pub(super) fn too_large(path: &Path) -> Diagnostic {
@@ -81,167 +95,150 @@ pub(super) fn too_large(path: &Path) -> Diagnostic {
     .help("simplify the mesh")
 }
 
+/// Names the things in a file that do not reach the picture, if there are any.
+pub(super) fn left_out(path: &Path, things: &[String]) -> Option<Diagnostic> {
+    if things.is_empty() {
+        return None;
+    }
+    let message = format!("`{}` is drawn without {}", shown(path), join(things));
+    Some(Diagnostic::warning("asset", message).in_file(path))
+}
+
 impl Mesh {
     pub fn load(choice: &MeshChoice, files: &mut Files) -> Result<Arc<Self>> {
-        let mut mesh = Self::default();
-        match choice {
-            MeshChoice::Primitive(shape) => {
-                mesh.add(shapes::surface(*shape), Mat4::IDENTITY, HashMap::new(), Path::new(""))?
+        let path = match choice {
+            MeshChoice::Primitive(shape) => return Ok(Self::built_in(*shape)),
+            MeshChoice::File(path) => path,
+        };
+        let read = match extension(path).as_str() {
+            "gltf" | "glb" => gltf::read,
+            "obj" => obj::read,
+            _ => {
+                return Err(Diagnostic::error("asset", format!("`{}` is not a mesh that wgslive knows", shown(path)))
+                    .in_file(path)
+                    .help("use a .glb, .gltf or .obj file, or `cube`, `sphere`, `plane`, `quad` or `torus`"));
             }
-            MeshChoice::File(path) => {
-                let read = match extension(path).as_str() {
-                    "gltf" | "glb" => gltf_file::read,
-                    "obj" => obj_file::read,
-                    _ => {
-                        return Err(Diagnostic::error(
-                            "asset",
-                            format!("`{}` is not a mesh that wgslive knows", shown(path)),
-                        )
-                        .in_file(path)
-                        .help("use a .glb, .gltf or .obj file, or `cube`, `sphere`, `plane` or `torus`"));
-                    }
-                };
-                let file = files.read(path, Role::Asset).map_err(|error| Diagnostic::unreadable(path, &error))?;
-                contain("the mesh reader", path, || read(&file, files, &mut mesh))?;
-                if mesh.indices.is_empty() {
-                    return Err(broken(path, "it has no triangles"));
-                }
-            }
+        };
+        let file = files.read(path, Role::Asset).map_err(|error| Diagnostic::unreadable(path, &error))?;
+        let mut mesh = Self::empty(path);
+        contain("the mesh reader", path, || read(&file, files, &mut mesh))?;
+        if mesh.indices.is_empty() {
+            return Err(broken(path, "it has no triangles, lines or points"));
         }
-        let (low, high) = bounds(mesh.vertices.iter().map(|vertex| vertex.position));
-        Ok(Arc::new(Self { center: (low + high) / 2.0, size: high - low, ..mesh }))
+        Ok(mesh.measured())
     }
 
-    pub(super) fn add(
-        &mut self,
-        mut surface: Surface,
-        world_from_part: Mat4,
-        maps: HashMap<Map, Arc<Pixels>>,
-        path: &Path,
-    ) -> Result<()> {
+    pub fn built_in(shape: Primitive) -> Arc<Self> {
+        let mut mesh = Self::empty(Path::new(""));
+        mesh.add(shapes::surface(shape), NO_MATERIAL).expect("the built-in shapes are sound");
+        mesh.measured()
+    }
+
+    /// Whether any part has a material with this map.
+    pub fn has(&self, map: Map) -> bool {
+        self.materials.iter().any(|material| material.has(map))
+    }
+
+    /// Those that its parts have, each once, with triangles first.
+    pub fn topologies(&self) -> Vec<Topology> {
+        let all: std::collections::BTreeSet<_> = self.parts.iter().map(|part| part.topology).collect();
+        all.into_iter().collect()
+    }
+
+    fn empty(path: &Path) -> Self {
+        Self {
+            vertices: vec![],
+            indices: vec![],
+            parts: vec![],
+            materials: vec![Material::default()],
+            has_second_uv: false,
+            center: Vec3::ZERO,
+            size: Vec3::ZERO,
+            warnings: vec![],
+            images: vec![],
+            path: path.into(),
+        }
+    }
+
+    fn measured(self) -> Arc<Self> {
+        let (low, high) = bounds(self.vertices.iter().map(|vertex| vertex.position));
+        Arc::new(Self { center: (low + high) / 2.0, size: high - low, ..self })
+    }
+
+    /// Adds a surface that is in world space already.
+    pub(super) fn add(&mut self, mut surface: Surface, material: usize) -> Result<()> {
+        self.check(&surface)?;
+        let corners = surface.topology.corners();
+        surface.indices.truncate(surface.indices.len() / corners * corners);
+        if surface.indices.is_empty() {
+            return Ok(());
+        }
+        let normal_map = self.materials[material].with_image(Map::Normal);
+        surface.complete(normal_map.map(|texture| texture.mapping).unwrap_or_default());
+        self.has_second_uv |= surface.uv_sets.len() > 1;
+
+        let first_vertex = self.vertices.len();
+        let first_index = self.indices.len() as u32;
+        self.vertices.extend((0..surface.positions.len()).map(|index| vertex(&surface, index)));
+        self.indices.extend(surface.indices.iter().map(|index| first_vertex as u32 + index));
+        self.push_part(Part {
+            topology: surface.topology,
+            indices: first_index..self.indices.len() as u32,
+            material,
+            vertices: first_vertex..self.vertices.len(),
+            further_uv_sets: surface.uv_sets.into_iter().skip(2).collect(),
+        });
+        Ok(())
+    }
+
+    fn check(&self, surface: &Surface) -> Result<()> {
         let count = surface.positions.len();
-        if self.vertices.len() + count > MOST_VERTICES
-            || self.indices.len() + surface.indices.len() > 3 * MOST_TRIANGLES
-        {
-            return Err(too_large(path));
+        if self.vertices.len() + count > MOST_VERTICES || self.indices.len() + surface.indices.len() > MOST_INDICES {
+            return Err(too_large(&self.path));
         }
         if let Some(index) = surface.indices.iter().find(|index| **index as usize >= count) {
-            return Err(broken(path, format!("a triangle names vertex {index}, and there are {count}")));
+            return Err(broken(&self.path, format!("a triangle names vertex {index}, and there are {count}")));
         }
-        if !surface.positions.iter().all(|position| world_from_part.transform_point3(*position).is_finite()) {
-            return Err(broken(path, "a position is not a finite number"));
-        }
-        surface.indices.truncate(surface.indices.len() / 3 * 3);
-        surface.complete();
-        let linear = Mat3::from_mat4(world_from_part);
-        let (for_normals, mirror) = (linear.inverse().transpose(), linear.determinant().signum());
-        let first = self.vertices.len() as u32;
-        self.vertices.extend((0..surface.positions.len()).map(|i| {
-            let normal = (for_normals * surface.normals[i]).normalize_or(Vec3::Y);
-            let along = (linear * surface.tangents[i].truncate()).reject_from_normalized(normal);
-            let (tangent, side) = (
-                along.try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector()),
-                surface.tangents[i].w.signum() * mirror,
-            );
-            Vertex {
-                position: world_from_part.transform_point3(surface.positions[i]),
-                normal,
-                uv: surface.uvs[i],
-                tangent: tangent.extend(side).into(),
-                bitangent: normal.cross(tangent) * side,
-                color: surface.colors.get(i).map_or([1.0; 4], |color| color.to_array()),
-            }
-        }));
-        let start = self.indices.len() as u32;
-        // A mirror turns the triangles inside out.
-        let corners = if mirror < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-        self.indices
-            .extend(surface.indices.chunks(3).flat_map(|triangle| corners.map(|corner| first + triangle[corner])));
-        let end = self.indices.len() as u32;
-        let same_maps = |part: &Part| {
-            part.maps.len() == maps.len()
-                && maps.iter().all(|(map, a)| part.maps.get(map).is_some_and(|b| Arc::ptr_eq(a, b)))
-        };
-        match self.parts.last_mut().filter(|part| same_maps(part)) {
-            Some(part) => part.indices.end = end,
-            None => self.parts.push(Part { indices: start..end, maps }),
+        if !surface.positions.iter().all(|position| position.is_finite()) {
+            return Err(broken(&self.path, "a position is not a finite number"));
         }
         Ok(())
     }
-}
 
-fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)))
-}
-
-impl Surface {
-    /// Gives each corner a vertex of its own, so that computed normals are flat.
-    pub fn unshare(&mut self) {
-        fn spread<T: Copy>(values: &mut Vec<T>, indices: &[u32]) {
-            *values = indices.iter().filter_map(|index| values.get(*index as usize).copied()).collect();
-        }
-        if self.indices.len() <= MOST_VERTICES / 2
-            && self.indices.iter().all(|index| (*index as usize) < self.positions.len())
+    /// Joins it to the last part where one draw call can draw both.
+    fn push_part(&mut self, part: Part) {
+        if let Some(last) = self.parts.last_mut()
+            && last.topology == part.topology
+            && last.material == part.material
+            && last.further_uv_sets.is_empty()
+            && part.further_uv_sets.is_empty()
         {
-            spread(&mut self.positions, &self.indices);
-            spread(&mut self.uvs, &self.indices);
-            spread(&mut self.colors, &self.indices);
-            self.tangents.clear();
-            self.indices = (0..self.indices.len() as u32).collect();
+            last.indices.end = part.indices.end;
+            last.vertices.end = part.vertices.end;
+        } else {
+            self.parts.push(part);
         }
     }
+}
 
-    fn triangles(&self) -> impl Iterator<Item = [usize; 3]> {
-        self.indices.chunks(3).map(|triangle| [0, 1, 2].map(|corner| triangle[corner] as usize))
+fn vertex(surface: &Surface, index: usize) -> Vertex {
+    let normal = surface.normals[index].normalize_or(Vec3::Y);
+    let along = surface.tangents[index].truncate().reject_from_normalized(normal);
+    let tangent = along.try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+    let side = surface.tangents[index].w.signum();
+    let uv = surface.uv_sets[0][index];
+    Vertex {
+        position: surface.positions[index],
+        normal,
+        uv,
+        second_uv: surface.uv_sets.get(1).map_or(uv, |set| set[index]),
+        tangent: tangent.extend(side).into(),
+        bitangent: normal.cross(tangent) * side,
+        color: surface.colors.get(index).map_or([1.0; 4], |color| color.to_array()),
     }
+}
 
-    /// Each vertex's, from the faces around it, and the share of corners at which that is far off the face's own.
-    fn smooth_normals(&self) -> (Vec<Vec3>, f32) {
-        let face = |corners: [usize; 3]| {
-            let [a, b, c] = corners.map(|corner| self.positions[corner]);
-            (b - a).cross(c - a)
-        };
-        let mut normals = vec![Vec3::ZERO; self.positions.len()];
-        self.triangles().for_each(|corners| corners.into_iter().for_each(|corner| normals[corner] += face(corners)));
-        let is_sharp = |corners: &[usize; 3]| face(*corners).angle_between(normals[corners[0]]) > 0.6;
-        let sharp = self.triangles().filter(is_sharp).count() as f32 * 3.0 / self.indices.len() as f32;
-        (normals, sharp)
-    }
-
-    fn complete(&mut self) {
-        if self.normals.len() != self.positions.len() {
-            let sharp;
-            (self.normals, sharp) = self.smooth_normals();
-            // A box is meant to have edges, and a scan is not.
-            if sharp > 0.1 {
-                self.unshare();
-                self.normals = self.smooth_normals().0;
-            }
-        }
-        let count = self.positions.len();
-        if self.uvs.len() != count {
-            // As if projected from the front, a little from above and from the side, so that no face is a smear.
-            let (low, high) = bounds(self.positions.iter().copied());
-            let unit = |position: &Vec3| (*position - low) / (high - low).max_element().max(f32::MIN_POSITIVE);
-            self.uvs =
-                self.positions.iter().map(unit).map(|p| Vec2::new(p.x + 0.5 * p.z, 1.0 - p.y + 0.5 * p.z)).collect();
-        }
-        if self.tangents.len() != count {
-            let mut frames = vec![[Vec3::ZERO; 2]; count];
-            for corners in self.triangles() {
-                let ([a, b, c], [p, q, r]) =
-                    (corners.map(|corner| self.positions[corner]), corners.map(|corner| self.uvs[corner]));
-                let (ab, ac, pq, pr) = (b - a, c - a, q - p, r - p);
-                let turn = pq.perp_dot(pr).signum();
-                // `v` grows downwards, and a normal map's green points up.
-                let (right, up) = ((ab * pr.y - ac * pq.y) * turn, (ab * pr.x - ac * pq.x) * turn);
-                corners
-                    .into_iter()
-                    .for_each(|corner| frames[corner] = [frames[corner][0] + right, frames[corner][1] + up]);
-            }
-            let tangent =
-                |([right, up], normal): (&[Vec3; 2], &Vec3)| right.extend(normal.cross(*right).dot(*up).signum());
-            self.tangents = frames.iter().zip(&self.normals).map(tangent).collect();
-        }
-    }
+/// The lowest and the highest corner of the box around the points.
+pub(super) fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
+    points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)))
 }

@@ -8,8 +8,6 @@ use super::pixels::cube_faces;
 
 const SIDE: u32 = 256;
 
-pub const FLAT_NORMAL: [f32; 4] = [0.5, 0.5, 1.0, 1.0];
-
 pub fn checker() -> Layers {
     const CELL: u32 = 32;
     let color = |x: u32, y: u32| if (x / CELL + y / CELL).is_multiple_of(2) { [255; 4] } else { [180, 120, 60, 255] };
@@ -25,7 +23,7 @@ pub fn noise() -> Layers {
 /// A cube map of a blue sky with a sun, over grey ground.
 pub fn sky() -> Layers {
     let sun = Vec3::new(0.5, 1.0, 0.3).normalize();
-    Layers::Floats(cube_faces(128, |direction| {
+    let images = cube_faces(128, |direction| {
         let (horizon, zenith, ground) =
             (Vec3::new(0.75, 0.8, 0.9), Vec3::new(0.1, 0.25, 0.7), Vec3::new(0.16, 0.14, 0.12));
         let color = if direction.y > 0.0 {
@@ -35,5 +33,6 @@ pub fn sky() -> Layers {
         };
         let glow = direction.dot(sun).max(0.0).powi(200) * Vec3::new(6.0, 5.0, 3.5);
         (color + glow).extend(1.0).to_array().into()
-    }))
+    });
+    Layers::Floats { images, needs_float32: false }
 }

@@ -8,6 +8,8 @@ use half::f16;
 use image::{DynamicImage, Rgba32FImage, RgbaImage, imageops};
 use wgpu_types::TextureFormat;
 
+use super::decode::{is_eight_bit, is_float};
+use super::mipmaps;
 use crate::config::color::{to_byte, to_linear, to_srgb};
 
 /// Fine enough that every byte survives the way to linear and back.
@@ -23,12 +25,14 @@ pub struct Treatment {
     /// Its bytes are colours in sRGB, and not data. Float images are always linear.
     pub srgb: bool,
     pub mipmaps: bool,
+    /// The device can filter 32-bit floats, or the shader asks for no filtering.
+    pub allows_float32: bool,
 }
 
 /// Images of one size.
 pub enum Layers {
     Bytes(Vec<RgbaImage>),
-    Floats(Vec<Rgba32FImage>),
+    Floats { images: Vec<Rgba32FImage>, needs_float32: bool },
 }
 
 #[derive(Debug)]
@@ -40,6 +44,8 @@ pub struct Pixels {
     pub levels: u32,
     /// Each layer with all its levels.
     pub bytes: Vec<u8>,
+    /// It needs 32-bit floats, and got 16.
+    pub is_rounded: bool,
 }
 
 /// The analysis makes each texture once, so one that is elsewhere in memory is another.
@@ -52,25 +58,30 @@ impl PartialEq for Pixels {
 impl Layers {
     /// Eight bits stay as they are. Anything finer becomes linear floats.
     pub fn new(images: Vec<DynamicImage>, srgb: bool) -> Self {
-        if images.iter().all(|image| image.color().bytes_per_pixel() == image.color().channel_count()) {
+        if images.iter().all(is_eight_bit) {
             return Self::Bytes(images.into_iter().map(DynamicImage::into_rgba8).collect());
         }
         let linear = |image: DynamicImage| {
-            let encoded = srgb && !matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_));
+            let encoded = srgb && !is_float(&image);
             let mut floats = image.into_rgba32f();
             if encoded {
                 floats.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]).for_each(|lane| *lane = to_linear(*lane));
             }
             floats
         };
-        Self::Floats(images.into_iter().map(linear).collect())
+        Self::floats(images.into_iter().map(linear).collect())
+    }
+
+    fn floats(images: Vec<Rgba32FImage>) -> Self {
+        let needs_float32 = !images.iter().all(|image| fits_halves(image));
+        Self::Floats { images, needs_float32 }
     }
 
     pub fn plain(color: [f32; 4], srgb: bool) -> Self {
         if !srgb || color.iter().any(|lane| !(0.0..=1.0).contains(lane)) {
-            return Self::Floats(vec![Rgba32FImage::from_pixel(1, 1, color.into())]);
+            return Self::floats(vec![Rgba32FImage::from_pixel(1, 1, color.into())]);
         }
-        Self::Bytes(vec![RgbaImage::from_pixel(1, 1, encode(color.into(), true).into())])
+        Self::Bytes(vec![RgbaImage::from_pixel(1, 1, to_bytes(color.into(), true).into())])
     }
 
     /// The six faces of a cube, from a panorama that spans all directions.
@@ -86,99 +97,73 @@ impl Layers {
         }
         match self {
             Self::Bytes(images) => Self::Bytes(faces(&images[0])),
-            Self::Floats(images) => Self::Floats(faces(&images[0])),
+            Self::Floats { images, needs_float32 } => Self::Floats { images: faces(&images[0]), needs_float32 },
         }
     }
 
     pub fn first_only(mut self) -> Self {
         match &mut self {
             Self::Bytes(images) => images.truncate(1),
-            Self::Floats(images) => images.truncate(1),
+            Self::Floats { images, .. } => images.truncate(1),
         }
         self
     }
 
-    /// Multiplies every pixel by a linear colour.
-    pub fn tint(&mut self, factor: [f32; 4], srgb: bool) {
-        let factor = Vec4::from(factor);
-        match self {
-            _ if factor == Vec4::ONE => {}
-            Self::Bytes(images) => images
-                .iter_mut()
-                .flat_map(|i| i.pixels_mut())
-                .for_each(|p| p.0 = encode(decode(p.0, srgb) * factor, srgb)),
-            Self::Floats(images) => {
-                images.iter_mut().flat_map(|i| i.pixels_mut()).for_each(|p| p.0 = (Vec4::from(p.0) * factor).into())
-            }
-        }
-    }
-
-    pub fn into_pixels(self, Treatment { srgb, mipmaps }: Treatment) -> Arc<Pixels> {
+    pub fn into_pixels(self, treatment: Treatment) -> Arc<Pixels> {
         let ((width, height), layers) = match &self {
             Self::Bytes(images) => (images[0].dimensions(), images.len() as u32),
-            Self::Floats(images) => (images[0].dimensions(), images.len() as u32),
+            Self::Floats { images, .. } => (images[0].dimensions(), images.len() as u32),
         };
-        let levels = if mipmaps { width.max(height).ilog2() + 1 } else { 1 };
+        let levels = if treatment.mipmaps { width.max(height).ilog2() + 1 } else { 1 };
+        let srgb = treatment.srgb;
         let mut bytes = vec![];
+        let mut is_rounded = false;
         let format = match self {
             Self::Bytes(images) => {
-                for level in images
-                    .into_iter()
-                    .flat_map(|image| mip_chain(image, levels, move |p| decode(p, srgb), move |v| encode(v, srgb)))
-                {
-                    bytes.extend_from_slice(&level);
+                for image in images {
+                    let chain = mipmaps::chain(image, levels, |texel| from_bytes(texel, srgb), |v| to_bytes(v, srgb));
+                    chain.iter().for_each(|level| bytes.extend_from_slice(level));
                 }
                 if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm }
             }
-            Self::Floats(images) => {
-                // The sun in a panorama can be brighter than a half can say, and infinity would spread.
-                let half = |lane: &f32| f16::from_f32(lane.clamp(f16::MIN.into(), f16::MAX.into())).to_le_bytes();
-                for level in images.into_iter().flat_map(|image| mip_chain(image, levels, Vec4::from, Vec4::into)) {
-                    bytes.extend(level.iter().flat_map(half));
+            Self::Floats { images, needs_float32 } => {
+                let is_float32 = needs_float32 && treatment.allows_float32;
+                is_rounded = needs_float32 && !is_float32;
+                for level in images.into_iter().flat_map(|image| mipmaps::chain(image, levels, Vec4::from, Vec4::into))
+                {
+                    if is_float32 {
+                        bytes.extend_from_slice(bytemuck::cast_slice(&level));
+                    } else {
+                        bytes.extend(level.iter().flat_map(|lane| to_half(*lane).to_le_bytes()));
+                    }
                 }
-                TextureFormat::Rgba16Float
+                if is_float32 { TextureFormat::Rgba32Float } else { TextureFormat::Rgba16Float }
             }
         };
-        Arc::new(Pixels { format, width, height, layers, levels, bytes })
+        Arc::new(Pixels { format, width, height, layers, levels, bytes, is_rounded })
     }
 }
 
-fn decode([r, g, b, a]: [u8; 4], srgb: bool) -> Vec4 {
+/// Infinity would spread through filters, so what is brighter than a half can say becomes the brightest half.
+fn to_half(lane: f32) -> f16 {
+    f16::from_f32(lane.clamp(f16::MIN.into(), f16::MAX.into()))
+}
+
+/// Whether 16-bit floats hold these as they are. That is so for most HDR and EXR files, and halves their memory.
+fn fits_halves(lanes: &[f32]) -> bool {
+    lanes.iter().all(|lane| !lane.is_finite() || to_half(*lane).to_f32() == *lane)
+}
+
+pub(super) fn from_bytes([r, g, b, a]: [u8; 4], srgb: bool) -> Vec4 {
     let color = [r, g, b].map(|byte| if srgb { LINEAR_OF_BYTE[usize::from(byte)] } else { f32::from(byte) / 255.0 });
     Vec3::from(color).extend(f32::from(a) / 255.0)
 }
 
-fn encode(linear: Vec4, srgb: bool) -> [u8; 4] {
+pub(super) fn to_bytes(linear: Vec4, srgb: bool) -> [u8; 4] {
     let [r, g, b] = linear.truncate().to_array().map(|lane| {
         if srgb { BYTE_OF_LINEAR[((lane * STEPS as f32 + 0.5) as usize).min(STEPS)] } else { to_byte(lane) }
     });
     [r, g, b, to_byte(linear.w)]
-}
-
-type Image<T> = image::ImageBuffer<image::Rgba<T>, Vec<T>>;
-
-/// Each level averages the last in linear light, which the image crate's filters do not.
-fn mip_chain<T>(
-    full: Image<T>,
-    levels: u32,
-    read: impl Fn([T; 4]) -> Vec4,
-    write: impl Fn(Vec4) -> [T; 4],
-) -> impl Iterator<Item = Image<T>>
-where
-    image::Rgba<T>: image::Pixel<Subpixel = T>,
-    T: image::Primitive,
-{
-    let mut left = levels;
-    std::iter::successors(Some(full), move |above| {
-        left -= 1;
-        let (width, height) = above.dimensions();
-        let at = |x: u32, y: u32| read(above.get_pixel(x.min(width - 1), y.min(height - 1)).0);
-        let average = |x: u32, y: u32| {
-            (at(2 * x, 2 * y) + at(2 * x + 1, 2 * y) + at(2 * x, 2 * y + 1) + at(2 * x + 1, 2 * y + 1)) / 4.0
-        };
-        (left > 0)
-            .then(|| Image::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| image::Rgba(write(average(x, y)))))
-    })
 }
 
 /// In the order +X, -X, +Y, -Y, +Z, -Z.

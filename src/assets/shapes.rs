@@ -1,14 +1,14 @@
-//! The built-in meshes, each one unit across.
+//! The built-in meshes, each one unit across. The quad is two, so that it fills clip space.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 
-use super::mesh::Surface;
+use super::surface::Surface;
 use crate::config::Primitive;
 
 pub(super) fn surface(shape: Primitive) -> Surface {
-    let mut surface = Surface::default();
+    let mut surface = Surface { uv_sets: vec![vec![]], ..Surface::default() };
     // Once round the Y axis, from the back, so that `u` grows to the right at the front.
     let around = |u: f32| Vec3::new(-(u * TAU).sin(), 0.0, -(u * TAU).cos());
     let face = |normal: Vec3, up: Vec3, out: f32| {
@@ -23,6 +23,10 @@ pub(super) fn surface(shape: Primitive) -> Surface {
         }
         // Fine enough for a vertex stage to make waves on.
         Primitive::Plane => surface.add_sheet(64, 64, face(Vec3::Y, Vec3::NEG_Z, 0.0)),
+        Primitive::Quad => {
+            surface.add_sheet(1, 1, |uv| (Vec3::new(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0), Vec3::Z));
+            surface.colors.clear();
+        }
         Primitive::Sphere => surface.add_sheet(64, 32, |uv| {
             let normal = around(uv.x) * (uv.y * PI).sin() + Vec3::Y * (uv.y * PI).cos();
             (normal * 0.5, normal)
@@ -44,7 +48,7 @@ impl Surface {
             let (position, normal) = point(uv);
             self.positions.push(position);
             self.normals.push(normal);
-            self.uvs.push(uv);
+            self.uv_sets[0].push(uv);
             self.colors.push((position + 0.5).extend(1.0));
             if row < rows && column < columns {
                 let top = first + row * (columns + 1) + column;

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use edit::{Key, Setting, Tweak, apply_tweaks, find};
-pub use node::{Entry, Node, Placed, Value};
+pub use node::{Entry, Keys, Node, Placed, Value};
 pub use parse::{is_json, parse, parse_arguments};
 pub use passes::{Blend, BufferConfig, Cull, MAX_PASSES, PassConfig, StageChoice};
 pub use scene::{CameraConfig, Grid, LightConfig, MAX_INSTANCES, MeshChoice, Primitive, default_lights};
@@ -39,6 +39,7 @@ pub struct Config {
     pub passes: Vec<PassConfig>,
     pub srgb: Option<bool>,
     pub loop_budget: Option<u32>,
+    pub keys: Keys,
 }
 
 /// The settings of one of the shader's variables.
@@ -87,6 +88,7 @@ impl Config {
             passes: record.get("passes", passes::passes)?.unwrap_or_default(),
             srgb: record.get("srgb", Node::boolean)?,
             loop_budget: record.get("loop_budget", |node| node.whole(1, 1 << 30))?,
+            keys: record.keys(),
         })
     }
 }

@@ -36,7 +36,27 @@ pub struct Placed<T> {
 /// The entries of a record whose keys are all known.
 pub struct Record<'a>(&'a [Entry]);
 
+/// Where each key of a record is, so that a warning can point at one that turns out to do nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Keys(Vec<Placed<String>>);
+
+impl Keys {
+    pub fn span(&self, key: &str) -> Option<Span> {
+        self.0.iter().find(|placed| placed.value == key).map(|placed| placed.span.clone())
+    }
+
+    pub fn and(&self, others: &Self) -> Self {
+        Self([&self.0[..], &others.0].concat())
+    }
+}
+
 impl<'a> Record<'a> {
+    /// Those that have a value.
+    pub fn keys(&self) -> Keys {
+        let given = self.0.iter().filter(|entry| entry.node.value != Value::Null);
+        Keys(given.map(|entry| Placed { value: entry.key.clone(), span: entry.key_span.clone() }).collect())
+    }
+
     pub fn node(&self, key: &str) -> Option<&'a Node> {
         self.0.iter().find(|entry| entry.key == key).map(|entry| &entry.node).filter(|node| node.value != Value::Null)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use wgpu_types::{PrimitiveTopology, TextureFormat};
 
-use super::{Entry, Node, Placed};
+use super::{Entry, Keys, Node, Placed};
 use crate::diagnostic::Result;
 use crate::source::Span;
 
@@ -46,7 +46,7 @@ pub struct PassConfig {
     pub onto: Option<Placed<String>>,
     pub format: Option<TextureFormat>,
     pub scale: Option<f32>,
-    pub size: Option<[u32; 3]>,
+    pub size: Option<[u32; 2]>,
     pub antialias: Option<bool>,
     pub clear: Option<[f32; 4]>,
     pub blend: Option<Blend>,
@@ -59,6 +59,7 @@ pub struct PassConfig {
     pub once: Option<bool>,
     pub uniforms: Vec<Entry>,
     pub textures: Vec<super::Named<super::TextureConfig>>,
+    pub keys: Keys,
 }
 
 pub(super) fn passes(node: &Node) -> Result<Vec<PassConfig>> {
@@ -124,7 +125,7 @@ fn pass(node: &Node) -> Result<PassConfig> {
         onto: record.get("onto", Node::text)?,
         format: record.get("format", |node| node.choice(&formats))?,
         scale: record.get("scale", |node| node.float_within(0.001, 4.0))?,
-        size: record.get("size", extent)?,
+        size: record.get("size", picture_size)?,
         antialias: record.get("antialias", Node::boolean)?,
         clear: record.get("clear", Node::color)?,
         blend: record.get("blend", |node| node.choice(&blends))?,
@@ -137,6 +138,7 @@ fn pass(node: &Node) -> Result<PassConfig> {
         once: record.get("once", Node::boolean)?,
         uniforms: record.get("uniforms", Node::entries)?.unwrap_or_default().to_vec(),
         textures: super::named(record.get("textures", Node::entries)?.unwrap_or_default(), super::textures::texture)?,
+        keys: record.keys(),
     };
     let counts = pass.workgroups.into_iter().flatten().map(f64::from).product::<f64>() * 64.0;
     if counts.max(f64::from(pass.vertices.unwrap_or(1)) * f64::from(pass.instances.unwrap_or(1))) > MOST_INVOCATIONS {
@@ -162,6 +164,13 @@ fn stage(node: &Node) -> Result<StageChoice> {
     Ok(StageChoice { file, entry: entry.map(String::from), span })
 }
 
+/// A width and a height, or one side of a square.
+fn picture_size(node: &Node) -> Result<[u32; 2]> {
+    let [width, height, _] = extent(node)?;
+    let has_height = node.items().is_ok_and(|items| items.len() > 1);
+    Ok([width, if has_height { height } else { width }])
+}
+
 /// One to three counts. Those left out are 1.
 pub(super) fn extent(node: &Node) -> Result<[u32; 3]> {
     let items = node.items().unwrap_or(std::slice::from_ref(node));
@@ -181,6 +190,7 @@ pub struct BufferConfig {
     pub length: Option<u32>,
     /// The buffer whose content this one gets, after each pass that writes it.
     pub follows: Option<Placed<String>>,
+    pub keys: Keys,
 }
 
 pub(super) fn buffer(node: &Node) -> Result<BufferConfig> {
@@ -188,5 +198,6 @@ pub(super) fn buffer(node: &Node) -> Result<BufferConfig> {
     Ok(BufferConfig {
         length: record.get("length", |node| node.whole(1, u32::MAX))?,
         follows: record.get("follows", Node::text)?,
+        keys: record.keys(),
     })
 }

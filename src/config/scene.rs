@@ -96,6 +96,7 @@ pub enum Primitive {
     Cube,
     Sphere,
     Plane,
+    Quad,
     Torus,
 }
 
@@ -111,6 +112,7 @@ impl From<&Path> for MeshChoice {
             "cube" => Self::Primitive(Primitive::Cube),
             "sphere" => Self::Primitive(Primitive::Sphere),
             "plane" => Self::Primitive(Primitive::Plane),
+            "quad" => Self::Primitive(Primitive::Quad),
             "torus" => Self::Primitive(Primitive::Torus),
             _ => Self::File(name.into()),
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use wgpu_types::{AddressMode, FilterMode};
 
 use super::node::Record;
-use super::{Node, Placed, Value};
+use super::{Keys, Node, Placed, Value};
 use crate::diagnostic::Result;
 
 /// What a texture shows.
@@ -15,7 +15,10 @@ pub enum Picture {
     Noise,
     FlatNormal,
     Sky,
+    /// Written as numbers, which a shader gets as they are.
     Color([f32; 4]),
+    /// Written as `"#rrggbb"`, and here in linear light.
+    Hex([f32; 4]),
     /// One image, or the layers of an array, or the six faces of a cube.
     Files(Vec<Placed<PathBuf>>),
     /// The output of a pass, or a storage texture.
@@ -32,6 +35,28 @@ pub struct TextureConfig {
     /// Of a storage texture.
     pub size: Option<[u32; 3]>,
     pub sampler: SamplerConfig,
+    pub keys: Keys,
+}
+
+impl TextureConfig {
+    /// A pass's own settings over the shared ones. Those were made for their source, and go if this has another.
+    pub fn over(&self, shared: Self) -> Self {
+        if self.picture.is_some() {
+            return self.clone();
+        }
+        Self {
+            picture: shared.picture,
+            srgb: self.srgb.or(shared.srgb),
+            mipmaps: self.mipmaps.or(shared.mipmaps),
+            output: if self.keys.span("output").is_some() { self.output } else { shared.output },
+            size: self.size.or(shared.size),
+            sampler: SamplerConfig {
+                filter: self.sampler.filter.or(shared.sampler.filter),
+                wrap: self.sampler.wrap.or(shared.sampler.wrap),
+            },
+            keys: self.keys.and(&shared.keys),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,8 +77,13 @@ fn picture(node: &Node) -> Result<Picture> {
             _ => Picture::Pass(node.text()?),
         }),
         Value::List(items) if items.first().is_some_and(is_text) => files(node),
-        _ => node.color().map(Picture::Color),
+        _ => color(node),
     }
+}
+
+fn color(node: &Node) -> Result<Picture> {
+    let color = node.color()?;
+    Ok(if matches!(node.value, Value::Text(_)) { Picture::Hex(color) } else { Picture::Color(color) })
 }
 
 fn files(node: &Node) -> Result<Picture> {
@@ -70,7 +100,7 @@ pub(super) fn texture(node: &Node) -> Result<TextureConfig> {
     let patterns = [("checker", 0), ("noise", 1), ("flat_normal", 2), ("sky", 3)];
     let pictures = [
         record.get("file", files)?,
-        record.get("color", Node::color)?.map(Picture::Color),
+        record.get("color", color)?,
         record.get("pattern", |node| node.choice(&patterns).and_then(|_| picture(node)))?,
         record.get("pass", Node::text)?.map(Picture::Pass),
     ];
@@ -84,6 +114,7 @@ pub(super) fn texture(node: &Node) -> Result<TextureConfig> {
         output: record.get("output", |node| node.whole(0, 7))?.unwrap_or(0),
         size: record.get("size", super::passes::extent)?,
         sampler: sampling(&record)?,
+        keys: record.keys(),
     })
 }
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::stores::Stores;
 use super::{Gpu, Pipeline, Scene};
-use crate::assets::Part;
 use crate::plan::{Binding, Filled, Frame, Pass, Sampler};
 use crate::shader::{Slot, StageKind};
 
@@ -55,12 +54,13 @@ struct HostBuffer {
 #[derive(Default)]
 pub struct Bindings {
     buffers: Recent<(String, Slot, u64), HostBuffer>,
-    views: Recent<(wgpu::Texture, wgpu::TextureViewDimension), wgpu::TextureView>,
+    views: Recent<(wgpu::Texture, wgpu::TextureViewDimension, u32), wgpu::TextureView>,
     samplers: Recent<Sampler, wgpu::Sampler>,
     groups: Recent<(wgpu::BindGroupLayout, Vec<(u32, Resource)>), wgpu::BindGroup>,
 }
 
 /// What a pass's bindings refer to.
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub gpu: &'a Gpu,
     pub scene: &'a Scene,
@@ -98,20 +98,30 @@ impl Bindings {
         self.groups.end_frame();
     }
 
-    pub fn view(&mut self, texture: &wgpu::Texture, dimension: wgpu::TextureViewDimension) -> wgpu::TextureView {
-        let descriptor = wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() };
-        self.views.get((texture.clone(), dimension), |_| texture.create_view(&descriptor)).clone()
+    /// Of its first `levels` levels.
+    pub fn view(
+        &mut self,
+        texture: &wgpu::Texture,
+        dimension: wgpu::TextureViewDimension,
+        levels: u32,
+    ) -> wgpu::TextureView {
+        let descriptor = wgpu::TextureViewDescriptor {
+            dimension: Some(dimension),
+            mip_level_count: Some(levels),
+            ..Default::default()
+        };
+        self.views.get((texture.clone(), dimension, levels), |_| texture.create_view(&descriptor)).clone()
     }
 
-    /// With their numbers. `part` brings its material's textures.
-    pub fn groups(&mut self, context: &Context, part: Option<&Part>) -> Vec<(u32, wgpu::BindGroup)> {
+    /// With their numbers. `material` is that of the part of the mesh that is drawn.
+    pub fn groups(&mut self, context: &Context, material: usize) -> Vec<(u32, wgpu::BindGroup)> {
         let (pipeline, mut groups) = (context.pipeline(), vec![]);
         for (number, layout) in
             (0..).zip(&pipeline.groups).filter_map(|(number, layout)| Some((number, layout.as_ref()?)))
         {
             let entries = pipeline.program.layout.iter().filter(|(group, _)| *group == number);
             let resources = entries
-                .map(|(_, entry)| (entry.binding, self.resource(context, (number, entry.binding), entry.ty, part)))
+                .map(|(_, entry)| (entry.binding, self.resource(context, (number, entry.binding), entry.ty, material)))
                 .collect();
             let group = self.groups.get((layout.clone(), resources), |(layout, resources)| {
                 let entries: Vec<_> = resources
@@ -132,27 +142,35 @@ impl Bindings {
         groups
     }
 
-    fn resource(&mut self, context: &Context, slot: Slot, ty: wgpu::BindingType, part: Option<&Part>) -> Resource {
+    fn resource(&mut self, context: &Context, slot: Slot, ty: wgpu::BindingType, material: usize) -> Resource {
         let dimension = match ty {
             wgpu::BindingType::Texture { view_dimension, .. }
             | wgpu::BindingType::StorageTexture { view_dimension, .. } => view_dimension,
             _ => wgpu::TextureViewDimension::D2,
         };
-        match &context.pass().bindings[&Some(slot)] {
-            Binding::Bytes(filled) => Resource::Buffer(self.host_buffer(context, slot, filled), 0, None),
-            Binding::Buffer(index) => Resource::Buffer(context.stores.buffers[*index].1.clone(), 0, None),
+        let binding = match &context.pass().bindings[&Some(slot)] {
+            Binding::ByMaterial(all) => &all[material],
+            only => only,
+        };
+        // DirectX 12 rounds a uniform buffer up to 256 bytes. Bound with no size, its `arrayLength` would count those.
+        let whole = |buffer: wgpu::Buffer| {
+            let size = wgpu::BufferSize::new(buffer.size());
+            Resource::Buffer(buffer, 0, size)
+        };
+        match binding {
+            Binding::ByMaterial(_) => unreachable!("a material's own binding is a plain one"),
+            Binding::Bytes(filled) => whole(self.host_buffer(context, slot, filled)),
+            Binding::Buffer(index) => whole(context.stores.buffers[*index].handle.clone()),
             Binding::Report(kind) => {
                 Resource::Buffer(context.reports.clone(), report_offset(context.index, *kind), wgpu::BufferSize::new(4))
             }
-            Binding::Pixels { pixels, map } => {
-                let own = part.zip(*map).and_then(|(part, map)| part.maps.get(&map));
-                Resource::View(self.view(context.scene.texture(own.unwrap_or(pixels)), dimension))
+            Binding::Pixels(pixels) => {
+                Resource::View(self.view(context.scene.texture(pixels), dimension, pixels.levels))
             }
-            Binding::Target { index, last_frame } => {
+            Binding::Target { index, last_frame, mipmaps } => {
                 let store = &context.stores.targets[*index];
-                Resource::View(
-                    self.view(store.last_frame.as_ref().filter(|_| *last_frame).unwrap_or(&store.texture), dimension),
-                )
+                let texture = store.last_frame.as_ref().filter(|_| *last_frame).unwrap_or(&store.texture);
+                Resource::View(self.view(texture, dimension, if *mipmaps { texture.mip_level_count() } else { 1 }))
             }
             Binding::Sampler(sampler) => {
                 Resource::Sampler(self.samplers.get(*sampler, |sampler| create_sampler(context.gpu, *sampler)).clone())
@@ -196,18 +214,19 @@ impl Resource {
     }
 }
 
-fn create_sampler(gpu: &Gpu, Sampler { filter, wrap, comparison }: Sampler) -> wgpu::Sampler {
+fn create_sampler(gpu: &Gpu, Sampler { sampling, comparison }: Sampler) -> wgpu::Sampler {
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u: wrap,
-        address_mode_v: wrap,
-        address_mode_w: wrap,
-        mag_filter: filter,
-        min_filter: filter,
-        mipmap_filter: if filter == wgpu::FilterMode::Linear {
-            wgpu::MipmapFilterMode::Linear
-        } else {
-            wgpu::MipmapFilterMode::Nearest
+        address_mode_u: sampling.wrap[0],
+        address_mode_v: sampling.wrap[1],
+        address_mode_w: sampling.wrap[0],
+        mag_filter: sampling.magnify,
+        min_filter: sampling.minify,
+        mipmap_filter: match sampling.between_levels {
+            Some(wgpu::FilterMode::Linear) => wgpu::MipmapFilterMode::Linear,
+            Some(wgpu::FilterMode::Nearest) | None => wgpu::MipmapFilterMode::Nearest,
         },
+        // A little above zero, or the sampler would always magnify. The nearest level is still the first.
+        lod_max_clamp: if sampling.between_levels.is_some() { 32.0 } else { 0.25 },
         compare: comparison.then_some(wgpu::CompareFunction::LessEqual),
         ..Default::default()
     })

@@ -100,6 +100,7 @@ impl Gpu {
                 .map_or(device.limits(), |only| device.limits().or_worse_values_from(&only.limits)),
             downlevel: adapter.get_downlevel_capabilities().flags,
             software: info.name.contains("llvmpipe"),
+            backend: Some(info.backend),
         };
         Ok(Self {
             name: format!("{} ({})", info.name, info.backend),

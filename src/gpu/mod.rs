@@ -3,10 +3,16 @@
 mod bindings;
 mod device;
 mod download;
+mod encode;
+mod mipmaps;
 mod pipeline;
 mod renderer;
 mod scene;
+mod schedule;
+mod state;
 mod stores;
+mod stretch;
+mod textures;
 mod warm;
 
 pub use device::{Gpu, NoGpu};

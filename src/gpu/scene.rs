@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
-use wgpu::{BufferUsages, TextureUsages};
 
-use super::{Gpu, Pipeline};
-use crate::assets::Pixels;
+use super::{Gpu, Pipeline, textures};
+use crate::assets::{Mesh, Pixels};
+use crate::config::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Binding, CONSTANTS, Plan, Work};
+use crate::plan::{Binding, CONSTANTS, Geometry, Plan, Shapes, Work};
 use crate::threads::map_in_parallel;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Scene {
     pub plan: Arc<Plan>,
     /// One for each pass: the exact one, its draft or its twin.
@@ -20,6 +21,7 @@ pub struct Scene {
     /// By the address of their pixels, which the plan keeps alive.
     textures: HashMap<usize, wgpu::Texture>,
     pub(super) mesh: Option<MeshBuffers>,
+    pub(super) quad: Option<MeshBuffers>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,25 +55,35 @@ impl Scene {
     pub fn new(gpu: &Gpu, plan: Arc<Plan>, pipelines: Vec<Arc<Pipeline>>, earlier: Option<&Self>) -> Result<Self> {
         gpu.guarded(|| {
             let mut textures = HashMap::new();
-            for binding in plan.passes.iter().flat_map(|pass| pass.bindings.values()) {
-                let Binding::Pixels { pixels, map } = binding else { continue };
-                let of_parts = plan.geometry.mesh.parts.iter().filter_map(|part| part.maps.get(map.as_ref()?));
-                for pixels in of_parts.chain([pixels]) {
+            for (binding, dimension) in plan.passes.iter().flat_map(|pass| pass.textures()) {
+                for variant in binding.variants() {
+                    let Binding::Pixels(pixels) = variant else { continue };
                     let known = earlier.and_then(|earlier| earlier.textures.get(&address(pixels)));
-                    textures
-                        .entry(address(pixels))
-                        .or_insert_with(|| known.cloned().unwrap_or_else(|| upload(gpu, pixels)));
+                    let make = || known.cloned().unwrap_or_else(|| textures::upload(gpu, pixels, dimension));
+                    textures.entry(address(pixels)).or_insert_with(make);
                 }
             }
-            let draws_mesh =
-                plan.passes.iter().any(|pass| matches!(&pass.work, Work::Draw(draw) if draw.vertices.is_none()));
-            let mesh = draws_mesh.then(|| mesh_buffers(gpu, &plan, earlier)).transpose()?;
-            Ok(Self { plan, pipelines, textures, mesh })
+            let draws = |wanted: fn(Shapes) -> bool| {
+                plan.passes.iter().any(|pass| matches!(&pass.work, Work::Draw(draw) if wanted(draw.shapes)))
+            };
+            let draws_mesh = draws(|shapes| matches!(shapes, Shapes::Mesh(_)));
+            let mesh = draws_mesh.then(|| mesh_buffers(gpu, &plan.geometry, earlier)).transpose()?;
+            let quad = draws(|shapes| shapes == Shapes::Quad).then(|| quad_buffers(gpu, &plan, earlier)).transpose()?;
+            Ok(Self { plan, pipelines, textures, mesh, quad })
         })
     }
 
     pub fn is_exact(&self) -> bool {
-        self.plan.passes.iter().zip(&self.pipelines).all(|(pass, pipeline)| pass.exact.key == pipeline.program.key)
+        self.previews().next().is_none()
+    }
+
+    pub(super) fn has_preview_that_leaves_traces(&self) -> bool {
+        self.previews().any(|pass| self.plan.leaves_traces(pass))
+    }
+
+    /// The passes that a twin or a draft draws.
+    fn previews(&self) -> impl Iterator<Item = usize> {
+        (0..self.pipelines.len()).filter(|pass| self.plan.passes[*pass].exact.key != self.pipelines[*pass].program.key)
     }
 
     pub(super) fn texture(&self, pixels: &Arc<Pixels>) -> &wgpu::Texture {
@@ -79,46 +91,15 @@ impl Scene {
     }
 }
 
-fn upload(gpu: &Gpu, pixels: &Pixels) -> wgpu::Texture {
-    let size = wgpu::Extent3d { width: pixels.width, height: pixels.height, depth_or_array_layers: pixels.layers };
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size,
-        mip_level_count: pixels.levels,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: pixels.format,
-        usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
-        view_formats: &[],
-    });
-    let mut rest = &pixels.bytes[..];
-    for (layer, mip_level) in (0..pixels.layers).flat_map(|layer| (0..pixels.levels).map(move |level| (layer, level))) {
-        let wgpu::Extent3d { width, height, .. } = size.mip_level_size(mip_level, wgpu::TextureDimension::D2);
-        let row = width * pixels.format.block_copy_size(None).unwrap_or(4);
-        let level;
-        (level, rest) = rest.split_at(row as usize * height as usize);
-        // In strips, because a write holds a lock that each frame needs.
-        let strip_rows = ((1 << 20) / row).max(1);
-        for (y, strip) in (0..).step_by(strip_rows as usize).zip(level.chunks((row * strip_rows) as usize)) {
-            let place = wgpu::TexelCopyTextureInfo {
-                mip_level,
-                origin: wgpu::Origin3d { x: 0, y, z: layer },
-                ..texture.as_image_copy()
-            };
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
-            gpu.queue.write_texture(
-                place,
-                strip,
-                layout,
-                wgpu::Extent3d { width, height: strip.len() as u32 / row, depth_or_array_layers: 1 },
-            );
-        }
+fn quad_buffers(gpu: &Gpu, plan: &Plan, earlier: Option<&Scene>) -> Result<MeshBuffers> {
+    if let Some(buffers) = earlier.and_then(|earlier| earlier.quad.clone()) {
+        return Ok(buffers);
     }
-    texture
+    let grid = crate::plan::Grid { cells: glam::UVec3::ONE, ..plan.geometry.grid };
+    mesh_buffers(gpu, &Geometry { mesh: Mesh::built_in(Primitive::Quad), grid }, None)
 }
 
-fn mesh_buffers(gpu: &Gpu, plan: &Plan, earlier: Option<&Scene>) -> Result<MeshBuffers> {
-    let geometry = &plan.geometry;
+fn mesh_buffers(gpu: &Gpu, geometry: &Geometry, earlier: Option<&Scene>) -> Result<MeshBuffers> {
     let vertices: &[u8] = bytemuck::cast_slice(&geometry.mesh.vertices);
     let most = gpu.capabilities.limits.max_buffer_size;
     if vertices.len() as u64 > most {
@@ -131,7 +112,7 @@ fn mesh_buffers(gpu: &Gpu, plan: &Plan, earlier: Option<&Scene>) -> Result<MeshB
     let buffer = |contents: &[u8], usage| {
         gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     };
-    let instances = || buffer(bytemuck::cast_slice(&geometry.instances()), BufferUsages::VERTEX);
+    let instances = || buffer(bytemuck::cast_slice(&geometry.grid.instance_data()), BufferUsages::VERTEX);
     let same_mesh = earlier.filter(|earlier| Arc::ptr_eq(&earlier.plan.geometry.mesh, &geometry.mesh));
     Ok(match same_mesh.and_then(|earlier| Some((earlier.mesh.clone()?, earlier.plan.geometry == *geometry))) {
         Some((buffers, true)) => buffers,

@@ -1,14 +1,24 @@
 //! The textures and buffers that frames write. Each outlives a reload for as long as a plan still describes it.
 
 use wgpu::util::DeviceExt;
-use wgpu::{BufferUsages, TextureUsages, TextureViewDimension};
+use wgpu::{BufferUsages, Extent3d, TextureViewDimension};
 
-use super::Gpu;
+use super::stretch::stretch;
+use super::{Gpu, textures};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Buffer, Frame, Plan, Target, TargetKind};
+use crate::plan::{Buffer, Frame, Pass, Plan, Target, TargetKind};
 
 /// All targets of a plan together.
 const MOST_BYTES: u64 = 3 << 30;
+
+/// What has become of a store since the last frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Age {
+    Kept,
+    /// It has its old content at a new size.
+    Stretched,
+    New,
+}
 
 #[derive(Clone)]
 pub struct TargetStore {
@@ -17,15 +27,21 @@ pub struct TargetStore {
     /// Where an antialiased colour is drawn, before it is resolved into `texture`.
     pub samples: Option<wgpu::Texture>,
     pub last_frame: Option<wgpu::Texture>,
+    pub age: Age,
+}
+
+#[derive(Clone)]
+pub struct BufferStore {
+    pub buffer: Buffer,
+    pub handle: wgpu::Buffer,
+    pub age: Age,
 }
 
 #[derive(Clone, Default)]
 pub struct Stores {
     /// In the order of the plan's.
     pub targets: Vec<TargetStore>,
-    pub buffers: Vec<(Buffer, wgpu::Buffer)>,
-    /// Some storage is new, so the passes that set it up must run.
-    pub is_fresh: bool,
+    pub buffers: Vec<BufferStore>,
 }
 
 impl Stores {
@@ -37,153 +53,155 @@ impl Stores {
         frame: &Frame,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Self> {
-        let most = gpu.capabilities.limits.max_texture_dimension_2d;
-        let (mut next, mut bytes) = (Self::default(), 0);
-        for target in &plan.targets {
-            let [width, height, depth_or_array_layers] = target.extent.resolve(frame.size);
-            let size = wgpu::Extent3d { width, height, depth_or_array_layers };
-            let copies = u64::from(target.samples) + u64::from(target.has_history) + u64::from(target.samples > 1);
-            bytes += target.format.theoretical_memory_footprint(size) * copies;
-            if width.max(height) > most || bytes > MOST_BYTES {
-                return Err(Diagnostic::error(
-                    "limit",
-                    format!("`{}` would be {width} by {height} pixels", target.name),
-                )
-                .note(format!(
-                    "this device takes {most} a side, and all passes together may take {} GiB",
-                    MOST_BYTES >> 30
-                ))
-                .help("lower the size of the picture, or the `scale` or `size` of the pass"));
-            }
-            let own_samples = if target.kind == TargetKind::Color { 1 } else { target.samples };
-            let old = self.targets.iter().find(|old| {
-                (&old.target.name, old.target.kind, old.target.format, old.target.dimension)
-                    == (&target.name, target.kind, target.format, target.dimension)
-                    && (old.texture.size(), old.texture.sample_count()) == (size, own_samples)
-            });
-            let create = |samples| create(gpu, target, size, samples);
-            let texture = old.map_or_else(|| create(own_samples), |old| old.texture.clone());
-            if old.is_none() && target.format.is_depth_stencil_format() {
-                clear_to_far_plane(&texture, encoder);
-            }
-            next.is_fresh |= old.is_none() && target.kind == TargetKind::Storage;
-            next.targets.push(TargetStore {
-                target: target.clone(),
-                texture,
-                samples: (target.samples > own_samples)
-                    .then(|| old.and_then(|old| old.samples.clone()).unwrap_or_else(|| create(target.samples))),
-                last_frame: target
-                    .has_history
-                    .then(|| old.and_then(|old| old.last_frame.clone()).unwrap_or_else(|| create(1))),
-            });
+        let mut next = Self::default();
+        for (target, size) in plan.targets.iter().zip(sizes(gpu, plan, frame)?) {
+            next.targets.push(self.carry_target(gpu, target, size, encoder));
         }
         for buffer in &plan.buffers {
-            let old = self.buffers.iter().find(|(old, _)| old == buffer).map(|(_, handle)| handle.clone());
-            next.is_fresh |= old.is_none();
-            let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-            let handle = old.unwrap_or_else(|| match buffer.initial.is_zero() {
-                true => gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                    label: None,
-                    size: buffer.initial.size.next_multiple_of(4),
-                    usage,
-                    mapped_at_creation: false,
-                }),
-                false => gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                    label: None,
-                    contents: &buffer.initial.bytes(frame, frame.size),
-                    usage,
-                }),
+            next.buffers.push(match self.buffers.iter().find(|old| old.buffer == *buffer) {
+                Some(old) => BufferStore { buffer: buffer.clone(), handle: old.handle.clone(), age: Age::Kept },
+                None => {
+                    BufferStore { buffer: buffer.clone(), handle: create_buffer(gpu, buffer, frame), age: Age::New }
+                }
             });
-            next.buffers.push((buffer.clone(), handle));
         }
         Ok(next)
+    }
+
+    fn carry_target(
+        &self,
+        gpu: &Gpu,
+        target: &Target,
+        size: Extent3d,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> TargetStore {
+        let own_samples = if target.kind == TargetKind::Color { 1 } else { target.samples };
+        let old = self.targets.iter().find(|old| {
+            (&old.target.name, old.target.kind, old.target.format, old.target.dimension)
+                == (&target.name, target.kind, target.format, target.dimension)
+                && old.texture.sample_count() == own_samples
+        });
+        let kept = old.filter(|old| {
+            old.texture.size() == size && old.texture.mip_level_count() == textures::level_count(target, size)
+        });
+        let create = |samples| textures::for_target(gpu, target, size, samples);
+        let keep_or_create = |texture: Option<wgpu::Texture>, samples| texture.unwrap_or_else(|| create(samples));
+        let mut store = TargetStore {
+            target: target.clone(),
+            texture: keep_or_create(kept.map(|old| old.texture.clone()), own_samples),
+            samples: (target.samples > own_samples)
+                .then(|| keep_or_create(kept.and_then(|old| old.samples.clone()), target.samples)),
+            last_frame: target.has_history.then(|| keep_or_create(kept.and_then(|old| old.last_frame.clone()), 1)),
+            age: if kept.is_some() { Age::Kept } else { Age::New },
+        };
+        if kept.is_some() {
+            return store;
+        }
+        if target.format.is_depth_stencil_format() {
+            // A depth can only be copied whole.
+            for texture in [&store.texture].into_iter().chain(&store.last_frame) {
+                textures::clear_to_far_plane(texture, encoder);
+            }
+        } else if let Some(old) = old
+            && is_lasting(target)
+            && target.dimension == TextureViewDimension::D2
+        {
+            stretch(gpu, &old.texture, &store.texture, encoder);
+            if let (Some(from), Some(to)) = (&old.last_frame, &store.last_frame) {
+                stretch(gpu, from, to, encoder);
+            }
+            store.age = Age::Stretched;
+        }
+        store
     }
 
     /// Those that hold something from earlier frames.
     pub fn copied(&self, gpu: &Gpu) -> Self {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut copy = Self::default();
-        for store in
-            self.targets.iter().filter(|store| store.target.has_history || store.target.kind == TargetKind::Storage)
-        {
-            let mut twin = |texture: &wgpu::Texture| {
-                let new = create(gpu, &store.target, texture.size(), 1);
-                encoder.copy_texture_to_texture(texture.as_image_copy(), new.as_image_copy(), texture.size());
+        for store in self.targets.iter().filter(|store| is_lasting(&store.target)) {
+            let mut duplicate = |texture: &wgpu::Texture| {
+                let new = textures::for_target(gpu, &store.target, texture.size(), 1);
+                textures::copy(texture, &new, &mut encoder);
                 new
             };
-            copy.targets.push(TargetStore {
-                target: store.target.clone(),
-                texture: twin(&store.texture),
-                samples: None,
-                last_frame: store.last_frame.as_ref().map(twin),
-            });
+            let texture = duplicate(&store.texture);
+            let last_frame = store.last_frame.as_ref().map(duplicate);
+            copy.targets.push(TargetStore { texture, samples: None, last_frame, ..store.clone() });
         }
-        for (buffer, old) in &self.buffers {
-            let new = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size: old.size(),
-                usage: old.usage(),
-                mapped_at_creation: false,
-            });
-            encoder.copy_buffer_to_buffer(old, 0, &new, 0, old.size());
-            copy.buffers.push((buffer.clone(), new));
+        for store in &self.buffers {
+            copy.buffers
+                .push(BufferStore { handle: duplicate_buffer(gpu, &store.handle, &mut encoder), ..store.clone() });
         }
         gpu.queue.submit([encoder.finish()]);
         copy
     }
+
+    /// These stores, but with a copy in place of all storage that a pass writes, so that it can run and leave no trace.
+    pub fn shielded_from(&self, pass: &Pass, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> Self {
+        let mut shielded = self.clone();
+        for index in pass.written_buffers() {
+            shielded.buffers[index].handle = duplicate_buffer(gpu, &self.buffers[index].handle, encoder);
+        }
+        for index in pass.written_textures() {
+            let texture = &self.targets[index].texture;
+            let copy = textures::scratch_like(gpu, texture, texture.size(), texture.mip_level_count());
+            textures::copy(texture, &copy, encoder);
+            shielded.targets[index].texture = copy;
+        }
+        shielded
+    }
 }
 
-fn create(gpu: &Gpu, target: &Target, size: wgpu::Extent3d, sample_count: u32) -> wgpu::Texture {
-    let copies = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-    let usage = match target.kind {
-        TargetKind::Storage
-            if target.format == wgpu::TextureFormat::R32Uint
-                && gpu.device.features().contains(wgpu::Features::TEXTURE_ATOMIC) =>
-        {
-            copies | TextureUsages::STORAGE_BINDING | TextureUsages::STORAGE_ATOMIC
+fn is_lasting(target: &Target) -> bool {
+    target.has_history || target.kind == TargetKind::Storage
+}
+
+/// Of each of the plan's targets, if the device has room for them all.
+fn sizes(gpu: &Gpu, plan: &Plan, frame: &Frame) -> Result<Vec<Extent3d>> {
+    let most = gpu.capabilities.limits.max_texture_dimension_2d;
+    let mut sizes = vec![];
+    let mut bytes = 0;
+    for (index, target) in plan.targets.iter().enumerate() {
+        let [width, height, depth_or_array_layers] = target.extent.resolve(frame.size);
+        let size = Extent3d { width, height, depth_or_array_layers };
+        let copies = u64::from(target.samples) + u64::from(target.has_history) + u64::from(target.samples > 1);
+        bytes += target.format.theoretical_memory_footprint(size) * copies;
+        if width.max(height) > most || bytes > MOST_BYTES {
+            return Err(Diagnostic::error("limit", format!("`{}` would be {width} by {height} pixels", target.name))
+                .note(format!(
+                    "this device takes {most} a side, and all passes together may take {} GiB",
+                    MOST_BYTES >> 30
+                ))
+                .help("lower the size of the picture, or the `scale` or `size` of the pass"));
         }
-        TargetKind::Storage => copies | TextureUsages::STORAGE_BINDING,
-        TargetKind::Blank if sample_count == 1 && !target.format.is_depth_stencil_format() => copies,
-        TargetKind::Blank => TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT,
-        _ if sample_count > 1 => TextureUsages::RENDER_ATTACHMENT,
-        _ => copies | TextureUsages::RENDER_ATTACHMENT,
-    };
-    let dimension = match target.dimension {
-        TextureViewDimension::D1 => wgpu::TextureDimension::D1,
-        TextureViewDimension::D3 => wgpu::TextureDimension::D3,
-        _ => wgpu::TextureDimension::D2,
-    };
-    let label = Some(target.name.as_str());
-    // The window copies the picture's bytes, with no need to decode them.
-    let has_views = target.format.is_srgb()
-        && sample_count == 1
-        && gpu.capabilities.downlevel.contains(wgpu::DownlevelFlags::VIEW_FORMATS);
-    let view_formats = if has_views { &[target.format.remove_srgb_suffix()][..] } else { &[] };
-    gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label,
+        let is_cube = target.dimension == TextureViewDimension::D2Array && plan.reads_as_cube(index);
+        sizes.push(if is_cube { size } else { textures::with_spare_layers(gpu, size, target.dimension) });
+    }
+    Ok(sizes)
+}
+
+const BUFFER_USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
+fn create_buffer(gpu: &Gpu, buffer: &Buffer, frame: &Frame) -> wgpu::Buffer {
+    if buffer.initial.is_zero() {
+        return empty_buffer(gpu, buffer.initial.size.next_multiple_of(4));
+    }
+    let contents = &buffer.initial.bytes(frame, frame.size);
+    gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage: BUFFER_USAGE })
+}
+
+fn empty_buffer(gpu: &Gpu, size: u64) -> wgpu::Buffer {
+    gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
         size,
-        mip_level_count: 1,
-        sample_count,
-        dimension,
-        format: target.format,
-        usage,
-        view_formats,
+        usage: BUFFER_USAGE,
+        mapped_at_creation: false,
     })
 }
 
-/// So that nothing is in shadow where no depth has been drawn.
-fn clear_to_far_plane(texture: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) {
-    for base_array_layer in 0..texture.depth_or_array_layers() {
-        let dimension = Some(TextureViewDimension::D2);
-        let view = texture.create_view(&wgpu::TextureViewDescriptor {
-            dimension,
-            base_array_layer,
-            array_layer_count: Some(1),
-            ..Default::default()
-        });
-        let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store });
-        let depth_stencil_attachment =
-            Some(wgpu::RenderPassDepthStencilAttachment { view: &view, depth_ops, stencil_ops: None });
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
-    }
+fn duplicate_buffer(gpu: &Gpu, buffer: &wgpu::Buffer, encoder: &mut wgpu::CommandEncoder) -> wgpu::Buffer {
+    let copy = empty_buffer(gpu, buffer.size());
+    encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, buffer.size());
+    copy
 }

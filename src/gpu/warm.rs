@@ -4,11 +4,12 @@
 use std::sync::Arc;
 
 use super::{Gpu, Pipeline, Renderer, Scene};
-use crate::assets::{Mesh, Pixels};
-use crate::config::{MeshChoice, Primitive};
+use crate::assets::{Mesh, Pixels, Topology};
+use crate::config::Primitive;
 use crate::diagnostic::Result;
-use crate::plan::{Binding, Dispatch, Extent, Frame, Plan, Program, Work};
-use crate::source::Files;
+use crate::plan::{Binding, Dispatch, Extent, Frame, Plan, Program, Shapes, Work};
+
+const LARGEST_TEXEL_BYTES: u32 = 16;
 
 pub struct Warmer(Gpu);
 
@@ -19,7 +20,7 @@ impl Warmer {
     }
 
     pub fn warm(&self, plan: &Plan, pass: usize, program: &Arc<Program>) -> Result<()> {
-        let plan = Arc::new(miniature(plan, pass)?);
+        let plan = Arc::new(miniature(plan, pass));
         let scene = Scene::new(&self.0, plan.clone(), vec![Pipeline::compile(&self.0, program)?], None)?;
         let drawn = Renderer::new(&self.0).draw(&scene, &Frame::at(0, 0.0, 60.0, [6, 6], plan.camera), true);
         self.0.wait();
@@ -33,19 +34,30 @@ fn small(side: u32) -> u32 {
 }
 
 /// One pass of the plan, with next to nothing to draw.
-fn miniature(plan: &Plan, pass: usize) -> Result<Plan> {
+fn miniature(plan: &Plan, pass: usize) -> Plan {
     let mut plan = Plan { passes: vec![plan.passes[pass].clone()], ..plan.clone() };
+    let first_material = plan.geometry.mesh.parts[0].material;
     let pass = &mut plan.passes[0];
     match &mut pass.work {
-        Work::Draw(draw) => (draw.vertices, draw.instances) = (draw.vertices.map(|count| count.min(6)), 1),
+        Work::Draw(draw) => {
+            draw.instances = 1;
+            draw.shapes = match draw.shapes {
+                Shapes::Vertices(count) => Shapes::Vertices(count.min(6)),
+                // The pipeline reads the cube's indices in its own way.
+                Shapes::Mesh(_) => Shapes::Mesh(Topology::Triangles),
+                Shapes::Quad => Shapes::Quad,
+            };
+        }
         Work::Dispatch { size, .. } => *size = Dispatch::Workgroups([1; 3]),
     }
     for binding in pass.bindings.values_mut() {
-        if let Binding::Pixels { pixels, map } = binding {
-            let real = plan.geometry.mesh.parts.iter().find_map(|part| part.maps.get(map.as_ref()?)).unwrap_or(pixels);
-            let (width, height, levels) = (small(real.width), small(real.height), real.levels.min(2));
-            let bytes = vec![0; (2 * 8 * width * height * real.layers) as usize];
-            *pixels = Arc::new(Pixels { width, height, levels, bytes, ..**real });
+        if let Binding::ByMaterial(all) = binding {
+            *binding = all[first_material].clone();
+        }
+        if let Binding::Pixels(pixels) = binding {
+            let (width, height, levels) = (small(pixels.width), small(pixels.height), pixels.levels.min(2));
+            let bytes = vec![0; (2 * LARGEST_TEXEL_BYTES * width * height * pixels.layers) as usize];
+            *pixels = Arc::new(Pixels { width, height, levels, bytes, ..**pixels });
         }
     }
     for target in &mut plan.targets {
@@ -54,7 +66,7 @@ fn miniature(plan: &Plan, pass: usize) -> Result<Plan> {
             Extent::Scaled(_) => Extent::Scaled(1.0),
         };
     }
-    plan.geometry.mesh = Mesh::load(&MeshChoice::Primitive(Primitive::Cube), &mut Files::default())?;
-    plan.geometry.grid = glam::UVec3::ONE;
-    Ok(plan)
+    plan.geometry.mesh = Mesh::built_in(Primitive::Cube);
+    plan.geometry.grid.cells = glam::UVec3::ONE;
+    plan
 }

@@ -1,28 +1,31 @@
 //! What each uniform and storage buffer of a pass is bound to.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::build::Builder;
 use super::choose::Chosen;
-use super::fill::{Filler, Surroundings, size_with};
+use super::fill::{self, size_with};
+use super::surroundings::Surroundings;
+use super::words::Words;
 use super::{Binding, Buffer, Filled, Origin, Supply, contract};
 use crate::config::{Key, Node, Value, settings_of};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::layout::{Layout, words};
-use crate::shader::{Global, Resource};
+use crate::layout::Layout;
+use crate::shader::{Global, Resource, Usage};
 
 const DEFAULT_LENGTH: u64 = 1024;
 const LARGEST_BUFFER: u64 = 1 << 30;
 
 impl Builder<'_, '_> {
-    /// `reads` says whether the pass reads a member of the variable.
+    /// `usages` are those of the pass's stages.
     pub(super) fn buffer(
         &mut self,
         pass: usize,
         chosen: &Chosen,
         global: &Global,
         layout: &Arc<Layout>,
-        reads: &dyn Fn(Option<u32>) -> bool,
+        usages: &[&Usage],
     ) -> Result<Binding> {
         let is_uniform = matches!(global.resource, Resource::Uniform(_));
         let settings = settings_of(&self.config.buffers, &global.name).cloned().unwrap_or_default();
@@ -76,22 +79,13 @@ impl Builder<'_, '_> {
             ambient: self.ambient(),
             background: self.background(),
             geometry: &self.geometry,
+            keeps_direction_length: self.uses_contract && contract::applies_to(layout),
         };
-        let mut filler = Filler {
-            shader: &chosen.shader,
-            surroundings: &surroundings,
-            reads,
-            open_length,
-            supplies: vec![],
-            warnings: vec![],
-            reads_lights: false,
-            pieces: vec![],
-            visited: 0,
-        };
-        let filled = filler.fill(global, layout, path, given.as_ref())?;
-        let Filler { supplies, warnings, reads_lights, .. } = filler;
-        for warning in warnings.into_iter().filter(|_| !chosen.is_stand_in) {
-            self.warnings.extend(Some(warning).filter(|warning| !self.warnings.contains(warning)));
+        let source = fill::Source { shader: &chosen.shader, global, surroundings: &surroundings, usages, open_length };
+        let fill::Filling { filled, supplies, warnings, reads_lights } =
+            fill::fill(&source, layout, path, given.as_ref())?;
+        if !chosen.is_stand_in {
+            warnings.into_iter().for_each(|warning| self.warn(warning));
         }
         self.reads_lights |= reads_lights;
         if !is_shared {
@@ -115,10 +109,8 @@ impl Builder<'_, '_> {
         let tail = [Key::Name("uniforms".into()), Key::Name(name.into())];
         match (find(&self.outlines[pass].config.uniforms), find(&self.config.uniforms)) {
             (Some(mut own), shared) => {
-                if let (Value::Record(fields), Some(Value::Record(shared))) =
-                    (&mut own.value, shared.map(|node| node.value))
-                {
-                    fields.extend(shared);
+                if let Some(shared) = shared {
+                    fill_in_from(&mut own, shared);
                 }
                 ([&[Key::Name("passes".into()), Key::Index(pass)], &tail[..]].concat(), Some(own))
             }
@@ -127,17 +119,16 @@ impl Builder<'_, '_> {
     }
 
     fn default_length(&self, global: &Global, layout: &Layout, is_written: bool) -> u64 {
-        let about = |topics: &[&str]| {
-            [&global.name, &layout.name]
-                .iter()
-                .flat_map(|name| words(name))
-                .any(|word| topics.iter().any(|topic| word.starts_with(topic)))
-        };
-        match () {
-            () if is_written => DEFAULT_LENGTH,
-            () if about(&["light"]) => self.lights.len().max(1) as u64,
-            () if about(&["instance", "model", "transform", "object"]) => self.geometry.count().into(),
-            () => DEFAULT_LENGTH,
+        let is_about = |topics: &[&str]| Words::of(&global.name).has(topics) || Words::of(&layout.name).has(topics);
+        let instances = ["instance", "instances", "model", "models", "transform", "transforms", "object", "objects"];
+        if is_written {
+            DEFAULT_LENGTH
+        } else if is_about(&["light", "lights"]) {
+            self.lights.len().max(1) as u64
+        } else if is_about(&instances) {
+            self.geometry.grid.instances().into()
+        } else {
+            DEFAULT_LENGTH
         }
     }
 
@@ -161,6 +152,24 @@ impl Builder<'_, '_> {
             self.buffers[index].follows = Some(found);
         }
         Ok(())
+    }
+}
+
+/// Gives a pass's own value the fields of the shared one that it lacks, at any depth.
+fn fill_in_from(own: &mut Node, shared: Node) {
+    match (&mut own.value, shared.value) {
+        (Value::Record(fields), Value::Record(shared_fields)) => {
+            let places: HashMap<_, _> =
+                fields.iter().enumerate().map(|(place, own)| (own.key.clone(), place)).collect();
+            for field in shared_fields {
+                match places.get(&field.key) {
+                    Some(place) => fill_in_from(&mut fields[*place].node, field.node),
+                    None => fields.push(field),
+                }
+            }
+        }
+        (Value::Null, value) => *own = Node { span: shared.span, value },
+        _ => {}
     }
 }
 

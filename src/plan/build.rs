@@ -1,17 +1,19 @@
 //! Puts a plan together from a shader and a config.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::UVec3;
 
+use super::attributes::{self, Attribute};
 use super::choose::{self, Chosen, Outline};
 use super::pass::{Wired, used_globals};
-use super::targets::{self, Attachments};
+use super::targets::Attachments;
 use super::{
-    Buffer, Camera, Facts, Geometry, Loader, Origin, Pass, Plan, Request, Supply, Target, Work, fill, geometry,
+    Buffer, Camera, Facts, Geometry, Grid, Loader, Origin, Pass, Plan, Request, Shapes, Supply, Target, Work, fill,
     named_here,
 };
+use crate::assets::{Topology, UvNeeds};
 use crate::config::{Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color, default_lights};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shader::{Capabilities, Resource, SOFTWARE_LOOP_LIMIT, Shader, Stage, StageKind, StageOptions};
@@ -25,7 +27,9 @@ pub struct Builder<'a, 'b> {
     pub config: &'a Config,
     pub loader: &'a mut Loader<'b>,
     pub lights: Vec<LightConfig>,
+    pub mesh_choice: MeshChoice,
     pub geometry: Geometry,
+    pub uv_needs: UvNeeds,
     pub outlines: Vec<Outline>,
     /// By pass.
     pub attachments: Vec<Attachments>,
@@ -38,6 +42,7 @@ pub struct Builder<'a, 'b> {
     pub buffers: Vec<Buffer>,
     pub written_buffers: BTreeSet<String>,
     pub supplies: Vec<Supply>,
+    pub guesses: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     pub uses_contract: bool,
     pub reads_lights: bool,
@@ -59,15 +64,20 @@ impl<'a, 'b> Builder<'a, 'b> {
         loader: &'a mut Loader<'b>,
     ) -> Result<Self> {
         let outlines = choose::outlines(main, &config.passes, loader)?;
-        let geometry = geometry_for(request, config, &outlines, loader)?;
+        let named_mesh = request.mesh.as_ref().or(config.mesh.as_ref().map(|mesh| &mesh.value));
+        let mesh_choice = named_mesh.cloned().unwrap_or(MeshChoice::Primitive(Primitive::Cube));
+        let geometry = geometry_for(request, config, &mesh_choice, &outlines, loader)?;
         Ok(Self {
             request,
             capabilities: &request.capabilities,
             config,
             loader,
             lights: lights_of(config),
-            warnings: geometry.mesh.warnings.clone(),
+            guesses: vec![],
+            warnings: vec![],
+            mesh_choice,
             geometry,
+            uv_needs: UvNeeds::default(),
             outlines,
             attachments: vec![],
             storage_of: vec![],
@@ -82,6 +92,25 @@ impl<'a, 'b> Builder<'a, 'b> {
             reads_lights: false,
             dropped_on: None,
         })
+    }
+
+    /// Several passes may find the same fault.
+    pub fn warn(&mut self, warning: Diagnostic) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn supply(&mut self, name: String, what: String) {
+        self.supplies.push(Supply { name, origin: Origin::Known(what), control: None });
+    }
+
+    pub fn supply_by_guess(&mut self, name: String, what: &str) {
+        let guess = format!("`{name}` is {what}");
+        if !self.guesses.contains(&guess) {
+            self.guesses.push(guess);
+        }
+        self.supply(name, format!("a guess: {what}"));
     }
 
     pub fn ambient(&self) -> f32 {
@@ -126,6 +155,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let wired =
             stages.into_iter().enumerate().map(|(pass, stages)| self.wire(pass, stages)).collect::<Result<Vec<_>>>()?;
         self.link_followers()?;
+        self.choose_uvs()?;
         self.antialias();
         let (mut passes, mut probe) = (vec![], None);
         let probed = self.request.probe.as_ref().map(|name| {
@@ -133,14 +163,14 @@ impl<'a, 'b> Builder<'a, 'b> {
             named.or(self.shown_pass).or(self.outlines.iter().rposition(Outline::draws_color)).unwrap_or(0)
         });
         for (index, wired) in wired.into_iter().enumerate() {
-            passes.push(self.finish(index, wired.clone())?);
+            passes.extend(self.finish(index, wired.clone())?);
             if probed == Some(index) {
                 let copy = self.add_probe(index)?;
                 probe = self.attachments[copy].colors.iter().flatten().next().copied();
-                passes.push(self.finish(copy, wired)?);
+                passes.extend(self.finish(copy, wired)?);
             }
         }
-        self.warn_of_unused(&facts.shaders);
+        self.warn_of_unused(&facts.shaders, &passes);
         let mut seen = BTreeSet::new();
         self.supplies.retain(|supply| {
             seen.insert((supply.name.clone(), supply.control.as_ref().map(|control| control.path.clone())))
@@ -150,7 +180,9 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.config.camera,
             self.request.mesh.clone().or(self.config.mesh.as_ref().map(|mesh| mesh.value.clone())),
         );
-        (facts.loop_budget, facts.supplies) = (self.loop_budget(), self.supplies);
+        facts.loop_budget = self.loop_budget();
+        facts.supplies = self.supplies;
+        facts.guesses = self.guesses;
         let (center, radius) = self.geometry.bounds();
         let camera = Camera::framing(center, radius, self.config.camera.unwrap_or_default());
         let Self { targets, buffers, geometry, screen, warnings, .. } = self;
@@ -159,10 +191,11 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     fn stages(&mut self, pass: usize) -> Result<Stages> {
         let mut stages = vec![];
+        let overrides: HashMap<_, _> = self.config.overrides.iter().map(|entry| (&entry.key, entry)).collect();
         for chosen in self.outlines[pass].stages.clone() {
             let mut options = StageOptions { overrides: vec![], loop_budget: self.loop_budget(), show: true };
             for (index, declared) in chosen.shader.overrides.iter().enumerate() {
-                let given = self.config.overrides.iter().find(|entry| entry.key == declared.name);
+                let given = overrides.get(&declared.name);
                 let pointing_at_both = |error: Diagnostic| {
                     error.at(declared.span.clone(), format!("it sets this {}", declared.layout.name))
                 };
@@ -212,31 +245,54 @@ impl<'a, 'b> Builder<'a, 'b> {
         Ok(())
     }
 
-    fn finish(&mut self, pass: usize, wired: Wired) -> Result<Pass> {
+    /// Gives the mesh the texture coordinates of the maps that the shaders read.
+    fn choose_uvs(&mut self) -> Result<()> {
+        let vertices = self.outlines.iter().filter_map(|outline| outline.stage(StageKind::Vertex));
+        let mut feeds = vertices.flat_map(|vertex| attributes::feeds(&vertex.entry.inputs));
+        self.uv_needs.reads_second_set = feeds.any(|feed| feed.attribute() == Some(Attribute::SecondUv));
+        self.geometry.mesh = self.loader.mesh_with_uvs(&self.mesh_choice, &self.uv_needs)?;
+        self.warnings.extend(self.geometry.mesh.warnings.iter().cloned());
+        Ok(())
+    }
+
+    /// One pass, or one for each topology that it draws.
+    fn finish(&mut self, pass: usize, wired: Wired) -> Result<Vec<Pass>> {
         let name = self.outlines[pass].name.clone();
         if self.outlines[pass].stage(StageKind::Compute).is_some() {
             let work = self.dispatch(pass, &wired)?;
-            return Ok(wired.into_pass(name, work, None));
+            return Ok(vec![wired.into_pass(name, work, None)]);
         }
-        let mut raster =
-            targets::raster(&self.outlines[pass], &self.attachments[pass], &self.targets, self.capabilities)?;
-        let draw = self.draw(pass, &wired, &mut raster);
-        Ok(wired.into_pass(name, Work::Draw(draw), Some(raster)))
+        let mut passes = vec![];
+        for (draw, raster) in self.draws(pass, &wired)? {
+            let name = match draw.shapes {
+                _ if !draw.continues || name == super::PROBE_PASS => name.clone(),
+                Shapes::Mesh(Topology::Lines) => format!("{name} (lines)"),
+                _ => format!("{name} (points)"),
+            };
+            passes.push(wired.clone().into_pass(name, Work::Draw(draw), Some(raster)));
+        }
+        Ok(passes)
     }
 }
 
-fn geometry_for(request: &Request, config: &Config, outlines: &[Outline], loader: &mut Loader) -> Result<Geometry> {
-    let cube = MeshChoice::Primitive(Primitive::Cube);
-    let choice = request.mesh.as_ref().or(config.mesh.as_ref().map(|mesh| &mesh.value)).unwrap_or(&cube);
+fn geometry_for(
+    request: &Request,
+    config: &Config,
+    choice: &MeshChoice,
+    outlines: &[Outline],
+    loader: &mut Loader,
+) -> Result<Geometry> {
     let mesh = loader.mesh(choice).map_err(|error| match config.mesh.as_ref().filter(|_| request.mesh.is_none()) {
         Some(named) => named_here(error, &named.span),
         None => error,
     })?;
-    let vertices = || outlines.iter().filter_map(|outline| outline.stage(StageKind::Vertex));
-    let is_placed = |vertex: &Chosen| !geometry::attributes(&vertex.entry.inputs).0[1].is_empty();
-    let grid = config.grid.unwrap_or_default();
-    let is_many =
-        vertices().any(|vertex| is_placed(vertex) && !vertex.is_stand_in) && matches!(choice, MeshChoice::Primitive(_));
-    let count = grid.count.map_or(UVec3::splat(if is_many { 3 } else { 1 }), UVec3::from);
-    Ok(Geometry { spacing: grid.spacing.unwrap_or(1.6 * mesh.size.max_element()), grid: count, mesh })
+    let mut vertices = outlines.iter().filter_map(|outline| outline.stage(StageKind::Vertex));
+    let is_many = matches!(choice, MeshChoice::Primitive(_))
+        && vertices.any(|vertex| !vertex.is_stand_in && attributes::has_instance_inputs(&vertex.entry.inputs));
+    let wanted = config.grid.unwrap_or_default();
+    let grid = Grid {
+        cells: wanted.count.map_or(UVec3::splat(if is_many { 3 } else { 1 }), UVec3::from),
+        spacing: wanted.spacing.unwrap_or(1.6 * mesh.size.max_element()),
+    };
+    Ok(Geometry { mesh, grid })
 }

@@ -1,81 +1,129 @@
 //! A buffer's content, told in few words: what is not zero, and what changes with each frame.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Mat4;
+
+use super::geometry::Grid;
 use super::{Frame, Input};
 use crate::layout::{Kind, Layout, Shape};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Filled {
     pub size: u64,
     pub(super) pieces: Vec<Piece>,
+    /// How many elements the user has given the outermost array of each member. None is the variable as a whole.
+    pub(super) given_elements: BTreeMap<Option<u32>, u64>,
+}
+
+impl PartialEq for Filled {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.pieces.iter().map(Piece::effect).eq(other.pieces.iter().map(Piece::effect))
+    }
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Piece {
-    Bytes {
-        offset: u64,
-        bytes: Vec<u8>,
-    },
-    /// `is_read` is false for a field that the shader declares and never uses.
+pub(super) struct Piece {
+    pub offset: u64,
+    pub content: Content,
+    /// False for a field that the pass declares and never uses.
+    pub is_read: bool,
+}
+
+impl Piece {
+    fn effect(&self) -> (u64, &Content) {
+        (self.offset, &self.content)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Content {
+    Bytes(Vec<u8>),
     Live {
-        offset: u64,
         input: Input,
-        layout: Arc<Layout>,
-        is_read: bool,
+        slot: Lanes,
     },
-    /// Copies of the element at `offset` follow it.
+    /// Copies of the element at the offset follow it.
     Repeat {
-        offset: u64,
         stride: u64,
         copies: u64,
     },
+    /// The model matrix of each of these instances of the grid, the first at the offset.
+    Models {
+        stride: u64,
+        instances: Range<u32>,
+        grid: Grid,
+        is_inverse: bool,
+        slot: Lanes,
+    },
 }
 
-impl PartialEq for Piece {
+/// A scalar, vector or matrix. Two are equal if they take the same bytes, wherever they are declared.
+#[derive(Clone, Debug)]
+pub(super) struct Lanes(pub Arc<Layout>);
+
+impl PartialEq for Lanes {
     fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Bytes { offset: a, bytes: x }, Self::Bytes { offset: b, bytes: y }) => (a, x) == (b, y),
-            (Self::Live { offset: a, input: x, layout: p, .. }, Self::Live { offset: b, input: y, layout: q, .. }) => {
-                (a, x, &p.shape) == (b, y, &q.shape)
-            }
-            (Self::Repeat { offset: a, stride: x, copies: p }, Self::Repeat { offset: b, stride: y, copies: q }) => {
-                (a, x, p) == (b, y, q)
-            }
-            _ => false,
-        }
+        self.0.shape == other.0.shape
+    }
+}
+
+impl Lanes {
+    fn encode(&self, numbers: &[f64]) -> Vec<u8> {
+        encode(&self.0, &conform(&self.0, numbers))
     }
 }
 
 impl Filled {
     pub fn from_bytes(bytes: Vec<u8>) -> Arc<Self> {
-        Arc::new(Self { size: bytes.len() as u64, pieces: vec![Piece::Bytes { offset: 0, bytes }] })
+        let size = bytes.len() as u64;
+        let piece = Piece { offset: 0, content: Content::Bytes(bytes), is_read: true };
+        Arc::new(Self { size, pieces: vec![piece], ..Self::default() })
     }
 
     pub fn is_zero(&self) -> bool {
         self.pieces.is_empty()
     }
 
+    fn read_pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.pieces.iter().filter(|piece| piece.is_read)
+    }
+
+    /// Whether they differ only in fields that the pass does not read.
+    pub fn reads_the_same_as(&self, other: &Self) -> bool {
+        self.size == other.size && self.read_pieces().map(Piece::effect).eq(other.read_pieces().map(Piece::effect))
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = Input> {
-        self.pieces
-            .iter()
-            .filter_map(|piece| if let Piece::Live { input, is_read: true, .. } = piece { Some(*input) } else { None })
+        self.read_pieces().filter_map(|piece| match piece.content {
+            Content::Live { input, .. } => Some(input),
+            _ => None,
+        })
     }
 
     /// The bytes for a pass that draws on `size` pixels, in whole words.
     pub fn bytes(&self, frame: &Frame, size: [u32; 2]) -> Vec<u8> {
         let mut all = vec![0; self.size.next_multiple_of(4) as usize];
         for piece in &self.pieces {
-            let mut put = |offset: &u64, bytes: &[u8]| all[*offset as usize..][..bytes.len()].copy_from_slice(bytes);
-            match piece {
-                Piece::Bytes { offset, bytes } => put(offset, bytes),
-                Piece::Live { offset, input, layout, .. } => {
-                    put(offset, &encode(layout, &conform(layout, &input.value(frame, size))))
+            let offset = piece.offset as usize;
+            let mut put = |offset: usize, bytes: &[u8]| all[offset..][..bytes.len()].copy_from_slice(bytes);
+            match &piece.content {
+                Content::Bytes(bytes) => put(offset, bytes),
+                Content::Live { input, slot } => put(offset, &slot.encode(&input.value(frame, size))),
+                Content::Repeat { stride, copies } => {
+                    let stride = *stride as usize;
+                    for copy in 1..=*copies as usize {
+                        all.copy_within(offset..offset + stride, offset + copy * stride);
+                    }
                 }
-                Piece::Repeat { offset, stride, copies } => {
-                    let (offset, stride) = (*offset as usize, *stride as usize);
-                    (1..=*copies as usize)
-                        .for_each(|copy| all.copy_within(offset..offset + stride, offset + copy * stride));
+                Content::Models { stride, instances, grid, is_inverse, slot } => {
+                    for (place, instance) in instances.clone().enumerate() {
+                        let shift = if *is_inverse { -grid.offset(instance) } else { grid.offset(instance) };
+                        let numbers = Mat4::from_translation(shift).to_cols_array().map(f64::from);
+                        put(offset + place * *stride as usize, &slot.encode(&numbers));
+                    }
                 }
             }
         }

@@ -6,7 +6,7 @@ use glam::{Mat4, Quat, Vec2, Vec3};
 use crate::config::CameraConfig;
 
 /// The default grid is seen from here, and anything else from as far for its size.
-pub const USUAL_POSITION: Vec3 = Vec3::new(5.0, 4.0, 8.0);
+const USUAL_POSITION: Vec3 = Vec3::new(5.0, 4.0, 8.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use wgpu_types as wgt;
 
 use super::{Camera, Filled, Geometry, Origin, Supply};
-use crate::assets::{Map, Pixels};
+use crate::assets::{Pixels, Sampling, Topology};
 use crate::config::{CameraConfig, Key, LightConfig, MeshChoice, Tweak};
 use crate::diagnostic::{Diagnostic, list};
-use crate::shader::{Capabilities, Code, SOFTWARE_LOOP_LIMIT, Shader, Slot, Stage, StageKind};
+use crate::shader::{Capabilities, Code, Loops, SOFTWARE_LOOP_LIMIT, Shader, Slot, Stage, StageKind};
 use crate::source::{Source, Span, printable, shown};
 
 pub const PROBE_PASS: &str = "(probe)";
@@ -45,6 +45,8 @@ pub struct Facts {
     /// The lights and the ambient level, if a shader reads them.
     pub lights: Option<(Vec<LightConfig>, f32)>,
     pub supplies: Vec<Supply>,
+    /// A phrase for each input that is fed by a guess.
+    pub guesses: Vec<String>,
     pub loop_budget: u32,
 }
 
@@ -66,25 +68,34 @@ pub enum Binding {
     Bytes(Arc<Filled>),
     /// An index into [`Plan::buffers`].
     Buffer(usize),
-    /// The pixels, unless the part of the mesh has its own for that `map`.
-    Pixels {
-        pixels: Arc<Pixels>,
-        map: Option<Map>,
-    },
+    Pixels(Arc<Pixels>),
+    /// One for each of the mesh's materials.
+    ByMaterial(Vec<Binding>),
     /// An index into [`Plan::targets`].
     Target {
         index: usize,
         last_frame: bool,
+        /// It sees all the target's levels, and not just the first.
+        mipmaps: bool,
     },
     Sampler(Sampler),
     /// Where a stage reports a runaway loop.
     Report(StageKind),
 }
 
+impl Binding {
+    /// All that it can be, whichever part of the mesh is drawn.
+    pub fn variants(&self) -> &[Self] {
+        match self {
+            Self::ByMaterial(all) => all,
+            only => std::slice::from_ref(only),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
-    pub filter: wgt::FilterMode,
-    pub wrap: wgt::AddressMode,
+    pub sampling: Sampling,
     pub comparison: bool,
 }
 
@@ -111,9 +122,20 @@ pub struct Draw {
     pub depth: Option<usize>,
     /// None draws over what is there.
     pub clear: Option<[f32; 4]>,
-    /// None draws the mesh.
-    pub vertices: Option<u32>,
+    pub shapes: Shapes,
     pub instances: u32,
+    /// It is the same pass as the one before, for the mesh's lines or points.
+    pub continues: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shapes {
+    /// This many, with no inputs.
+    Vertices(u32),
+    /// The parts of the mesh that have this topology.
+    Mesh(Topology),
+    /// Two triangles from -1 to 1.
+    Quad,
 }
 
 /// A texture that lives on the GPU alone.
@@ -127,6 +149,8 @@ pub struct Target {
     pub samples: u32,
     /// Something reads last frame's content, so there are two, used by turns.
     pub has_history: bool,
+    /// Its smaller levels are made anew after each pass that writes it.
+    pub has_mipmaps: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -226,13 +250,17 @@ impl Facts {
         format!("config: {}", name.as_deref().unwrap_or("none found, so the defaults apply"))
     }
 
-    /// Names the inputs that got only a default, if any did.
+    /// Names the inputs that got only a default or a guess, if any did.
     pub fn default_news(&self) -> Option<String> {
         // An array's first element stands for the others.
         let is_first = |name: &str| name.split('[').skip(1).all(|rest| rest.starts_with("0]"));
         let defaults = self.supplies.iter().filter(|supply| supply.origin == Origin::Default && is_first(&supply.name));
         let names: Vec<_> = defaults.map(|supply| &supply.name).collect();
-        (!names.is_empty()).then(|| printable(&format!("only a default is known for {}", list(&names))))
+        let mut news: Vec<_> = self.guesses.iter().map(|guess| format!("by a guess, {guess}")).collect();
+        if !names.is_empty() {
+            news.push(format!("only a default is known for {}", list(&names)));
+        }
+        (!news.is_empty()).then(|| printable(&news.join("; ")))
     }
 
     /// Whether a value from the panel still has a field of its shape to go to.
@@ -280,14 +308,44 @@ impl Pass {
         filled.flat_map(|filled| filled.inputs())
     }
 
+    /// The bindings of its sampled textures, each with the kind that the shader declares.
+    pub fn textures(&self) -> impl Iterator<Item = (&Binding, wgt::TextureViewDimension)> {
+        self.exact.layout.iter().filter_map(|(group, entry)| match entry.ty {
+            wgt::BindingType::Texture { view_dimension, .. } => {
+                Some((&self.bindings[&Some((*group, entry.binding))], view_dimension))
+            }
+            _ => None,
+        })
+    }
+
+    /// The bindings that its code writes to.
+    pub fn written(&self) -> impl Iterator<Item = &Binding> {
+        let slots = self.stages.iter().flat_map(|(_, stage)| &stage.usage.written);
+        slots.filter_map(|slot| self.bindings.get(&Some(*slot)))
+    }
+
     /// As indices into [`Plan::buffers`].
     pub fn written_buffers(&self) -> impl Iterator<Item = usize> {
-        let bound = self
-            .stages
-            .iter()
-            .flat_map(|(_, stage)| &stage.usage.written)
-            .filter_map(|slot| self.bindings.get(&Some(*slot)));
-        bound.filter_map(|binding| if let Binding::Buffer(index) = binding { Some(*index) } else { None })
+        self.written().filter_map(|binding| if let Binding::Buffer(index) = binding { Some(*index) } else { None })
+    }
+
+    /// The storage textures that it writes, as indices into [`Plan::targets`].
+    pub fn written_textures(&self) -> impl Iterator<Item = usize> {
+        self.written()
+            .filter_map(|binding| if let Binding::Target { index, .. } = binding { Some(*index) } else { None })
+    }
+
+    /// Those too, and all that it draws on.
+    pub fn written_targets(&self) -> Vec<usize> {
+        let mut targets: Vec<_> = self.written_textures().collect();
+        if let Work::Draw(draw) = &self.work {
+            targets.extend(draw.colors.iter().flatten().chain(&draw.depth));
+        }
+        targets
+    }
+
+    pub fn runs_once(&self) -> bool {
+        matches!(self.work, Work::Dispatch { once: true, .. })
     }
 
     pub fn is_probe(&self) -> bool {
@@ -302,6 +360,12 @@ impl Pass {
     pub fn runaway(&self, kind: StageKind, report: u32, budget: u32, software: bool) -> Diagnostic {
         let stage = self.stages.iter().find(|(_, stage)| stage.exact.kind == kind);
         let place = stage.and_then(|(shader, stage)| stage.loops.as_ref()?.place(report, shader));
+        if Loops::is_cut_by_driver(report) {
+            return Diagnostic::error("endless-loop", "these loops run for longer than this software adapter allows")
+                .at(place.or(self.span.clone()), format!("in the {kind} stage"))
+                .note("it ends loops after 65,535 iterations, which it counts for several neighbours together")
+                .help("lower their counts, or spread the work over frames; a real GPU can run them as they are");
+        }
         let help = if software && budget >= SOFTWARE_LOOP_LIMIT {
             "check its condition and its step; this software adapter can run no longer loops, though a real GPU can"
         } else {
@@ -338,16 +402,45 @@ impl Plan {
     /// Whether a frame can depend on the ones before it.
     pub fn has_state(&self) -> bool {
         let reads_storage = |entry: &wgt::BindGroupLayoutEntry| matches!(entry.ty, wgt::BindingType::StorageTexture { access, .. } if access != wgt::StorageTextureAccess::WriteOnly && access != wgt::StorageTextureAccess::ReadOnly);
-        let repeats = |pass: &&Pass| !matches!(pass.work, Work::Dispatch { once: true, .. });
         // A compute pass may paint only a part of its texture in each frame.
         let paints =
             |pass: &Pass| matches!(pass.work, Work::Dispatch { .. }) && pass.live_inputs().any(super::Input::is_clock);
         self.targets.iter().any(|target| target.has_history)
-            || self.passes.iter().filter(repeats).any(|pass| {
+            || self.passes.iter().filter(|pass| !pass.runs_once()).any(|pass| {
                 pass.written_buffers().next().is_some()
                     || paints(pass)
                     || pass.exact.layout.iter().any(|(_, entry)| reads_storage(entry))
             })
+    }
+
+    /// Whether what a pass computes can outlast the frame, in storage or in feedback.
+    pub fn leaves_traces(&self, pass: usize) -> bool {
+        let has_state = self.has_state();
+        let writes_lasting = |pass: &Pass| {
+            let writes_storage = pass.written().next().is_some() && (has_state || pass.runs_once());
+            writes_storage || pass.written_targets().iter().any(|target| self.targets[*target].has_history)
+        };
+        // A later pass may keep what it makes of this one's output.
+        self.passes[pass..].iter().any(writes_lasting)
+    }
+
+    /// Whether frames write anything that the next ones keep.
+    pub fn has_stores(&self) -> bool {
+        !self.buffers.is_empty()
+            || self.targets.iter().any(|target| target.has_history || target.kind == TargetKind::Storage)
+    }
+
+    /// Whether a buffer follows one that `pass` writes.
+    pub fn is_fed_by(&self, buffer: usize, pass: &Pass) -> bool {
+        pass.written_buffers().any(|written| Some(written) == self.buffers[buffer].follows)
+    }
+
+    pub fn reads_as_cube(&self, target: usize) -> bool {
+        let mut textures = self.passes.iter().flat_map(Pass::textures);
+        textures.any(|(binding, dimension)| {
+            dimension == wgt::TextureViewDimension::Cube
+                && matches!(binding, Binding::Target { index, .. } if *index == target)
+        })
     }
 
     pub fn is_animated(&self) -> bool {

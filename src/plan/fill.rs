@@ -1,22 +1,23 @@
 //! Fills a buffer field by field: from the config, a `@default` comment, a well-known name, or a value that shows.
 
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
-
-use super::Geometry;
-use super::bytes::{Filled, Piece, conform, encode};
-use super::camera::light_clip_from_world;
+use super::bytes::{Content, Filled, Lanes, Piece, conform, encode};
 use super::inputs::{self, Meaning};
-use crate::config::{Key, LightConfig, Node, Setting, Value, parse_arguments};
+use super::surroundings::Surroundings;
+use super::unused;
+use crate::config::{Key, Node, Setting, Value, parse_arguments};
 use crate::diagnostic::{Diagnostic, Result, count};
 use crate::layout::{Kind, Layout, Shape, is_padding};
-use crate::shader::{Global, Shader};
+use crate::shader::{Global, Shader, Usage};
 use crate::source::Span;
 
 /// Elements past these are copies of one another, unless the config lists them.
 const ELEMENTS_TOLD_APART: u64 = 16;
 const MOST_FIELDS: usize = 200_000;
+/// Each value in the config makes room for this many more, so that only a file's size limits its lists.
+const FIELDS_PER_VALUE: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
@@ -69,14 +70,6 @@ impl Control {
     }
 }
 
-/// The values that well-known names take from the config.
-pub struct Surroundings<'a> {
-    pub lights: &'a [LightConfig],
-    pub ambient: f32,
-    pub background: [f32; 4],
-    pub geometry: &'a Geometry,
-}
-
 /// A variable, field or element on the way down.
 #[derive(Clone)]
 struct Place<'a> {
@@ -91,191 +84,284 @@ struct Place<'a> {
     /// Of all the arrays around it together.
     elements: u64,
     member: Option<u32>,
-    given: Option<(Node, Origin)>,
+    given: Option<Given<'a>>,
 }
 
-pub struct Filler<'a> {
-    pub shader: &'a Shader,
-    pub surroundings: &'a Surroundings<'a>,
-    /// Whether the stage reads a member of the variable.
-    pub reads: &'a dyn Fn(Option<u32>) -> bool,
-    pub open_length: u64,
+/// A value that the user wrote.
+#[derive(Clone, Copy)]
+struct Given<'a> {
+    node: &'a Node,
+    is_from_comment: bool,
+}
+
+impl<'a> Given<'a> {
+    /// A part of this value. `None` and `null` keep the default.
+    fn part(self, node: Option<&'a Node>) -> Option<Self> {
+        let node = node.filter(|node| node.value != Value::Null)?;
+        Some(Self { node, ..self })
+    }
+}
+
+/// What filling one variable gives.
+pub struct Filling {
+    pub filled: Arc<Filled>,
     pub supplies: Vec<Supply>,
     pub warnings: Vec<Diagnostic>,
     pub reads_lights: bool,
-    pub pieces: Vec<Piece>,
-    pub visited: usize,
+}
+
+/// What filling one variable goes by.
+pub struct Source<'a> {
+    pub shader: &'a Shader,
+    pub global: &'a Global,
+    pub surroundings: &'a Surroundings<'a>,
+    /// Of each stage of the pass.
+    pub usages: &'a [&'a Usage],
+    pub open_length: u64,
+}
+
+/// `path` leads to the variable's value in the config, which is `given` if it is there.
+pub fn fill(source: &Source, layout: &Arc<Layout>, path: Vec<Key>, given: Option<&Node>) -> Result<Filling> {
+    let mut filler = Filler {
+        source,
+        depth: path.len() - 1,
+        pieces: vec![],
+        given_elements: BTreeMap::new(),
+        models: vec![],
+        supplies: vec![],
+        unknown_fields: unused::Unknown::default(),
+        reads_lights: false,
+        room: MOST_FIELDS,
+    };
+    let place = Place {
+        name: &source.global.name,
+        span: source.global.span.as_ref(),
+        holders: ["", ""],
+        offset: 0,
+        path,
+        index: None,
+        elements: 1,
+        member: None,
+        given: given.and_then(|node| Given { node, is_from_comment: false }.part(Some(node))),
+    };
+    filler.visit(layout, place)?;
+    let Filler { pieces, given_elements, supplies, unknown_fields, reads_lights, .. } = filler;
+    let filled = Arc::new(Filled { size: size_with(layout, source.open_length), pieces, given_elements });
+    Ok(Filling { filled, supplies, warnings: unknown_fields.into_warnings(), reads_lights })
+}
+
+struct Filler<'a> {
+    source: &'a Source<'a>,
+    /// Where the variable's own name is in a path.
+    depth: usize,
+    pieces: Vec<Piece>,
+    given_elements: BTreeMap<Option<u32>, u64>,
+    /// The model matrices in the array's element at hand.
+    models: Vec<ModelField>,
+    supplies: Vec<Supply>,
+    unknown_fields: unused::Unknown,
+    reads_lights: bool,
+    /// How many more fields may be visited.
+    room: usize,
+}
+
+struct ModelField {
+    offset: u64,
+    slot: Lanes,
+    is_inverse: bool,
 }
 
 impl Filler<'_> {
-    /// `path` leads to the variable's value in the config, which is `given` if it is there.
-    pub fn fill(
-        &mut self,
-        global: &Global,
-        layout: &Arc<Layout>,
-        path: Vec<Key>,
-        given: Option<&Node>,
-    ) -> Result<Arc<Filled>> {
-        let given = given.map(|node| (node.clone(), Origin::Config));
-        let place = Place {
-            name: &global.name,
-            span: global.span.as_ref(),
-            holders: ["", ""],
-            offset: 0,
-            path,
-            index: None,
-            elements: 1,
-            member: None,
-            given,
-        };
-        let depth = place.path.len() - 1;
-        self.visit(layout, place, depth)?;
-        Ok(Arc::new(Filled { size: size_with(layout, self.open_length), pieces: std::mem::take(&mut self.pieces) }))
-    }
-
     fn annotation(&self, place: &Place, name: &str) -> Option<Span> {
-        self.shader.linked.annotation(place.span?, name)
+        self.source.shader.linked.annotation(place.span?, name)
     }
 
-    fn visit(&mut self, layout: &Arc<Layout>, mut place: Place, depth: usize) -> Result<()> {
-        self.visited += 1;
-        if self.visited > MOST_FIELDS {
-            return Err(Diagnostic::error("limit", format!("the buffer has more than {MOST_FIELDS} fields to fill"))
+    fn is_read(&self, place: &Place) -> bool {
+        self.source.usages.iter().any(|usage| usage.reads_member(self.source.global.slot, place.member))
+    }
+
+    fn visit(&mut self, layout: &Arc<Layout>, place: Place) -> Result<()> {
+        self.room += if place.given.is_some() { FIELDS_PER_VALUE } else { 0 };
+        self.room = self.room.checked_sub(1).ok_or_else(|| {
+            Diagnostic::error("limit", format!("the buffer has more than {MOST_FIELDS} fields to fill"))
                 .at(place.span.cloned(), "")
-                .help("nest fewer arrays and structs"));
-        }
-        place.given.take_if(|(node, _)| node.value == Value::Null);
-        if let (None, Some(Key::Name(_)), Some(comment)) =
-            (&place.given, place.path.last(), self.annotation(&place, "default"))
-        {
-            place.given = Some((parse_arguments(&comment)?, Origin::Comment));
-        }
-        let declared = place.span.cloned();
-        let pointing_at_both = |error: Diagnostic| error.at(declared.clone(), format!("it fills this {}", layout.name));
-        let inner = |node: Option<&Node>| node.cloned().zip(place.given.as_ref().map(|(_, origin)| origin.clone()));
-        let node = place.given.as_ref().map(|(node, _)| node);
+                .help("nest fewer arrays and structs")
+        })?;
+        // An element has its array's place in the text, but not that one's comment.
+        let takes_comment = place.given.is_none() && matches!(place.path.last(), Some(Key::Name(_)));
+        let comment = if takes_comment { self.annotation(&place, "default") } else { None };
+        let default = comment.as_ref().map(parse_arguments).transpose()?;
+        let given = place.given.or(default.as_ref().map(|node| Given { node, is_from_comment: true }));
+        let place = Place { given, ..place };
         match &layout.shape {
-            Shape::Struct(fields) => {
-                let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
-                let entries = node.map(Node::entries).transpose().map_err(pointing_at_both)?.unwrap_or_default();
-                // A field that is renamed while the shader is edited must not stop the reload.
-                for entry in entries.iter().filter(|entry| !names.contains(&entry.key.as_str())) {
-                    let unused =
-                        Diagnostic::warning("config-unused", format!("`{}` has no field `{}`", layout.name, entry.key));
-                    self.warnings
-                        .push(unused.at(entry.key_span.clone(), "").suggest(&entry.key, names.iter().copied()));
-                }
-                for (member, field) in (0..).zip(fields) {
-                    let next = Place {
-                        name: &field.name,
-                        span: field.span.as_ref(),
-                        holders: [place.name, &layout.name],
-                        offset: place.offset + field.offset,
-                        path: [&place.path[..], &[Key::Name(field.name.clone())]].concat(),
-                        index: place.index,
-                        elements: place.elements,
-                        member: place.member.or(Some(member).filter(|_| place.index.is_none())),
-                        given: inner(entries.iter().find(|entry| entry.key == field.name).map(|entry| &entry.node)),
-                    };
-                    self.visit(&field.layout, next, depth)?;
-                }
-            }
+            Shape::Struct(_) => self.visit_fields(layout, &place),
             Shape::Array { element, stride, length } => {
-                let items = node.map(Node::items).transpose().map_err(pointing_at_both)?.unwrap_or_default();
-                let length = length.unwrap_or(self.open_length);
-                if let Some(extra) = items.get(length as usize) {
-                    return Err(pointing_at_both(extra.invalid(
-                        format!("the array has room for {}", count(length as usize, "value")),
-                        "remove the rest, or lengthen the array",
-                    )));
-                }
-                let has_models = element.fields().len() < 8
-                    && self.surroundings.geometry.count() <= 1024
-                    && matches!(element.size, 64..=256);
-                let told_apart = if has_models {
-                    ELEMENTS_TOLD_APART.max(self.surroundings.geometry.count().into())
-                } else {
-                    ELEMENTS_TOLD_APART
-                };
-                let distinct = length.min(told_apart.max(items.len() as u64) + 1);
-                let mut before_last = 0;
-                for index in 0..distinct {
-                    before_last = self.pieces.len();
-                    let path = [&place.path[..], &[Key::Index(index as usize)]].concat();
-                    let given = inner(items.get(index as usize));
-                    self.visit(
-                        element,
-                        Place {
-                            offset: place.offset + index * stride,
-                            path,
-                            index: Some(index),
-                            elements: place.elements.saturating_mul(length),
-                            given,
-                            ..place.clone()
-                        },
-                        depth,
-                    )?;
-                }
-                if length > distinct && self.pieces.len() > before_last {
-                    self.pieces.push(Piece::Repeat {
-                        offset: place.offset + (distinct - 1) * stride,
-                        stride: *stride,
-                        copies: length - distinct,
-                    });
-                }
+                self.visit_elements(layout, element, *stride, length.unwrap_or(self.source.open_length), &place)
             }
-            _ => self.leaf(layout, &place, depth).map_err(pointing_at_both)?,
+            _ => self.leaf(layout, &place).map_err(|error| pointing_at_both(error, layout, &place)),
+        }
+    }
+
+    fn visit_fields(&mut self, layout: &Layout, place: &Place) -> Result<()> {
+        let entries = place.given.map(|given| given.node.entries()).transpose();
+        let entries = entries.map_err(|error| pointing_at_both(error, layout, place))?.unwrap_or_default();
+        let names: HashSet<_> = layout.fields().iter().map(|field| field.name.as_str()).collect();
+        // A field that is renamed while the shader is edited must not stop the reload.
+        for entry in entries.iter().filter(|entry| !names.contains(entry.key.as_str())) {
+            self.unknown_fields.add(|| {
+                Diagnostic::warning("config-unused", format!("`{}` has no field `{}`", layout.name, entry.key))
+                    .at(entry.key_span.clone(), "")
+                    .suggest(&entry.key, layout.fields().iter().map(|field| field.name.as_str()))
+            });
+        }
+        let nodes: HashMap<_, _> = entries.iter().map(|entry| (entry.key.as_str(), &entry.node)).collect();
+        for (member, field) in (0..).zip(layout.fields()) {
+            let next = Place {
+                name: &field.name,
+                span: field.span.as_ref(),
+                holders: [place.name, &layout.name],
+                offset: place.offset + field.offset,
+                path: [&place.path[..], &[Key::Name(field.name.clone())]].concat(),
+                member: place.member.or(Some(member).filter(|_| place.index.is_none())),
+                given: place.given.and_then(|given| given.part(nodes.get(field.name.as_str()).copied())),
+                ..*place
+            };
+            self.visit(&field.layout, next)?;
         }
         Ok(())
     }
 
-    fn leaf(&mut self, layout: &Arc<Layout>, place: &Place, depth: usize) -> Result<()> {
+    fn visit_elements(
+        &mut self,
+        layout: &Layout,
+        element: &Arc<Layout>,
+        stride: u64,
+        length: u64,
+        place: &Place,
+    ) -> Result<()> {
+        let items = place.given.map(|given| given.node.items()).transpose();
+        let items = items.map_err(|error| pointing_at_both(error, layout, place))?.unwrap_or_default();
+        if let Some(extra) = items.get(length as usize) {
+            let message = format!("the array has room for {}", count(length as usize, "value"));
+            return Err(pointing_at_both(
+                extra.invalid(message, "remove the rest, or lengthen the array"),
+                layout,
+                place,
+            ));
+        }
+        if place.index.is_none() {
+            self.given_elements.insert(place.member, items.len() as u64);
+        }
+        let outer_models = std::mem::take(&mut self.models);
+        // The last of these has nothing of its own, and stands for all that follow.
+        let distinct = length.min(ELEMENTS_TOLD_APART.max(items.len() as u64) + 1);
+        let mut pieces_before_last = 0;
+        for index in 0..distinct {
+            pieces_before_last = self.pieces.len();
+            self.models.clear();
+            let next = Place {
+                offset: place.offset + index * stride,
+                path: [&place.path[..], &[Key::Index(index as usize)]].concat(),
+                index: Some(index),
+                elements: place.elements.saturating_mul(length),
+                given: place.given.and_then(|given| given.part(items.get(index as usize))),
+                ..*place
+            };
+            self.visit(element, next)?;
+        }
+        let models = std::mem::replace(&mut self.models, outer_models);
+        let is_read = self.is_read(place);
+        if length > distinct && self.pieces.len() > pieces_before_last {
+            let content = Content::Repeat { stride, copies: length - distinct };
+            self.pieces.push(Piece { offset: place.offset + (distinct - 1) * stride, content, is_read });
+            // Each instance has a place of its own, however many there are.
+            let grid = self.source.surroundings.geometry.grid;
+            let instances = distinct as u32..length.min(grid.instances().into()) as u32;
+            for ModelField { offset, slot, is_inverse } in models.into_iter().filter(|_| !instances.is_empty()) {
+                let content = Content::Models { stride, instances: instances.clone(), grid, is_inverse, slot };
+                self.pieces.push(Piece { offset: offset + stride, content, is_read });
+            }
+        }
+        Ok(())
+    }
+
+    fn leaf(&mut self, layout: &Arc<Layout>, place: &Place) -> Result<()> {
         let Some((scalar, _)) = layout.lanes() else { return Ok(()) };
-        let is_read = (self.reads)(place.member);
-        let range =
-            self.annotation(place, "range").map(|span| parse_arguments(&span)?.array(Node::number)).transpose()?;
-        // A `width` with a range is the user's own.
-        let meaning = inputs::meaning(&place.holders, place.name, layout)
-            .filter(|meaning| range.is_none() || !matches!(meaning, Meaning::Live(_)));
-        let (lanes, origin) = match (&place.given, meaning) {
-            (Some((node, origin)), _) => (lanes_of(node, layout)?, origin.clone()),
-            (None, _) if is_padding(place.name) => return Ok(()),
-            // An array's elements are things in the scene, and those have no `time` or `width` of the picture's.
-            (None, Some(Meaning::Live(input)))
-                if place.index.is_none() || matches!(layout.shape, Shape::Matrix { .. }) =>
-            {
-                self.pieces.push(Piece::Live { offset: place.offset, input, layout: layout.clone(), is_read });
-                (vec![], Origin::Known(describe(&input)))
-            }
-            (None, Some(meaning)) if !matches!(meaning, Meaning::Live(_)) => {
-                self.reads_lights |= is_read && !matches!(meaning, Meaning::Model | Meaning::Background);
-                (widen(layout, self.surroundings.value(meaning, place.index)), Origin::Known(describe(&meaning)))
-            }
-            _ => (widen(layout, inputs::fallback(place.name, layout)), Origin::Default),
+        let is_read = self.is_read(place);
+        let is_listed = place.index.is_none_or(|index| index < ELEMENTS_TOLD_APART);
+        // Only a control and a well-known name depend on it, and a long list from the config has neither.
+        let range = if is_listed || place.given.is_none() { self.range(place)? } else { None };
+        let (lanes, origin) = match place.given {
+            Some(Given { node, is_from_comment: true }) => (lanes_of(node, layout)?, Origin::Comment),
+            Some(Given { node, .. }) => (lanes_of(node, layout)?, Origin::Config),
+            None if range.is_none() && self.is_padding(place) => return Ok(()),
+            None => self.guess(layout, place, range.is_some()),
         };
         if lanes.iter().any(|lane| lane.to_bits() != 0) {
-            self.pieces.push(Piece::Bytes { offset: place.offset, bytes: encode(layout, &lanes) });
+            self.pieces.push(Piece { offset: place.offset, content: Content::Bytes(encode(layout, &lanes)), is_read });
         }
-        let is_listed = place.index.is_none_or(|index| {
-            index < ELEMENTS_TOLD_APART
-                && (index == 0 || origin != Origin::Default || place.elements <= ELEMENTS_TOLD_APART)
-        });
-        if is_listed && (is_read || !matches!(origin, Origin::Known(_))) {
-            let is_color = matches!(lanes.len(), 3 | 4)
-                && scalar.kind == Kind::Float
-                && (inputs::is_color(place.name) || self.annotation(place, "color").is_some());
-            let owned = !matches!(origin, Origin::Known(_));
-            let control =
-                owned.then(|| Control { path: place.path.clone(), kind: scalar.kind, lanes, range, is_color });
-            let origin = if is_read || origin != Origin::Default {
-                origin
-            } else {
-                Origin::Known("nothing, as it is not read".into())
-            };
-            self.supplies.push(Supply { name: Key::join(&place.path[depth..]), origin, control });
+
+        let is_one_of_many_defaults = origin == Origin::Default
+            && place.index.is_some_and(|index| index > 0)
+            && place.elements > ELEMENTS_TOLD_APART;
+        let is_owned = !matches!(origin, Origin::Known(_));
+        if !is_listed || is_one_of_many_defaults || !(is_read || is_owned) {
+            return Ok(());
         }
+        let is_color = matches!(lanes.len(), 3 | 4)
+            && scalar.kind == Kind::Float
+            && (inputs::is_color(place.name) || self.annotation(place, "color").is_some());
+        let control = is_owned.then(|| Control { path: place.path.clone(), kind: scalar.kind, lanes, range, is_color });
+        let origin = if is_read || origin != Origin::Default {
+            origin
+        } else {
+            Origin::Known("nothing, as it is not read".into())
+        };
+        self.supplies.push(Supply { name: Key::join(&place.path[self.depth..]), origin, control });
         Ok(())
     }
+
+    fn range(&self, place: &Place) -> Result<Option<[f64; 2]>> {
+        self.annotation(place, "range").map(|span| parse_arguments(&span)?.array(Node::number)).transpose()
+    }
+
+    /// A name is not enough: `padding_x` may be a margin that the shader draws.
+    fn is_padding(&self, place: &Place) -> bool {
+        let is_variable = place.holders[0].is_empty();
+        let is_picked = self.source.usages.iter().any(|usage| usage.picked_fields.contains(place.name));
+        is_padding(place.name) && !is_variable && !is_picked
+    }
+
+    /// The value of a field that the user has given none, by its name.
+    fn guess(&mut self, layout: &Arc<Layout>, place: &Place, has_range: bool) -> (Vec<f64>, Origin) {
+        let is_read = self.is_read(place);
+        // An array's elements are things in the scene, and those have no `time` or `width` of the picture's.
+        let is_thing = place.index.is_some() && !matches!(layout.shape, Shape::Matrix { .. });
+        match inputs::meaning(&place.holders, place.name, layout) {
+            // A `width` with a range is the user's own.
+            Some(Meaning::Live(input)) if !has_range && !is_thing => {
+                let content = Content::Live { input, slot: Lanes(layout.clone()) };
+                self.pieces.push(Piece { offset: place.offset, content, is_read });
+                (vec![], Origin::Known(describe(&input)))
+            }
+            Some(Meaning::Live(_)) | None => (widen(layout, inputs::fallback(place.name, layout)), Origin::Default),
+            Some(meaning) => {
+                match meaning {
+                    Meaning::Model | Meaning::InverseModel => {
+                        let is_inverse = meaning == Meaning::InverseModel;
+                        self.models.push(ModelField { offset: place.offset, slot: Lanes(layout.clone()), is_inverse });
+                    }
+                    Meaning::NormalMatrix | Meaning::Background => {}
+                    _ => self.reads_lights |= is_read,
+                }
+                (widen(layout, self.source.surroundings.value(meaning, place.index)), Origin::Known(describe(&meaning)))
+            }
+        }
+    }
+}
+
+fn pointing_at_both(error: Diagnostic, layout: &Layout, place: &Place) -> Diagnostic {
+    error.at(place.span.cloned(), format!("it fills this {}", layout.name))
 }
 
 pub fn size_with(layout: &Layout, open_length: u64) -> u64 {
@@ -320,37 +406,5 @@ pub fn lanes_of(node: &Node, layout: &Layout) -> Result<Vec<f64>> {
         }
         (_, Value::List(items)) if items.len() == offsets.len() => items.iter().map(lane).collect(),
         _ => Err(node.expected(&format!("{} numbers", offsets.len()))),
-    }
-}
-
-impl Surroundings<'_> {
-    /// `index` picks the light or the instance, in an array of them.
-    fn value(&self, meaning: Meaning, index: Option<u64>) -> Vec<f32> {
-        let dark = LightConfig { direction: Vec3::NEG_Y, color: Vec3::ZERO, intensity: 1.0 };
-        let light = self.lights.get(index.unwrap_or(0) as usize).unwrap_or(&dark).light();
-        let (center, radius) = self.geometry.bounds();
-        let way = light.direction.normalize();
-        match meaning {
-            Meaning::Model => {
-                let shift = index
-                    .filter(|index| *index < self.geometry.count().into())
-                    .map(|index| self.geometry.offset(index as u32));
-                Mat4::from_translation(shift.unwrap_or_default()).to_cols_array().into()
-            }
-            Meaning::LightDirection => way.extend(0.0).to_array().into(),
-            // A default light also leans towards the camera, so that it is in view and lights the near faces.
-            Meaning::LightPosition if self.lights == crate::config::default_lights() => (center
-                + (super::camera::USUAL_POSITION.normalize() - way).normalize() * radius * 1.35)
-                .extend(1.0)
-                .to_array()
-                .into(),
-            Meaning::LightPosition => (center - way * radius * 1.5).extend(1.0).to_array().into(),
-            Meaning::LightColor => light.color.extend(1.0).to_array().into(),
-            Meaning::LightCount => vec![self.lights.len() as f32],
-            Meaning::LightViewProjection => light_clip_from_world(way, center, radius).to_cols_array().into(),
-            Meaning::Ambient => vec![self.ambient, self.ambient, self.ambient, 1.0],
-            Meaning::Background => self.background.into(),
-            Meaning::Live(_) => vec![],
-        }
     }
 }

@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec2, Vec3};
 
 use super::Camera;
+use super::words::Words;
 use crate::layout::{Layout, Shape, plain, words};
 
 /// What changes from frame to frame.
@@ -69,8 +70,10 @@ pub enum Input {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     Live(Input),
-    /// The mesh is in world space already.
+    /// The mesh is in world space already, so these move only the instances of a grid.
     Model,
+    InverseModel,
+    NormalMatrix,
     LightDirection,
     LightPosition,
     LightColor,
@@ -131,7 +134,9 @@ const NAMES: &[(&str, Fits, Meaning)] = {
             Live(I::InverseViewProjection),
         ),
         ("viewnormal", Matrix, Live(I::ViewNormal)),
-        ("model world worldfromlocal normal invmodel modelinv", Matrix, Meaning::Model),
+        ("model models modelmatrices world worldfromlocal instances instancetransform", Matrix, Meaning::Model),
+        ("invmodel modelinv", Matrix, Meaning::InverseModel),
+        ("normal", Matrix, Meaning::NormalMatrix),
         ("lightdir", Vector, Meaning::LightDirection),
         ("lightpos", Vector, Meaning::LightPosition),
         ("lightcolor lightdiffuse", Vector, Meaning::LightColor),
@@ -146,8 +151,8 @@ const NAMES: &[(&str, Fits, Meaning)] = {
     ]
 };
 
-/// Without case, underscores, a `u_` before or a `matrix` after, and with long words cut short.
-fn simplify(name: &str) -> String {
+/// Without case, underscores, a `u_` before or a `matrix` after a matrix's name, and with long words cut short.
+fn simplify(name: &str, is_matrix: bool) -> String {
     let mut parts = words(name);
     if parts.len() > 1 && parts[0] == "u" {
         parts.remove(0);
@@ -161,7 +166,7 @@ fn simplify(name: &str) -> String {
         ("sun", "light"),
     ];
     let name = cuts.iter().fold(parts.concat(), |name, (long, short)| name.replace(long, short));
-    let bare = name.strip_suffix("matrix").or(name.strip_suffix("mat")).filter(|bare| !bare.is_empty());
+    let bare = name.strip_suffix("matrix").or(name.strip_suffix("mat")).filter(|bare| is_matrix && !bare.is_empty());
     bare.unwrap_or(&name).into()
 }
 
@@ -181,31 +186,35 @@ pub fn meaning(holders: &[&str], field: &str, layout: &Layout) -> Option<Meaning
         let row = NAMES.iter().find(|(names, kind, _)| fits(*kind) && names.split(' ').any(|known| known == name));
         row.map(|row| row.2).or(key.map(|key| Meaning::Live(Input::Key(key as u8))))
     };
-    let family = |holder: &str| {
-        let name = simplify(holder);
-        match () {
-            () if name.contains("light") || name.contains("shadow") => "light".into(),
-            () if name.contains("cam") || name.starts_with("view") && name != "viewport" => "camera".into(),
-            () => name,
-        }
-    };
-    let own = simplify(field);
-    let held = holders.iter().find_map(|holder| find(&(family(holder) + &own)));
+    let is_matrix = fits(Fits::Matrix);
+    let families: Vec<_> = holders.iter().filter_map(|holder| family(holder, is_matrix)).collect();
+    let own = simplify(field, is_matrix);
+    let held = families.iter().find_map(|family| find(&format!("{family}{own}")));
     // A bare `matrix` or `transform` is the camera's in a camera.
     let whole = || {
-        holders
-            .iter()
-            .filter(|_| ["matrix", "transform"].contains(&plain(field).as_str()))
-            .find_map(|holder| find(&family(holder)))
+        let is_bare = ["matrix", "transform"].contains(&plain(field).as_str());
+        families.iter().filter(|_| is_bare).find_map(|family| find(family))
     };
     held.or_else(|| find(&own)).or_else(whole)
 }
 
+/// The word that a holder's name puts before those of its fields: `main_cam.pos` is `camerapos`.
+fn family(holder: &str, is_matrix: bool) -> Option<String> {
+    let words = Words::of(holder);
+    // A shadow has its light's matrix, but a colour and a place of its own.
+    if words.has(&["light", "lights", "lighting", "sun"]) || (is_matrix && words.has(&["shadow", "shadows"])) {
+        return Some("light".into());
+    }
+    if words.has(&["cam", "camera", "cameras", "viewer"]) || words.starts_with("view") {
+        return Some("camera".into());
+    }
+    // A single letter is no word: `d.t` is not `dt`.
+    Some(simplify(holder, is_matrix)).filter(|name| name.len() > 1)
+}
+
 pub fn is_color(name: &str) -> bool {
-    let kinds = ["color", "colour", "col", "tint", "albedo", "diffuse", "specular", "rgb", "rgba"];
-    words(name).iter().any(|word| {
-        kinds.contains(&word.trim_end_matches(char::is_numeric)) || word.ends_with("color") || word == "colors"
-    })
+    let kinds = ["color", "colors", "colour", "colours", "col", "tint", "albedo", "diffuse", "specular", "rgb", "rgba"];
+    Words::of(name).has(&kinds)
 }
 
 /// A value that shows something, where nothing is known but the name.
@@ -237,14 +246,14 @@ pub fn fallback(name: &str, layout: &Layout) -> Vec<f32> {
         "max",
         "thickness",
     ];
-    let parts = words(name);
-    let has = |known: &[&str]| parts.iter().any(|word| known.contains(&word.as_str()));
+    let words = Words::of(name);
+    let has = |known: &[&str]| words.has(known);
     match layout.shape {
         Shape::Matrix { .. } => Mat4::IDENTITY.to_cols_array().into(),
         _ if is_color(name) || has(&factors) => vec![1.0; 4],
         Shape::Scalar(_) if has(&["roughness"]) => vec![0.5],
         Shape::Scalar(_) if has(&["shininess"]) => vec![32.0],
-        Shape::Vector { lanes: 4, .. } if has(&["rotation", "quat", "orientation"]) && parts.len() == 1 => {
+        Shape::Vector { lanes: 4, .. } if has(&["rotation", "quat", "orientation"]) && words.iter().len() == 1 => {
             vec![0.0, 0.0, 0.0, 1.0]
         }
         _ => vec![0.0; 4],
@@ -304,5 +313,48 @@ impl Input {
             Self::ViewNormal => matrix(view.inverse().transpose()),
         };
         lanes.into_iter().map(f64::from).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::layout::Scalar;
+
+    fn of_vector(holder: &str, field: &str) -> Option<Meaning> {
+        meaning(&[holder], field, &Layout::vector(Scalar::F32, 3))
+    }
+
+    #[test]
+    fn a_holder_lends_its_word_to_its_fields() {
+        assert_eq!(of_vector("point_light", "colour"), Some(Meaning::LightColor));
+        assert_eq!(of_vector("sun", "direction"), Some(Meaning::LightDirection));
+        assert_eq!(of_vector("mainCam", "pos"), Some(Meaning::Live(Input::Eye)));
+    }
+
+    #[test]
+    fn a_part_of_a_holders_word_lends_nothing() {
+        for holder in ["highlight", "flight", "sunset", "campfire", "webcam", "viewport"] {
+            assert_eq!([of_vector(holder, "color"), of_vector(holder, "position")], [None; 2], "{holder}");
+        }
+    }
+
+    #[test]
+    fn a_shadow_has_its_lights_matrix_and_not_its_colour() {
+        let matrix = Layout::matrix(Scalar::F32, 4, 4);
+        assert_eq!(meaning(&["shadow"], "view_proj", &matrix), Some(Meaning::LightViewProjection));
+        assert_eq!(of_vector("shadow", "color"), None);
+    }
+
+    #[test]
+    fn letters_do_not_join_into_a_name() {
+        assert_eq!(meaning(&["d"], "t", &Layout::scalar(Scalar::F32)), Some(Meaning::Live(Input::Time)));
+        assert_eq!(meaning(&[], "far_mat", &Layout::scalar(Scalar::F32)), None);
+    }
+
+    #[test]
+    fn a_colour_is_known_by_a_whole_word() {
+        assert!(is_color("basecolor") && is_color("fog_color2"));
+        assert!(!is_color("discolor") && !is_color("column"));
     }
 }

@@ -1,5 +1,6 @@
 //! The analysis: from files to a plan of passes, bindings and bytes, with no GPU and no window.
 
+mod attributes;
 mod buffers;
 mod build;
 mod bytes;
@@ -12,23 +13,30 @@ mod fill;
 mod geometry;
 mod inputs;
 mod pass;
+mod pictures;
+mod samplers;
 mod screen;
 mod stand_ins;
+mod surroundings;
 mod targets;
+mod texture_names;
 mod textures;
 mod unused;
+mod words;
+mod work;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use attributes::CONSTANTS;
 pub use bytes::Filled;
 pub use camera::Camera;
 pub use data::*;
 pub use fill::{Control, Origin, Supply};
-pub use geometry::{CONSTANTS, Geometry, Instance};
+pub use geometry::{Geometry, Grid, Instance};
 pub use inputs::{Frame, Input, KEYS};
 
-use crate::assets::{Mesh, Pixels, Treatment};
+use crate::assets::{BakedMap, Map, Mesh, Pixels, Treatment, UvNeeds, bake_map};
 use crate::audit::{Auditor, Gatherer, Partner, Report, RustOptions, Verdict};
 use crate::config::{self, Config, MeshChoice, Tweak};
 use crate::diagnostic::{Diagnostic, Result, has_errors};
@@ -91,6 +99,8 @@ struct Caches {
     shaders: Memo<PathBuf, Result<Arc<Shader>>>,
     stand_ins: Memo<String, Result<Arc<Shader>>>,
     meshes: Memo<MeshChoice, Result<Arc<Mesh>>>,
+    meshes_with_uvs: Memo<(MeshChoice, UvNeeds), Result<Arc<Mesh>>>,
+    maps: Memo<(MeshChoice, Map, Treatment), Result<Arc<BakedMap>>>,
     pixels: Memo<(String, wgpu_types::TextureViewDimension, Treatment), Result<Arc<Pixels>>>,
 }
 
@@ -113,8 +123,31 @@ impl Loader<'_> {
     }
 
     fn mesh(&mut self, choice: &MeshChoice) -> Result<Arc<Mesh>> {
-        self.caches.meshes.get(choice.clone(), self.files, |files| Mesh::load(choice, files))
+        load_mesh(&mut self.caches.meshes, choice, self.files)
     }
+
+    fn mesh_with_uvs(&mut self, choice: &MeshChoice, needs: &UvNeeds) -> Result<Arc<Mesh>> {
+        self.caches.meshes_with_uvs.get((choice.clone(), needs.clone()), self.files, |files| {
+            let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
+            Ok(mesh.with_uvs_for(needs).map_or(mesh, Arc::new))
+        })
+    }
+
+    fn map(&mut self, choice: &MeshChoice, map: Map, treatment: Treatment) -> Result<Arc<BakedMap>> {
+        self.caches.maps.get((choice.clone(), map, treatment), self.files, |files| {
+            let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
+            Ok(Arc::new(bake_map(&mesh, map, treatment, files)))
+        })
+    }
+}
+
+/// A result that is made from a mesh asks for it through this, and so holds only as long as the mesh's files do.
+fn load_mesh(
+    cache: &mut Memo<MeshChoice, Result<Arc<Mesh>>>,
+    choice: &MeshChoice,
+    files: &mut Files,
+) -> Result<Arc<Mesh>> {
+    cache.get(choice.clone(), files, |files| Mesh::load(choice, files))
 }
 
 /// Points an error that has no place of its own at the line that names its file.
@@ -174,10 +207,12 @@ impl Analyser {
 
     /// Call it after a round of analyses. `good` says that the newest files gave a plan.
     pub fn sweep(&mut self, good: bool) {
-        let Caches { shaders, stand_ins, meshes, pixels } = &mut self.caches;
+        let Caches { shaders, stand_ins, meshes, meshes_with_uvs, maps, pixels } = &mut self.caches;
         shaders.sweep(good);
         stand_ins.sweep(good);
         meshes.sweep(good);
+        meshes_with_uvs.sweep(good);
+        maps.sweep(good);
         pixels.sweep(good);
         self.gatherer.sweep(good);
     }

@@ -1,4 +1,4 @@
-//! One pass: its stages, its bindings, how much it draws or dispatches, and its two programs.
+//! One pass: its stages, its bindings, and its two programs.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,19 +7,20 @@ use wgpu_types::{self as wgt, BindingType, BufferBindingType};
 
 use super::build::Builder;
 use super::choose::Chosen;
-use super::{Binding, Dispatch, Draw, Filled, Origin, Pass, Program, Raster, Supply, Work, device_limits, geometry};
+use super::textures::Bound;
+use super::{Binding, Filled, Origin, Pass, Program, Raster, Supply, Work, device_limits};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::layout::{Kind, words};
-use crate::shader::{Global, Indexed, Resource, Sample, Slot, Stage, StageKind, numbers_slot, report_slot};
+use crate::layout::Kind;
+use crate::shader::{Global, Resource, Sample, Slot, Stage, StageKind, numbers_slot, report_slot};
 
 /// A pass whose resources are settled.
 #[derive(Clone)]
 pub struct Wired {
-    stages: Vec<(Chosen, Arc<Stage>)>,
-    bindings: BTreeMap<Option<Slot>, Binding>,
+    pub stages: Vec<(Chosen, Arc<Stage>)>,
+    pub bindings: BTreeMap<Option<Slot>, Binding>,
     layout: Vec<(u32, wgt::BindGroupLayoutEntry)>,
     /// The length of each buffer's open array.
-    lengths: BTreeMap<Slot, u64>,
+    pub lengths: BTreeMap<Slot, u64>,
 }
 
 fn visibility(kind: StageKind) -> wgt::ShaderStages {
@@ -66,8 +67,8 @@ impl Builder<'_, '_> {
             let mut supply = None;
             let (binding, ty) = match &global.resource {
                 Resource::Uniform(shape) | Resource::Storage { layout: shape, .. } => {
-                    let reads = |member| stages.iter().any(|(_, stage)| stage.usage.reads_member(slot, member));
-                    let binding = self.buffer(pass, chosen, global, shape, &reads)?;
+                    let usages: Vec<_> = stages.iter().map(|(_, stage)| &stage.usage).collect();
+                    let binding = self.buffer(pass, chosen, global, shape, &usages)?;
                     let size = match &binding {
                         Binding::Buffer(index) => self.buffers[*index].initial.size,
                         Binding::Bytes(filled) => filled.size,
@@ -83,7 +84,9 @@ impl Builder<'_, '_> {
                     (binding, buffer(ty))
                 }
                 Resource::Texture { dimension, sample, multisampled } => {
-                    let bound = self.texture(pass, global)?;
+                    let mut pairs = stages.iter().flat_map(|(_, stage)| &stage.usage.sampled);
+                    let is_sampled = pairs.any(|(texture, _)| Some(*texture) == slot);
+                    let bound = self.texture(pass, global, is_sampled)?;
                     let sample_type = match sample {
                         Sample::Depth => wgt::TextureSampleType::Depth,
                         Sample::Number(Kind::Signed) => wgt::TextureSampleType::Sint,
@@ -98,27 +101,25 @@ impl Builder<'_, '_> {
                 }
                 Resource::StorageTexture { dimension, format, access } => {
                     supply = Some(Origin::Known("a storage texture that lasts".into()));
-                    let binding = Binding::Target { index: self.storage_texture(pass, global)?, last_frame: false };
+                    let index = self.storage_texture(pass, global)?;
+                    let binding = Binding::Target { index, last_frame: false, mipmaps: false };
                     (
                         binding,
                         BindingType::StorageTexture { access: *access, format: *format, view_dimension: *dimension },
                     )
                 }
                 Resource::Sampler { comparison } => {
-                    let pairs = stages
-                        .iter()
-                        .flat_map(|(_, stage)| &stage.usage.sampled)
-                        .filter(|(_, sampler)| Some(*sampler) == slot);
-                    let (sampler, ty) = self.sampler(
-                        global,
-                        *comparison,
-                        &pairs.filter_map(|(texture, _)| textures.get(&Some(*texture))).collect::<Vec<_>>(),
-                    );
-                    supply = Some(Origin::Known(
-                        format!("{:?}, {}", sampler.filter, words(&format!("{:?}", sampler.wrap)).join(" "))
-                            .to_lowercase(),
-                    ));
-                    (Binding::Sampler(sampler), BindingType::Sampler(ty))
+                    let mut described = vec![];
+                    for (own_slot, read, read_by_any) in sampler_users(slot, &stages, &textures) {
+                        let sampler = self.sampler(global, *comparison, &read, &read_by_any);
+                        layout.push(entry(own_slot, stages_of_slot, BindingType::Sampler(sampler.ty)));
+                        bindings.insert(Some(own_slot), sampler.binding);
+                        described.push(sampler.description);
+                    }
+                    described.dedup();
+                    let origin = Origin::Known(described.join("; "));
+                    self.supplies.push(Supply { name: global.name.clone(), origin, control: None });
+                    continue;
                 }
                 Resource::Unsupported(_) => continue,
             };
@@ -132,6 +133,10 @@ impl Builder<'_, '_> {
         }
         for (chosen, stage) in &stages {
             let kind = chosen.entry.kind;
+            if let Some((slot, bytes)) = &stage.tables {
+                bindings.insert(Some(*slot), Binding::Bytes(Filled::from_bytes(bytes.clone())));
+                layout.push(entry(*slot, visibility(kind), buffer(BufferBindingType::Storage { read_only: true })));
+            }
             match &stage.loops {
                 Some(loops) if loops.can_report => {
                     bindings.insert(Some(report_slot(kind)), Binding::Report(kind));
@@ -162,79 +167,24 @@ impl Builder<'_, '_> {
         }
         Ok(Wired { stages, bindings, layout, lengths })
     }
+}
 
-    pub(super) fn dispatch(&self, pass: usize, wired: &Wired) -> Result<Work> {
-        let (outline, usage) = (&self.outlines[pass], &wired.stages[0].1.usage);
-        let longest =
-            |slots: &mut dyn Iterator<Item = &Slot>| slots.filter_map(|slot| wired.lengths.get(slot)).max().copied();
-        let elements = longest(&mut usage.written.iter()).or(longest(&mut wired.lengths.keys())).unwrap_or(1);
-        let [wide, high, _] = usage.workgroup_size.map(u64::from);
-        let size = match (outline.config.workgroups, self.storage_of[pass].first()) {
-            (Some(counts), _) => Dispatch::Workgroups(counts),
-            (None, Some(target)) => Dispatch::Cover { target: *target, workgroup_size: usage.workgroup_size },
-            // A workgroup with rows works on a square.
-            (None, None) if high > 1 => Dispatch::Workgroups([
-                elements.isqrt().div_ceil(wide) as u32,
-                elements.isqrt().div_ceil(high) as u32,
-                1,
-            ]),
-            (None, None) => Dispatch::Workgroups([elements.div_ceil(wide) as u32, 1, 1]),
-        };
-        let most = self.capabilities.limits.max_compute_workgroups_per_dimension;
-        if matches!(size, Dispatch::Workgroups([count, ..]) if count > most) {
-            return Err(Diagnostic::error(
-                "device",
-                format!("`{}` needs more than {most} workgroups to cover {elements} elements", outline.name),
-            )
-            .at(wired.stages[0].0.entry.span.clone(), "")
-            .help("raise its `@workgroup_size`, or set `workgroups` for its pass in the config"));
-        }
-        let sets_up = words(&wired.stages[0].0.entry.name)
-            .iter()
-            .any(|word| word.starts_with("init") || word == "setup" || word == "seed");
-        Ok(Work::Dispatch { size, once: outline.config.once.unwrap_or(sets_up) })
-    }
-
-    pub(super) fn draw(&mut self, pass: usize, wired: &Wired, raster: &mut Raster) -> Draw {
-        let (outline, attachments) = (&self.outlines[pass], &self.attachments[pass]);
-        let (vertex, stage) = &wired.stages[0];
-        let supplies;
-        (raster.attributes, supplies) = geometry::attributes(&vertex.entry.inputs);
-        self.supplies.extend(supplies.into_iter().filter(|_| !vertex.is_stand_in));
-        let reach = |indexed: &[Indexed]| {
-            let count = |indexed: &Indexed| match *indexed {
-                Indexed::Fixed { length, sharing } => length.saturating_mul(sharing),
-                Indexed::Buffer { slot, sharing } => {
-                    (wired.lengths.get(&slot).copied().unwrap_or(1) as u32).saturating_mul(sharing)
-                }
-            };
-            indexed.iter().map(count).max().map(|count| count.min(10 * crate::config::MAX_INSTANCES))
-        };
-        let on_mesh = !vertex.entry.inputs.is_empty();
-        let vertices = (!on_mesh).then(|| outline.config.vertices.or(reach(&stage.usage.by_vertex)).unwrap_or(3));
-        if vertices == Some(4) && outline.config.topology.is_none() {
-            raster.primitive.topology = wgt::PrimitiveTopology::TriangleStrip;
-        }
-        let grid = self.geometry.count();
-        let instances = match (outline.config.instances, reach(&stage.usage.by_instance)) {
-            (given, _) if !raster.attributes[1].is_empty() => given.unwrap_or(grid).min(grid),
-            (Some(given), _) => given,
-            // Places that nothing fills would all be drawn on one spot.
-            (None, Some(reach)) if on_mesh && self.buffers.is_empty() && self.config.uniforms.is_empty() => {
-                reach.min(grid)
-            }
-            (None, reach) => reach.unwrap_or(1),
-        };
-        let shows_scene = outline.has_shapes() || attachments.colors.contains(&Some(self.screen));
-        let clear = outline.config.clear.unwrap_or(if shows_scene { self.background() } else { [0.0; 4] });
-        Draw {
-            colors: attachments.colors.clone(),
-            depth: attachments.depth,
-            clear: attachments.clears.then_some(clear),
-            vertices,
-            instances,
+/// The sampler at `slot` and each of its copies: its own slot, the textures that it reads, and those that any of them do.
+fn sampler_users<'a>(
+    slot: Option<Slot>,
+    stages: &[(Chosen, Arc<Stage>)],
+    textures: &'a BTreeMap<Option<Slot>, Bound>,
+) -> Vec<(Slot, Vec<&'a Bound>, Vec<&'a Bound>)> {
+    let mut read_by = BTreeMap::<Slot, Vec<&Bound>>::new();
+    for (_, stage) in stages {
+        let is_ours = |sampler: &Slot| Some(*stage.sampler_copies.get(sampler).unwrap_or(sampler)) == slot;
+        for sampler in stage.usage.samplers.iter().filter(|sampler| is_ours(sampler)) {
+            let pairs = stage.usage.sampled.iter().filter(|(_, reader)| reader == sampler);
+            read_by.entry(*sampler).or_default().extend(pairs.filter_map(|(texture, _)| textures.get(&Some(*texture))));
         }
     }
+    let read_by_any: Vec<_> = read_by.values().flatten().copied().collect();
+    read_by.into_iter().map(|(own_slot, read)| (own_slot, read, read_by_any.clone())).collect()
 }
 
 /// Whether `first` also serves as `second`, which another stage has in the same slot. If not, `second` serves both.

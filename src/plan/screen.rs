@@ -137,7 +137,7 @@ impl Builder<'_, '_> {
             let wanted =
                 sharing().find_map(|outline| outline.config.antialias).unwrap_or(sharing().any(Outline::has_shapes));
             let colors: Vec<_> = attached.colors.iter().flatten().copied().collect();
-            let possible = matches!(colors[..], [only] if self.targets[only].format != TextureFormat::Rgba32Float)
+            let possible = matches!(colors[..], [only] if !targets::is_float32(self.targets[only].format))
                 && attached.depth.is_none_or(|depth| !self.sampled_targets.contains(&depth));
             if wanted && possible {
                 colors.into_iter().chain(attached.depth).for_each(|index| self.targets[index].samples = 4);
@@ -160,11 +160,6 @@ impl Builder<'_, '_> {
         for index in attached.colors.iter().flatten().chain(&attached.depth) {
             let target = &mut self.targets[*index];
             target.extent = first.unwrap_or(target.extent);
-            target.format = match target.format {
-                TextureFormat::R16Float => TextureFormat::R32Float,
-                TextureFormat::Rg16Float => TextureFormat::Rg32Float,
-                format => format,
-            };
         }
         self.attachments.push(attached);
         self.outlines.push(outline);

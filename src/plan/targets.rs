@@ -31,7 +31,7 @@ impl Outline {
         self.stage(StageKind::Fragment).is_some_and(|fragment| !fragment.entry.outputs.is_empty())
     }
 
-    fn wants_depth(&self) -> bool {
+    pub fn wants_depth(&self) -> bool {
         let fragment = self.stage(StageKind::Fragment);
         self.config.depth.unwrap_or(self.has_shapes())
             || fragment.is_none_or(|fragment| fragment.entry.writes_depth || fragment.entry.outputs.is_empty())
@@ -47,8 +47,26 @@ pub fn add(targets: &mut Vec<Target>, name: String, format: TextureFormat, exten
         kind,
         samples: 1,
         has_history: false,
+        has_mipmaps: false,
     });
     targets.len() - 1
+}
+
+/// The format of the same precision for an output of one or two lanes. None of those is in sRGB.
+fn with_channels(format: TextureFormat, lanes: usize) -> TextureFormat {
+    match (format, lanes) {
+        (TextureFormat::Rgba32Float, 1) => TextureFormat::R32Float,
+        (TextureFormat::Rgba32Float, _) => TextureFormat::Rg32Float,
+        (TextureFormat::Rgba16Float, 1) => TextureFormat::R16Float,
+        (TextureFormat::Rgba16Float, _) => TextureFormat::Rg16Float,
+        (_, 1) => TextureFormat::R8Unorm,
+        (_, _) => TextureFormat::Rg8Unorm,
+    }
+}
+
+/// Few devices can blend into these, or antialias them.
+pub fn is_float32(format: TextureFormat) -> bool {
+    matches!(format, TextureFormat::R32Float | TextureFormat::Rg32Float | TextureFormat::Rgba32Float)
 }
 
 /// The first pass of those that draw on the same targets as `index`.
@@ -83,7 +101,7 @@ pub fn attach(
     let base = onto.unwrap_or(&mut own);
     let extent = match (base.colors.iter().flatten().next(), config.size, config.scale) {
         (Some(first), ..) => targets[*first].extent,
-        (None, Some([width, height, _]), _) => Extent::Fixed([width, if height == 1 { width } else { height }, 1]),
+        (None, Some([width, height]), _) => Extent::Fixed([width, height, 1]),
         (None, None, None) if outline.stage(StageKind::Fragment).is_none() => {
             Extent::Fixed([SHADOW_MAP_SIDE, SHADOW_MAP_SIDE, 1])
         }
@@ -93,8 +111,7 @@ pub fn attach(
         for (output, lanes) in outputs.iter().zip(lanes) {
             let (location, is_first) = (output.location as usize, output.location == outputs[0].location);
             let format = match lanes {
-                1 => TextureFormat::R16Float,
-                2 => TextureFormat::Rg16Float,
+                1 | 2 => with_channels(config.format.unwrap_or(TextureFormat::Rgba16Float), lanes),
                 _ => config.format.or(screen.filter(|_| is_first)).unwrap_or(TextureFormat::Rgba16Float),
             };
             let name = if is_first { outline.name.clone() } else { format!("{}.{location}", outline.name) };
@@ -133,7 +150,7 @@ pub fn raster(
     };
     let all = || attachments.colors.iter().flatten().chain(&attachments.depth).map(|index| &targets[*index]);
     if blend.is_some()
-        && all().any(|target| target.format == TextureFormat::Rgba32Float)
+        && all().any(|target| is_float32(target.format))
         && !capabilities.features.contains(wgt::Features::FLOAT32_BLENDABLE)
     {
         return Err(Diagnostic::error("device", "this device cannot blend into `rgba32float`")

@@ -1,58 +1,61 @@
-//! What each texture and sampler of a pass is bound to.
-
-use std::sync::Arc;
+//! What each texture of a pass is bound to.
 
 use wgpu_types::{self as wgt, AddressMode, FilterMode, TextureFormat, TextureViewDimension as Dimension};
 
 use super::build::Builder;
 use super::choose::Outline;
-use super::{Binding, DEPTH_FORMAT, Extent, Origin, Sampler, TargetKind, named_here, targets};
-use crate::assets::{Layers, Map, Pixels, Treatment, load_picture, patterns};
-use crate::config::{Picture, Placed, SamplerConfig, TextureConfig, settings_of};
+use super::texture_names::{holds_data, is_feedback, is_noise, map_of};
+use super::{Binding, DEPTH_FORMAT, Extent, Origin, TargetKind, targets};
+use crate::assets::{Map, Pixels, Sampling, Treatment};
+use crate::config::{Keys, Picture, Placed, SamplerConfig, TextureConfig, settings_of};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::layout::{Kind, words};
+use crate::layout::Kind;
 use crate::shader::{Global, Resource, Sample, StageKind};
-use crate::source::{Files, shown};
 
-/// A bound texture, and how a sampler that has no config reads it.
 pub struct Bound {
+    pub name: String,
     pub binding: Binding,
     pub filterable: bool,
-    pub sampling: SamplerConfig,
     pub origin: Origin,
+    /// How the config says to read it, and with which keys.
+    pub config: SamplerConfig,
+    pub keys: Keys,
+    /// How it would like to be read otherwise: one way, or one for each material. None does not mind.
+    likings: Vec<Option<Sampling>>,
 }
 
-/// The material's texture that a name asks for.
-fn map_of(name: &str) -> Option<Map> {
-    let parts = words(name);
-    let has = |known: &[&str]| parts.iter().any(|word| known.iter().any(|start| word.starts_with(start)));
-    Some(match () {
-        () if has(&["normal", "bump", "nrm"]) || parts.first().is_some_and(|word| word == "n") => Map::Normal,
-        () if has(&["metal", "rough"]) || parts.contains(&"orm".into()) => Map::MetallicRoughness,
-        () if has(&["emissi"]) => Map::Emissive,
-        () if has(&["occlusion"]) || parts.contains(&"ao".into()) => Map::Occlusion,
-        () if has(&["diffuse", "albedo", "base", "color", "colour", "main"])
-            || parts.iter().all(|word| word.len() == 1 || word.starts_with("tex")) =>
-        {
-            Map::BaseColor
+impl Bound {
+    fn new(global: &Global, config: &TextureConfig, binding: Binding, origin: Origin) -> Self {
+        Self {
+            name: global.name.clone(),
+            binding,
+            filterable: true,
+            origin,
+            config: config.sampler,
+            keys: config.keys.clone(),
+            likings: vec![None],
         }
-        () => return None,
-    })
-}
+    }
 
-fn holds_data(name: &str) -> bool {
-    let is_data = words(name).iter().any(|word| {
-        ["height", "displace", "mask", "noise", "lut", "depth"].iter().any(|start| word.starts_with(start))
-    });
-    is_data || matches!(map_of(name), Some(Map::Normal | Map::MetallicRoughness | Map::Occlusion))
+    pub fn liking(&self, material: usize) -> Option<Sampling> {
+        *self.likings.get(material).unwrap_or(&self.likings[0])
+    }
 }
 
 impl Builder<'_, '_> {
     fn texture_config(&self, outline: &Outline, name: &str) -> TextureConfig {
-        settings_of(&outline.config.textures, name)
-            .or(settings_of(&self.config.textures, name))
-            .cloned()
-            .unwrap_or_default()
+        let shared = settings_of(&self.config.textures, name).cloned().unwrap_or_default();
+        match settings_of(&outline.config.textures, name) {
+            Some(own) => own.over(shared),
+            None => shared,
+        }
+    }
+
+    /// Warns of those of a texture's keys that the config has.
+    fn warn_of_idle_keys(&mut self, config: &TextureConfig, keys: &[&str], reason: &str) {
+        for key in keys {
+            self.warn_of_idle_key(&config.keys, key, reason);
+        }
     }
 
     pub(super) fn storage_texture(&mut self, pass: usize, global: &Global) -> Result<usize> {
@@ -90,99 +93,141 @@ impl Builder<'_, '_> {
         Ok(index)
     }
 
-    pub(super) fn texture(&mut self, pass: usize, global: &Global) -> Result<Bound> {
+    /// `is_sampled` says that the pass reads it through a sampler.
+    pub(super) fn texture(&mut self, pass: usize, global: &Global, is_sampled: bool) -> Result<Bound> {
         let Resource::Texture { dimension, sample, multisampled } = global.resource else {
             unreachable!("the caller matched it")
         };
         let config = self.texture_config(&self.outlines[pass], &global.name);
-        let origin = |known: &str| if config.picture.is_some() { Origin::Config } else { Origin::Known(known.into()) };
         if let Some(index) = self.source_target(pass, global, &config)? {
-            let target = &self.targets[index];
-            let kind = match target.format.sample_type(None, Some(self.capabilities.features)) {
-                Some(wgt::TextureSampleType::Float { filterable }) => (Sample::Number(Kind::Float), filterable),
-                Some(wgt::TextureSampleType::Sint) => (Sample::Number(Kind::Signed), false),
-                Some(wgt::TextureSampleType::Uint) => (Sample::Number(Kind::Unsigned), false),
-                _ if sample == Sample::Depth => (sample, false),
-                _ => (Sample::Number(Kind::Float), false),
-            };
-            if kind.0 != sample
-                || multisampled
-                || (target.dimension != dimension
-                    && (target.dimension, dimension) != (Dimension::D2Array, Dimension::Cube))
-            {
-                return Err(Diagnostic::error(
-                    "binding",
-                    format!("`{}` cannot read `{}`, which is {:?}", global.name, target.name, target.format),
-                )
-                .at(global.span.clone(), "")
-                .help(
-                    "declare a texture of the same kind: `texture_2d<f32>` for a picture, `texture_depth_2d` for depth",
-                ));
-            }
-            let origin = origin(&format!("the output of `{}`", target.name));
-            let last_frame = self.is_written_from(pass, index);
-            self.targets[index].has_history |= last_frame;
-            self.sampled_targets.push(index);
-            let sampling =
-                SamplerConfig { wrap: config.sampler.wrap.or(Some(AddressMode::ClampToEdge)), ..config.sampler };
-            return Ok(Bound { binding: Binding::Target { index, last_frame }, filterable: kind.1, sampling, origin });
+            return self.target_texture(pass, global, &config, index);
         }
+        self.warn_of_idle_keys(&config, &["output"], "this texture reads no pass");
         let takes_pictures = sample == Sample::Number(Kind::Float)
             && !multisampled
             && !matches!(dimension, Dimension::D1 | Dimension::D3);
-        if !takes_pictures {
-            if config.picture.is_some() {
-                return Err(Diagnostic::error("binding", format!("`{}` cannot show an image", global.name))
-                    .at(global.span.clone(), "")
-                    .help("declare it as a 2D, array or cube texture of `f32`, or take it out of the config"));
-            }
-            return Ok(self.blank(global, dimension, sample, multisampled));
+        if takes_pictures {
+            return self.picture_texture(global, &config, dimension, is_sampled);
         }
-        let map = map_of(&global.name).filter(|_| config.picture.is_none() && dimension == Dimension::D2);
+        if config.picture.is_some() {
+            return Err(Diagnostic::error("binding", format!("`{}` cannot show an image", global.name))
+                .at(global.span.clone(), "")
+                .help("declare it as a 2D, array or cube texture of `f32`, or take it out of the config"));
+        }
+        self.warn_of_idle_keys(&config, &["srgb", "mipmaps"], "this texture shows no image");
+        let (index, filterable) = self.blank(global, dimension, sample, multisampled);
+        let binding = Binding::Target { index, last_frame: false, mipmaps: false };
+        Ok(Bound { filterable, ..Bound::new(global, &config, binding, Origin::Default) })
+    }
+
+    /// A texture that reads the output of a pass, or a storage texture.
+    fn target_texture(&mut self, pass: usize, global: &Global, config: &TextureConfig, index: usize) -> Result<Bound> {
+        let Resource::Texture { dimension, sample, multisampled } = global.resource else {
+            unreachable!("the caller matched it")
+        };
+        let target = &self.targets[index];
+        let (kind, filterable) = match target.format.sample_type(None, Some(self.capabilities.features)) {
+            Some(wgt::TextureSampleType::Float { filterable }) => (Sample::Number(Kind::Float), filterable),
+            Some(wgt::TextureSampleType::Sint) => (Sample::Number(Kind::Signed), false),
+            Some(wgt::TextureSampleType::Uint) => (Sample::Number(Kind::Unsigned), false),
+            _ if sample == Sample::Depth => (sample, false),
+            _ => (Sample::Number(Kind::Float), false),
+        };
+        let has_same_shape =
+            target.dimension == dimension || (target.dimension == Dimension::D2Array && dimension == Dimension::Cube);
+        if kind != sample || multisampled || !has_same_shape {
+            return Err(Diagnostic::error(
+                "binding",
+                format!("`{}` cannot read `{}`, which is {:?}", global.name, target.name, target.format),
+            )
+            .at(global.span.clone(), "")
+            .help(
+                "declare a texture of the same kind: `texture_2d<f32>` for a picture, `texture_depth_2d` for depth",
+            ));
+        }
+        let origin = match config.picture {
+            Some(_) => Origin::Config,
+            None => Origin::Known(format!("the output of `{}`", target.name)),
+        };
+        // Each level is drawn from the one above it.
+        let usages = target.format.guaranteed_format_features(self.capabilities.features).allowed_usages;
+        let can_have_mipmaps =
+            filterable && target.dimension == Dimension::D2 && usages.contains(wgt::TextureUsages::RENDER_ATTACHMENT);
+        let mipmaps = config.mipmaps == Some(true) && can_have_mipmaps;
+        if config.mipmaps == Some(true) && !can_have_mipmaps {
+            self.warn_of_idle_keys(config, &["mipmaps"], "only a 2D target that this device can filter has them");
+        }
+        self.warn_of_idle_keys(config, &["srgb"], "the `format` of a pass says how it keeps its colours");
+
+        let last_frame = self.is_written_from(pass, index);
+        self.targets[index].has_history |= last_frame;
+        self.targets[index].has_mipmaps |= mipmaps;
+        self.sampled_targets.push(index);
+        let likings = vec![Some(Sampling::default().with_wrap(AddressMode::ClampToEdge))];
+        Ok(Bound {
+            filterable,
+            likings,
+            ..Bound::new(global, config, Binding::Target { index, last_frame, mipmaps }, origin)
+        })
+    }
+
+    /// A texture that shows an image, a colour, a pattern or a map of the mesh's materials.
+    fn picture_texture(
+        &mut self,
+        global: &Global,
+        config: &TextureConfig,
+        dimension: Dimension,
+        is_sampled: bool,
+    ) -> Result<Bound> {
         let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
-        let dropped = self
-            .request
-            .picture
-            .clone()
-            .filter(|_| is_cube || !holds_data(&global.name))
-            .filter(|_| *self.dropped_on.get_or_insert(global.name.clone()) == global.name);
-        let dropped =
-            dropped.zip(global.span.clone()).map(|(value, span)| Picture::Files(vec![Placed { value, span }]));
-        let map = map.filter(|_| dropped.is_none());
-        let picture = dropped.or(config.picture.clone()).unwrap_or(match map {
+        let chosen = self.dropped_picture(global, is_cube).or(config.picture.clone());
+        let map = map_of(&global.name).filter(|_| chosen.is_none() && dimension == Dimension::D2);
+        let origin = if chosen.is_some() { Origin::Config } else { Origin::Default };
+        let picture = chosen.unwrap_or(match map {
             _ if is_cube => Picture::Sky,
-            Some(Map::Normal) => Picture::FlatNormal,
-            Some(Map::Emissive) => Picture::Color([0.0, 0.0, 0.0, 1.0]),
-            Some(Map::MetallicRoughness) => Picture::Color([1.0, 0.5, 0.0, 1.0]),
-            Some(Map::Occlusion) => Picture::Color([1.0; 4]),
-            _ if words(&global.name).contains(&"noise".into()) => Picture::Noise,
+            Some(map) if map != Map::BaseColor => Picture::Color(map.neutral()),
+            _ if is_noise(&global.name) => Picture::Noise,
             _ => Picture::Checker,
         });
-        let is_file = matches!(picture, Picture::Files(_));
-        let from_mesh = map.is_some_and(|map| self.geometry.mesh.parts.iter().any(|part| part.maps.contains_key(&map)));
-        let srgb = config
-            .srgb
-            .unwrap_or(self.config.srgb != Some(false) && picture != Picture::Noise && !holds_data(&global.name));
-        let pixels = self.pixels(
-            &picture,
-            dimension,
-            Treatment { srgb, mipmaps: config.mipmaps.unwrap_or(is_file || picture == Picture::Sky) },
-        )?;
-        let crisp = (picture == Picture::Checker && !from_mesh).then_some(FilterMode::Nearest);
-        let origin = if from_mesh {
-            Origin::Known("the mesh's material".into())
-        } else if is_file || config.picture.is_some() {
-            Origin::Config
-        } else {
-            Origin::Default
+        let holds_colors = self.config.srgb != Some(false) && picture != Picture::Noise && !holds_data(&global.name);
+        let filters_float32 = self.capabilities.features.contains(wgt::Features::FLOAT32_FILTERABLE);
+        let mut treatment = Treatment {
+            srgb: config.srgb.unwrap_or(holds_colors),
+            mipmaps: config.mipmaps.unwrap_or(matches!(picture, Picture::Files(_) | Picture::Sky)),
+            allows_float32: filters_float32 || !is_sampled,
         };
-        let sampling = SamplerConfig { filter: config.sampler.filter.or(crisp), ..config.sampler };
-        Ok(Bound {
-            binding: Binding::Pixels { pixels, map: map.filter(|_| from_mesh) },
-            filterable: true,
-            sampling,
-            origin,
-        })
+        let is_filterable = |pixels: &Pixels| filters_float32 || pixels.format != TextureFormat::Rgba32Float;
+
+        if let Some(map) = map.filter(|map| self.geometry.mesh.has(*map)) {
+            treatment.mipmaps = config.mipmaps.unwrap_or(true);
+            let baked = self.loader.map(&self.mesh_choice, map, treatment)?;
+            baked.warnings.iter().for_each(|warning| self.warn(warning.clone()));
+            self.uv_needs.maps.insert(map);
+            let binding = Binding::ByMaterial(baked.by_material.iter().cloned().map(Binding::Pixels).collect());
+            return Ok(Bound {
+                filterable: baked.by_material.iter().all(|pixels| is_filterable(pixels)),
+                likings: self.geometry.mesh.materials.iter().map(|material| material.sampling(map)).collect(),
+                ..Bound::new(global, config, binding, Origin::Known("the mesh's material".into()))
+            });
+        }
+        let pixels = self.pixels(&picture, dimension, treatment)?;
+        let liking = match picture {
+            Picture::Checker => Some(Sampling::default().with_filter(FilterMode::Nearest)),
+            Picture::Color(_) | Picture::Hex(_) | Picture::FlatNormal => None,
+            _ => Some(Sampling::default()),
+        };
+        let filterable = is_filterable(&pixels);
+        Ok(Bound { filterable, likings: vec![liking], ..Bound::new(global, config, Binding::Pixels(pixels), origin) })
+    }
+
+    /// The image that was dropped on the window, if this is the first texture that holds colours.
+    fn dropped_picture(&mut self, global: &Global, is_cube: bool) -> Option<Picture> {
+        let value = self.request.picture.clone()?;
+        if (!is_cube && holds_data(&global.name)) || *self.dropped_on.get_or_insert(global.name.clone()) != global.name
+        {
+            return None;
+        }
+        Some(Picture::Files(vec![Placed { value, span: global.span.clone()? }]))
     }
 
     /// The pass output or storage texture that a texture reads, by its config or by its name.
@@ -224,12 +269,10 @@ impl Builder<'_, '_> {
             Some(_) => Ok(None),
             None if multisampled => Ok(None),
             None => {
-                let is_feedback = ["previousframe", "prevframe", "lastframe", "backbuffer", "feedback"]
-                    .contains(&crate::layout::plain(&global.name).as_str());
                 // A picture that a compute stage paints is there to be seen, under whatever name.
                 let is_plain = dimension == Dimension::D2
                     && sample == Sample::Number(Kind::Float)
-                    && !self.outlines[pass].has_shapes();
+                    && (!self.outlines[pass].has_shapes() || self.draws_quad(pass));
                 let is_shown = is_plain
                     && self.outlines[pass].stage(StageKind::Fragment).is_some()
                     && self.config.passes.is_empty();
@@ -240,7 +283,7 @@ impl Builder<'_, '_> {
                         && !self.sampled_targets.contains(index)
                         && matches!(target.format.sample_type(None, None), Some(wgt::TextureSampleType::Float { .. }))
                 });
-                Ok(named(&global.name).or(output_of(pass).filter(|_| is_feedback)).or(painted))
+                Ok(named(&global.name).or(output_of(pass).filter(|_| is_feedback(&global.name))).or(painted))
             }
         }
     }
@@ -257,7 +300,8 @@ impl Builder<'_, '_> {
         writes(pass) || (self.targets[target].kind != TargetKind::Storage && !(0..pass).any(writes))
     }
 
-    fn blank(&mut self, global: &Global, dimension: Dimension, sample: Sample, multisampled: bool) -> Bound {
+    /// A target that nothing writes, and whether it can be filtered.
+    fn blank(&mut self, global: &Global, dimension: Dimension, sample: Sample, multisampled: bool) -> (usize, bool) {
         let format = match sample {
             Sample::Depth => DEPTH_FORMAT,
             Sample::Number(Kind::Signed) => TextureFormat::Rgba8Sint,
@@ -268,111 +312,6 @@ impl Builder<'_, '_> {
         let name = format!("{} (blank {})", global.name, self.targets.len());
         let index = targets::add(&mut self.targets, name, format, Extent::Fixed([1, 1, layers]), TargetKind::Blank);
         (self.targets[index].dimension, self.targets[index].samples) = (dimension, if multisampled { 4 } else { 1 });
-        let filterable = format == TextureFormat::Rgba8Unorm && !multisampled;
-        Bound {
-            binding: Binding::Target { index, last_frame: false },
-            filterable,
-            sampling: SamplerConfig::default(),
-            origin: Origin::Default,
-        }
+        (index, format == TextureFormat::Rgba8Unorm && !multisampled)
     }
-
-    fn pixels(&mut self, picture: &Picture, dimension: Dimension, treatment: Treatment) -> Result<Arc<Pixels>> {
-        let recipe = match picture {
-            Picture::Files(paths) => format!("{:?}", paths.iter().map(|path| &path.value).collect::<Vec<_>>()),
-            generated => format!("{generated:?}"),
-        };
-        let build = |files: &mut Files| Ok(layers(picture, dimension, treatment.srgb, files)?.into_pixels(treatment));
-        let made = self.loader.caches.pixels.get((recipe, dimension, treatment), self.loader.files, build);
-        let Picture::Files(paths) = picture else { return made };
-        let place = |error: &Diagnostic| {
-            paths.iter().find(|path| Some(&*path.value) == error.path()).unwrap_or(&paths[0]).span.clone()
-        };
-        let pixels = made.map_err(|error| named_here(error.clone(), &place(&error)))?;
-        let most = self.capabilities.limits.max_texture_dimension_2d;
-        if pixels.width.max(pixels.height) > most {
-            let message = format!("`{}` is {} by {} pixels", shown(&paths[0].value), pixels.width, pixels.height);
-            return Err(Diagnostic::error("device", message)
-                .at(paths[0].span.clone(), "")
-                .help(format!("this device takes {most} a side: scale it down")));
-        }
-        Ok(pixels)
-    }
-
-    /// `textures` are those that the sampler reads in this pass.
-    pub(super) fn sampler(
-        &self,
-        global: &Global,
-        comparison: bool,
-        textures: &[&Bound],
-    ) -> (Sampler, wgt::SamplerBindingType) {
-        let own = settings_of(&self.config.samplers, &global.name).copied().unwrap_or_default();
-        let filters = comparison || textures.iter().all(|texture| texture.filterable);
-        let filter = own.filter.or(textures.iter().find_map(|texture| texture.sampling.filter));
-        let wrap =
-            own.wrap.or(textures.iter().find_map(|texture| texture.sampling.wrap)).unwrap_or(AddressMode::Repeat);
-        let ty = match (comparison, filters) {
-            (true, _) => wgt::SamplerBindingType::Comparison,
-            (false, true) => wgt::SamplerBindingType::Filtering,
-            (false, false) => wgt::SamplerBindingType::NonFiltering,
-        };
-        (
-            Sampler {
-                filter: if filters { filter.unwrap_or(FilterMode::Linear) } else { FilterMode::Nearest },
-                wrap,
-                comparison,
-            },
-            ty,
-        )
-    }
-}
-
-fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files) -> Result<Layers> {
-    let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
-    let flat = match picture {
-        Picture::Sky if is_cube => return Ok(patterns::sky()),
-        Picture::Sky => patterns::sky().first_only(),
-        Picture::Noise => patterns::noise(),
-        Picture::FlatNormal => Layers::plain(patterns::FLAT_NORMAL, false),
-        Picture::Color(color) => Layers::plain(*color, srgb),
-        Picture::Checker | Picture::Pass(_) => patterns::checker(),
-        Picture::Files(paths) => {
-            let refuse = |message: String, help: &str| Err(Diagnostic::error("asset", message).help(help));
-            match (dimension, paths.len()) {
-                (Dimension::D2, 2..) => {
-                    return refuse(
-                        format!("a `texture_2d` takes one image, and here are {}", paths.len()),
-                        "declare a `texture_2d_array`",
-                    );
-                }
-                (Dimension::Cube, 2..=5 | 7..) => {
-                    return refuse(
-                        format!("a cube has six faces, and here are {}", paths.len()),
-                        "list +X, -X, +Y, -Y, +Z and -Z, or one panorama",
-                    );
-                }
-                _ => {}
-            }
-            let images = paths.iter().map(|path| load_picture(&path.value, files)).collect::<Result<Vec<_>>>()?;
-            let size = |index: usize| (images[index].width(), images[index].height());
-            let wanted = if is_cube && images.len() > 1 { (size(0).0, size(0).0) } else { size(0) };
-            if let Some(odd) = (0..images.len()).find(|index| size(*index) != wanted) {
-                let message = format!(
-                    "`{}` is {} by {} pixels, not {} by {}",
-                    shown(&paths[odd].value),
-                    size(odd).0,
-                    size(odd).1,
-                    wanted.0,
-                    wanted.1
-                );
-                return refuse(message, "the layers of a texture have one size, and a cube's are square")
-                    .map_err(|error| error.in_file(&paths[odd].value));
-            }
-            if images.len() > 1 {
-                return Ok(Layers::new(images, srgb));
-            }
-            Layers::new(images, srgb)
-        }
-    };
-    Ok(if is_cube { flat.wrap_around_cube() } else { flat })
 }

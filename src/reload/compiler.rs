@@ -1,10 +1,11 @@
 //! The pipelines that have been compiled, and the two lanes that compile more.
 //!
-//! A compile cannot be cancelled. Saves get threads of their own, so that none waits behind a twin, and what
-//! finishes late only fills the cache: the worker asks again for whatever is newest.
+//! A compile cannot be cancelled. Saves get threads of their own, so that none waits behind a twin or behind a compile
+//! that is no longer wanted. What finishes late only fills the cache: the worker asks again for whatever is newest.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Result, contain};
 use crate::gpu::{Gpu, Pipeline, Warmer};
@@ -14,10 +15,15 @@ use crate::threads::{lanes, spawn};
 /// Beside those in use, for undo.
 const PIPELINES_KEPT: usize = 16;
 
+/// A compile that has taken this long and is no longer wanted gives up its lane. Shorter ones are worth waiting for,
+/// since quick saves would else crowd the cores.
+const PATIENCE: Duration = Duration::from_millis(500);
+/// How many such compiles may go on beside the lanes. Each can take gigabytes.
+const MOST_ABANDONED: usize = 8;
+
 pub struct Compiled {
     /// Of the program that was asked for. The pipeline may be its draft.
     key: u64,
-    in_background: bool,
     pipeline: Result<Arc<Pipeline>>,
 }
 
@@ -36,34 +42,65 @@ pub struct Compiler {
     /// With the turn at which each was last asked for.
     cache: HashMap<u64, (Result<Arc<Pipeline>>, u64)>,
     turn: u64,
-    for_saves: HashSet<u64>,
+    /// The compiles that are going on, by the keys of their programs.
+    running: HashMap<u64, Compile>,
     background: Option<mpsc::Sender<Job>>,
-    background_is_busy: bool,
+}
+
+struct Compile {
+    since: Instant,
+    lane: Lane,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lane {
+    Save,
+    Background,
+    Abandoned,
 }
 
 impl Compiler {
     pub fn new(gpu: &Gpu, deliver: impl Fn(Compiled) + Send + Sync + 'static) -> Self {
-        let (cache, for_saves) = Default::default();
         Self {
             gpu: gpu.clone(),
             deliver: Arc::new(deliver),
-            cache,
+            cache: HashMap::new(),
             turn: 0,
-            for_saves,
+            running: HashMap::new(),
             background: None,
-            background_is_busy: false,
         }
     }
 
-    pub fn finish(&mut self, Compiled { key, in_background, pipeline }: Compiled) {
-        if in_background {
-            self.background_is_busy = false;
-        } else {
-            self.for_saves.remove(&key);
-        }
+    pub fn finish(&mut self, Compiled { key, pipeline }: Compiled) {
+        self.running.remove(&key);
         self.cache
             .entry(pipeline.as_ref().map_or(key, |pipeline| pipeline.program.key))
             .or_insert((pipeline, self.turn));
+    }
+
+    fn count(&self, lane: Lane) -> usize {
+        self.running.values().filter(|compile| compile.lane == lane).count()
+    }
+
+    /// Frees the lanes of the long compiles that none of `plans` needs, and says whether there were any.
+    pub fn abandon_others(&mut self, plans: &[&Arc<Plan>]) -> bool {
+        let passes = || plans.iter().flat_map(|plan| &plan.passes);
+        let room = MOST_ABANDONED.saturating_sub(self.count(Lane::Abandoned));
+        let unwanted = self.running.iter_mut().filter(|(key, compile)| {
+            compile.lane != Lane::Abandoned
+                && compile.since.elapsed() > PATIENCE
+                && !passes().any(|pass| pass.exact.key == **key || pass.shape() == **key)
+        });
+        let mut has_freed = false;
+        for (_, compile) in unwanted.take(room) {
+            if compile.lane == Lane::Background {
+                // Its thread ends after this compile, and the next one gets another.
+                self.background = None;
+            }
+            compile.lane = Lane::Abandoned;
+            has_freed = true;
+        }
+        has_freed
     }
 
     fn cached(&mut self, key: u64) -> Option<Result<Arc<Pipeline>>> {
@@ -73,24 +110,36 @@ impl Compiler {
     }
 
     /// A pipeline for each pass: the exact one, or else its draft or its twin. It starts to compile those that have none.
-    pub fn ask(&mut self, plan: &Plan) -> Readiness {
+    /// Feedback and storage can go on beside a preview only if some exact scene `has_run` already.
+    pub fn ask(&mut self, plan: &Arc<Plan>, has_run: bool) -> Readiness {
         self.turn += 1;
         let mut pipelines = vec![];
-        for pass in &plan.passes {
+        for (index, pass) in plan.passes.iter().enumerate() {
+            let allows_preview = has_run || !plan.leaves_traces(index);
             let previews = [pass.exact.draft_key(), pass.shape()].map(|key| self.cached(key).and_then(Result::ok));
-            match (self.cached(pass.exact.key), previews.into_iter().flatten().next()) {
+            let preview = previews.into_iter().flatten().next().filter(|_| allows_preview);
+            match (self.cached(pass.exact.key), preview) {
                 (Some(Err(error)), _) => return Readiness::Failed(error.at(pass.span.clone(), "in this pass")),
                 (Some(Ok(pipeline)), _) | (None, Some(pipeline)) => pipelines.push(pipeline),
-                _ if self.for_saves.len() < lanes() && self.for_saves.insert(pass.exact.key) => {
-                    let (gpu, program, deliver) = (self.gpu.clone(), pass.exact.clone(), self.deliver.clone());
-                    spawn("compile", move || {
-                        deliver(Compiled { key: program.key, in_background: false, pipeline: soonest(&gpu, &program) })
-                    });
-                }
-                _ => {}
+                (None, None) => self.start_for_save(plan, index, allows_preview),
             }
         }
         if pipelines.len() == plan.passes.len() { Readiness::Ready(pipelines) } else { Readiness::Compiling }
+    }
+
+    /// Unless it is going on already, or must wait for a lane.
+    fn start_for_save(&mut self, plan: &Arc<Plan>, pass: usize, allows_draft: bool) {
+        let key = plan.passes[pass].exact.key;
+        // The background lane has the lowest priority, so a save does not wait for its compile of the same program.
+        let is_going_on = self.running.get(&key).is_some_and(|compile| compile.lane != Lane::Background);
+        if is_going_on || self.count(Lane::Save) >= lanes() {
+            return;
+        }
+        if self.running.insert(key, Compile { since: Instant::now(), lane: Lane::Save }).is_some() {
+            self.background = None;
+        }
+        let (gpu, plan, deliver) = (self.gpu.clone(), plan.clone(), self.deliver.clone());
+        spawn("compile", move || deliver(Compiled { key, pipeline: soonest(&gpu, &plan, pass, allows_draft) }));
     }
 
     /// Starts on one program of the plan that is missing, if the lane is free. Says whether any is missing.
@@ -100,16 +149,18 @@ impl Compiler {
         let twins = plan.passes.iter().enumerate().rev().filter_map(|(index, pass)| Some((index, pass.twin.as_ref()?)));
         let missing = exact
             .chain(twins)
-            .find(|(_, program)| !self.cache.contains_key(&program.key) && !self.for_saves.contains(&program.key));
-        if let (Some((index, program)), false) = (missing, self.background_is_busy) {
+            .find(|(_, program)| !self.cache.contains_key(&program.key) && !self.running.contains_key(&program.key));
+        if let (Some((index, program)), false) = (missing, self.is_preparing()) {
             let lane = self.background.get_or_insert_with(|| background_lane(self.gpu.clone(), self.deliver.clone()));
-            self.background_is_busy = lane.send((plan.clone(), index, program.clone())).is_ok();
+            if lane.send((plan.clone(), index, program.clone())).is_ok() {
+                self.running.insert(program.key, Compile { since: Instant::now(), lane: Lane::Background });
+            }
         }
         missing.is_some()
     }
 
     pub fn is_preparing(&self) -> bool {
-        self.background_is_busy
+        self.count(Lane::Background) > 0
     }
 
     /// `in_use` is how many passes the plans at hand have.
@@ -130,9 +181,24 @@ pub fn release_freed_memory() {
     };
 }
 
-fn soonest(gpu: &Gpu, program: &Arc<Program>) -> Result<Arc<Pipeline>> {
-    let draft = contain("naga", "".as_ref(), || Ok(program.draft(&gpu.capabilities))).ok().flatten();
-    draft.and_then(|draft| Pipeline::compile(gpu, &draft).ok()).map_or_else(|| Pipeline::compile(gpu, program), Ok)
+fn soonest(gpu: &Gpu, plan: &Plan, pass: usize, allows_draft: bool) -> Result<Arc<Pipeline>> {
+    let compile = |program: &Arc<Program>| {
+        // lavapipe would compile inside the first frame, which no later save could then get past.
+        if gpu.capabilities.software && program.stages.iter().any(|code| code.may_compile_slowly()) {
+            warm(Warmer::new(gpu).as_ref(), plan, pass, program);
+        }
+        Pipeline::compile(gpu, program)
+    };
+    let exact = &plan.passes[pass].exact;
+    let make_draft = || contain("naga", "".as_ref(), || Ok(exact.draft(&gpu.capabilities))).ok().flatten();
+    let draft = if allows_draft { make_draft() } else { None };
+    draft.and_then(|draft| compile(&draft).ok()).map_or_else(|| compile(exact), Ok)
+}
+
+fn warm(warmer: Option<&Warmer>, plan: &Plan, pass: usize, program: &Arc<Program>) {
+    if let Some(Err(error)) = warmer.map(|warmer| warmer.warm(plan, pass, program)) {
+        log::debug!("warming a pipeline: {}", error.short());
+    }
 }
 
 fn background_lane(gpu: Gpu, deliver: Deliver) -> mpsc::Sender<Job> {
@@ -143,10 +209,8 @@ fn background_lane(gpu: Gpu, deliver: Deliver) -> mpsc::Sender<Job> {
         let _ = rustix::process::nice(19);
         let warmer = Warmer::new(&gpu);
         for (plan, pass, program) in jobs {
-            if let Some(Err(error)) = warmer.as_ref().map(|warmer| warmer.warm(&plan, pass, &program)) {
-                log::debug!("warming a pipeline: {}", error.short());
-            }
-            deliver(Compiled { key: program.key, in_background: true, pipeline: Pipeline::compile(&gpu, &program) });
+            warm(warmer.as_ref(), &plan, pass, &program);
+            deliver(Compiled { key: program.key, pipeline: Pipeline::compile(&gpu, &program) });
         }
     });
     sender

@@ -141,9 +141,10 @@ impl Player {
             let is_new = !self.proven.as_ref().is_some_and(|proven| Arc::ptr_eq(proven, &loaded));
             let plan = &loaded.scene.plan;
             // A frame that is cut short would spoil feedback and storage, so a few pixels go first, on stores of their own.
-            let has_stores = plan.has_state() || !plan.buffers.is_empty();
-            let needs_trial =
-                is_new && self.proven.is_some() && has_stores && plan.passes.iter().any(|pass| pass.reports_loops());
+            let needs_trial = is_new
+                && self.proven.is_some()
+                && plan.has_stores()
+                && plan.passes.iter().any(|pass| pass.reports_loops());
             let trial = if needs_trial {
                 Renderer::new(&self.gpu).draw(&loaded.scene, &Frame { size: [16, 16], ..frame.clone() }, true)
             } else {

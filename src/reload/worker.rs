@@ -159,6 +159,7 @@ impl Worker {
                 changes.resaved.into_iter().for_each(|path| self.saves.repeat(path, noticed));
                 is_stale = true;
             }
+            is_stale |= self.abandon_old_compiles();
             if std::mem::take(&mut is_stale) || (self.holds_error && !self.watch.is_unsettled()) {
                 self.reconcile();
             }
@@ -172,6 +173,13 @@ impl Worker {
                 }
             }
         }
+    }
+
+    /// Says whether a save that waits for a lane can now have one.
+    fn abandon_old_compiles(&mut self) -> bool {
+        let plans: Vec<_> =
+            self.compiling.iter().chain(self.running.iter().map(|running| &running.scene.plan)).collect();
+        self.compiler.abandon_others(&plans) && self.compiling.is_some()
     }
 
     /// Whether the answer may be another now. None to stop.
@@ -301,9 +309,10 @@ impl Worker {
         let mut attempt = Attempt { snapshot, diagnostics: analysis.diagnostics, scene: None, compiling: None };
         let Some(plan) = analysis.plan else { return attempt };
         let refusal = self.refusals.iter().find(|refusal| refusal.covers(&attempt.snapshot, self.revision));
-        let failure = match refusal
-            .map_or_else(|| self.compiler.ask(&plan), |refusal| Readiness::Failed(refusal.error.clone()))
-        {
+        let failure = match refusal.map_or_else(
+            || self.compiler.ask(&plan, self.running.is_some()),
+            |refusal| Readiness::Failed(refusal.error.clone()),
+        ) {
             Readiness::Failed(error) => Some(error),
             Readiness::Compiling => {
                 attempt.compiling = Some(plan);

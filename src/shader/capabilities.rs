@@ -1,6 +1,6 @@
 //! What a device can do, as an input to the analysis.
 
-use wgpu_types::{DownlevelFlags, Features, Limits};
+use wgpu_types::{Backend, DownlevelFlags, Features, Limits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capabilities {
@@ -9,6 +9,8 @@ pub struct Capabilities {
     pub limits: Limits,
     /// The device is lavapipe, which ends an invocation's loops by itself.
     pub software: bool,
+    /// None where no real device is meant.
+    pub backend: Option<Backend>,
 }
 
 impl Capabilities {
@@ -44,6 +46,7 @@ impl Capabilities {
             downlevel: DownlevelFlags::all(),
             limits: Limits::default(),
             software: false,
+            backend: None,
         }
     }
 

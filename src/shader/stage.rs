@@ -1,18 +1,21 @@
 //! One entry point as a module of its own, cut down to what it reaches and ready for a driver.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::{Arc, PoisonError};
 
 use naga::compact::{KeepUnused, compact};
 use naga::{Module, back::pipeline_constants::process_overrides};
-use wgpu_types::{DownlevelFlags, Features};
+use wgpu_types::{Backend, DownlevelFlags, Features};
 
 use super::{Capabilities, Entry, Shader, Slot, StageKind, Usage, ir};
 use crate::diagnostic::{Diagnostic, Result, contain};
 use crate::source::Span;
 
-/// lavapipe ends an invocation's loops by itself after 65,535 iterations in all, and says nothing.
+/// lavapipe ends loops by itself after 65,535 iterations in all, and says nothing.
 pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
+/// It also counts a pass through each loop that is not entered, so plain loops are trusted only well below that.
+const SOFTWARE_PLAIN_LOOP_LIMIT: u32 = SOFTWARE_LOOP_LIMIT / 2;
 
 /// A shader keeps this many stages, which is plenty for the passes of one config.
 const STAGES_KEPT: usize = 256;
@@ -20,6 +23,11 @@ const STAGES_KEPT: usize = 256;
 /// Where a twin reads its numbers. Every device has 1,000 bindings in a group, and people count from 0.
 pub fn numbers_slot(kind: StageKind) -> Slot {
     (0, 996 + u32::from(kind == StageKind::Fragment))
+}
+
+/// Where a stage reads the tables that were moved out of its code.
+fn tables_slot(kind: StageKind) -> Slot {
+    (0, 993 + u32::from(kind == StageKind::Fragment))
 }
 
 /// Where a stage reports a loop that ran out of its budget.
@@ -67,6 +75,10 @@ pub struct Stage {
     pub loops: Option<Loops>,
     /// The line whose value has replaced the colour.
     pub shown: Option<Span>,
+    /// For each sampler that wgslive has added, the slot of the one that it is a copy of.
+    pub sampler_copies: BTreeMap<Slot, Slot>,
+    /// A storage buffer with the large constants that were moved out of the code.
+    pub tables: Option<(Slot, Vec<u8>)>,
 }
 
 /// naga keeps every constant that has a name, and its value would then count as code.
@@ -82,21 +94,31 @@ impl Code {
         Arc::new(Self { kind, module, key: hasher.finish() })
     }
 
+    pub fn may_compile_slowly(&self) -> bool {
+        ir::may_compile_slowly(&self.module)
+    }
+
     /// A version that compiles sooner, if there is one.
     pub fn draft(&self, capabilities: &Capabilities) -> Option<Arc<Self>> {
         let validate = |module: &Module| capabilities.validator().validate(module).ok();
         let module = ir::draft(&self.module, &validate(&self.module)?)?;
         // Its own loops count against lavapipe's limit, and a barrier or a texel offset may not be valid in them.
-        let is_sound =
-            (!capabilities.software || ir::plainly_ends(&module, SOFTWARE_LOOP_LIMIT)) && validate(&module).is_some();
+        let is_sound = (!capabilities.software || ir::plainly_ends(&module, SOFTWARE_PLAIN_LOOP_LIMIT))
+            && validate(&module).is_some();
         is_sound.then(|| Self::new(self.kind, module))
     }
 }
 
 impl Loops {
-    /// The head of the loop that a report names.
+    /// Whether a report says that the driver ended a loop, and not the budget.
+    pub fn is_cut_by_driver(report: u32) -> bool {
+        ir::reported_loop(report).is_none()
+    }
+
+    /// The head of the loop that a report names, or else of the last outer one.
     pub fn place(&self, report: u32, shader: &Shader) -> Option<Span> {
-        let range = self.spans.get(ir::reported_loop(report))?.to_range()?;
+        let span = ir::reported_loop(report).map_or(self.spans.last(), |number| self.spans.get(number));
+        let range = span?.to_range()?;
         let keyword = range.end - shader.linked.text()[range].trim_start().len();
         let Span { source, range } = shader.linked.place(keyword..keyword + 1)?;
         let head = source.text[range.start..].split(['{', '\n']).next().unwrap_or_default().trim_end().len();
@@ -158,20 +180,53 @@ impl Shader {
                 .at(entry.span.clone(), "")
                 .help("a driver copies a function into each call: use a loop in place of repeated calls")
         })?;
+        let copies = ir::plan_copies(&self.module, capabilities.limits.max_samplers_per_shader_stage);
+        ir::use_copies(&mut module, &copies);
+        let sampler_copies = copies.into_iter().map(|(pair, copy)| (copy, pair.sampler)).collect();
         let info = capabilities
             .validator()
             .validate(&module)
             .map_err(|error| super::errors::from_validation(&error, &module, &self.linked))?;
         let usage = ir::usage(&module, &info);
-        let can_report = match entry.kind {
-            StageKind::Vertex => capabilities.features.contains(Features::VERTEX_WRITABLE_STORAGE),
-            StageKind::Fragment => capabilities.downlevel.contains(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE),
-            StageKind::Compute => true,
-        };
-        let spans = ir::guard(&mut module, options.loop_budget, can_report.then(|| report_slot(entry.kind)));
-        let loops = (!spans.is_empty()).then_some(Loops { spans, can_report });
+        let mut tables = None;
+        if capabilities.software {
+            let slot = tables_slot(entry.kind);
+            tables = ir::move_tables(&mut module, slot).map(|bytes| (slot, bytes));
+        }
+        let loops = guard_loops(&mut module, entry.kind, &usage, options.loop_budget, capabilities);
         let twin = ir::twin(&module, numbers_slot(entry.kind))
             .map(|(module, numbers)| Twin { code: Code::new(entry.kind, module), numbers });
-        Ok(Arc::new(Stage { exact: Code::new(entry.kind, module), twin, usage, loops, shown }))
+        Ok(Arc::new(Stage { exact: Code::new(entry.kind, module), twin, usage, loops, shown, sampler_copies, tables }))
     }
+}
+
+/// None if every loop plainly ends.
+fn guard_loops(
+    module: &mut Module,
+    kind: StageKind,
+    usage: &Usage,
+    budget: u32,
+    capabilities: &Capabilities,
+) -> Option<Loops> {
+    let can_report = match kind {
+        StageKind::Vertex => capabilities.features.contains(Features::VERTEX_WRITABLE_STORAGE),
+        StageKind::Fragment => capabilities.downlevel.contains(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE),
+        StageKind::Compute => true,
+    };
+    // Each `var<workgroup>` counts as 16 bytes or more.
+    let has_room = usage.workgroup_bytes + 16 <= capabilities.limits.max_compute_workgroup_storage_size.into();
+    let options = ir::GuardOptions {
+        budget,
+        report: can_report.then(|| report_slot(kind)),
+        most_unguarded: if capabilities.software { budget.min(SOFTWARE_PLAIN_LOOP_LIMIT) } else { budget },
+        lockstep: ir::Lockstep::of(module, has_room, capabilities.backend == Some(Backend::Dx12)),
+    };
+    let spans = ir::guard(module, options);
+    if spans.is_empty() {
+        return None;
+    }
+    if capabilities.software && can_report {
+        ir::report_cut_loops(module, report_slot(kind));
+    }
+    Some(Loops { spans, can_report })
 }

@@ -1,6 +1,6 @@
 //! A budget for the loops that do not plainly end, so that no shader can hang the GPU.
 //!
-//! An invocation has one budget for all of them. A loop that finds it spent reports and breaks. Invocations that
+//! An invocation has one budget for all of them, unless it must keep in [`Lockstep`]. A loop that finds it spent reports and breaks. Invocations that
 //! start after a report get no budget at all, so a runaway frame costs about as much as one runaway pixel.
 
 use naga::{
@@ -9,6 +9,7 @@ use naga::{
 };
 
 use super::build::{Writer, add_global, add_type, add_vec4, prepend};
+use super::lockstep::Lockstep;
 use super::trips::Counter;
 use super::visit;
 use crate::shader::Slot;
@@ -16,8 +17,9 @@ use crate::shader::Slot;
 /// A report has the loop's number in these low bits and its passes above, so the largest blames the longest run.
 const LOOP_BITS: u32 = 10;
 
-pub fn reported_loop(report: u32) -> usize {
-    (report % (1 << LOOP_BITS)) as usize
+/// None if the report names no loop, because the driver ended one.
+pub fn reported_loop(report: u32) -> Option<usize> {
+    (report != super::cut_check::CUT_SHORT).then_some((report % (1 << LOOP_BITS)) as usize)
 }
 
 /// Whether an invocation is sure to make no more passes than this through all its loops.
@@ -26,42 +28,93 @@ pub fn plainly_ends(module: &Module, budget: u32) -> bool {
     unguarded <= budget.into() && !guarded.contains(&true)
 }
 
-/// Guards the module's loops, and gives their places. With no `report` slot, a spent fragment turns magenta.
-pub fn guard(module: &mut Module, budget: u32, report: Option<Slot>) -> Vec<Span> {
-    if plainly_ends(module, budget) {
+#[derive(Clone, Copy)]
+pub struct GuardOptions {
+    pub budget: u32,
+    /// Without one, a spent fragment turns magenta.
+    pub report: Option<Slot>,
+    /// Plain loops need no guard up to this many passes in all.
+    pub most_unguarded: u32,
+    pub lockstep: Lockstep,
+}
+
+/// Guards the module's loops, and gives their places.
+pub fn guard(module: &mut Module, options: GuardOptions) -> Vec<Span> {
+    if plainly_ends(module, options.most_unguarded) {
         return vec![];
     }
-    let (mut guarded, unguarded) = choose(module, budget);
+    let (mut guarded, unguarded) = choose(module, options.budget);
     // Plain loops use up lavapipe's own limit too. If they could take much of the budget, they are counted as well.
-    let budget = if unguarded > u64::from(budget / 2) {
+    let budget = if unguarded > u64::from(options.budget / 2) {
         guarded.fill(true);
-        budget
+        options.budget
     } else {
-        budget - unguarded as u32
+        options.budget - unguarded as u32
     };
     let unsigned = add_type(module, TypeInner::Scalar(Scalar::U32));
-    let left = add_global(module, "budget", AddressSpace::Private, None, unsigned);
-    let report = report.map(|slot| {
+    let count = guarded.iter().filter(|is_guarded| **is_guarded).count();
+    // With one budget, a loop that differs between invocations would make all later ones differ.
+    let budget_count = if options.lockstep == Lockstep::NotNeeded { 1 } else { count };
+    let budgets: Vec<_> =
+        (0..budget_count).map(|_| add_global(module, "budget", AddressSpace::Private, None, unsigned)).collect();
+    let report = options.report.map(|slot| {
         let atomic = add_type(module, TypeInner::Atomic(Scalar::U32));
         let access = naga::StorageAccess::LOAD | naga::StorageAccess::STORE;
         add_global(module, "report", AddressSpace::Storage { access }, Some(slot), atomic)
     });
-    let mut guard = Guard { left, report, unsigned, guarded: guarded.into_iter(), spans: vec![] };
+    let mut guard = Guard { budgets: &budgets, report, unsigned, guarded: guarded.into_iter(), spans: vec![] };
     visit::functions_mut(module).for_each(|function| guard.add_to(function));
+    hand_out(module, &budgets, budget, report, options.lockstep);
+    if report.is_none() && module.entry_points[0].stage == naga::ShaderStage::Fragment {
+        mark_spent_pixels(module, budgets[0]);
+    }
+    guard.spans
+}
+
+/// Fills the budgets at the start of the entry point: with nothing, if a loop has been reported in this frame.
+fn hand_out(
+    module: &mut Module,
+    budgets: &[Handle<GlobalVariable>],
+    budget: u32,
+    report: Option<Handle<GlobalVariable>>,
+    lockstep: Lockstep,
+) {
+    let unsigned = add_type(module, TypeInner::Scalar(Scalar::U32));
+    let shared = (lockstep == Lockstep::InWorkgroup { has_room: true }).then(|| {
+        let atomic = add_type(module, TypeInner::Atomic(Scalar::U32));
+        add_global(module, "shared_report", AddressSpace::WorkGroup, None, atomic)
+    });
     let Function { expressions, body, .. } = &mut module.entry_points[0].function;
     prepend(expressions, body, |code| {
+        let reported = report.map(|report| code.read(report));
+        let zero = code.unsigned(0);
+        let agreed = match (reported, lockstep, shared) {
+            (Some(reported), Lockstep::NotNeeded, _) => Some(reported),
+            // Each invocation may have seen another report, so the workgroup settles on one.
+            (Some(value), _, Some(shared)) => {
+                let pointer = code.pointer(shared);
+                code.push(Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value, result: None });
+                let result =
+                    code.expressions.append(Expression::WorkGroupUniformLoadResult { ty: unsigned }, Span::UNDEFINED);
+                code.push(Statement::WorkGroupUniformLoad { pointer, result });
+                Some(result)
+            }
+            // Pixels cannot agree on anything, but a `discard` ends one without its flow counting as different.
+            (Some(reported), Lockstep::InQuad, _) => {
+                let condition = code.binary(reported, Op::NotEqual, zero);
+                let accept = Block::from_vec(vec![Statement::Kill]);
+                code.push(Statement::If { condition, accept, reject: Block::new() });
+                None
+            }
+            _ => None,
+        };
         let mut start = code.unsigned(budget);
-        if let Some(report) = report {
-            let (reported, zero) = (code.read(report), code.unsigned(0));
+        if let Some(reported) = agreed {
             let condition = code.binary(reported, Op::Equal, zero);
             start = code.add(Expression::Select { condition, accept: start, reject: zero });
         }
-        code.write(left, start);
+        budgets.iter().for_each(|budget| code.write(*budget, start));
     });
-    if report.is_none() && module.entry_points[0].stage == naga::ShaderStage::Fragment {
-        mark_spent_pixels(module, left);
-    }
-    guard.spans
 }
 
 /// For each loop, inner ones first, whether it needs the budget. And the most passes that an invocation makes in the
@@ -133,15 +186,16 @@ impl Survey {
     }
 }
 
-struct Guard {
-    left: Handle<GlobalVariable>,
+struct Guard<'a> {
+    /// One for all loops, or one for each.
+    budgets: &'a [Handle<GlobalVariable>],
     report: Option<Handle<GlobalVariable>>,
     unsigned: Handle<Type>,
     guarded: std::vec::IntoIter<bool>,
     spans: Vec<Span>,
 }
 
-impl Guard {
+impl Guard<'_> {
     fn add_to(&mut self, Function { expressions, body, local_variables, .. }: &mut Function) {
         visit::rewrite(body, &mut |mut statement, span, block| {
             if let Statement::Loop { body, .. } = &mut statement
@@ -160,7 +214,8 @@ impl Guard {
     }
 
     fn charge(&self, code: &mut Writer, passes: visit::Value) {
-        let (budget, zero, one) = (code.pointer(self.left), code.unsigned(0), code.unsigned(1));
+        let own_budget = self.budgets.get(self.spans.len()).unwrap_or(&self.budgets[0]);
+        let (budget, zero, one) = (code.pointer(*own_budget), code.unsigned(0), code.unsigned(1));
         let (left, so_far) = (code.load(budget), code.load(passes));
         let count = code.binary(so_far, Op::Add, one);
         let condition = code.binary(left, Op::LessEqual, one);

@@ -1,19 +1,28 @@
 //! Reading and rewriting naga's IR.
 
 mod build;
+mod cut_check;
 mod draft;
 mod guard;
+mod lockstep;
+mod rebuild;
+mod samplers;
 mod show;
 mod size;
+mod tables;
 mod trips;
 mod twin;
 mod usage;
 mod visit;
 
+pub use cut_check::report_cut_loops;
 pub use draft::draft;
-pub use guard::{guard, plainly_ends, reported_loop};
+pub use guard::{GuardOptions, guard, plainly_ends, reported_loop};
+pub use lockstep::Lockstep;
+pub use samplers::{plan_copies, use_copies};
 pub use show::show;
-pub use size::refuse_explosive_calls;
+pub use size::{may_compile_slowly, refuse_explosive_calls};
+pub use tables::move_tables;
 pub use twin::twin;
 pub use usage::{Indexed, Usage, usage};
 pub use visit::functions_mut;

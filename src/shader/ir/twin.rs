@@ -7,11 +7,12 @@ use std::collections::HashSet;
 use std::num::NonZeroU32;
 
 use naga::{
-    AddressSpace, Arena, ArraySize, Block, Constant, Expression, Function, GlobalVariable, Handle, Literal,
-    MathFunction, Module, Span, Statement, TypeInner,
+    AddressSpace, Arena, ArraySize, BinaryOperator as Op, Constant, Expression, Function, GlobalVariable, Handle,
+    Literal, MathFunction, Module, Span, TypeInner,
 };
 
 use super::build::{Writer, add_global, add_type, add_vec4, prepend};
+use super::rebuild::Rebuild;
 use super::visit::{self, Value};
 use crate::shader::Slot;
 
@@ -54,49 +55,38 @@ struct Lifter<'a> {
 }
 
 impl Lifter<'_> {
-    /// Builds the function's expressions anew, since an operand must come before its user.
     fn lift(&mut self, function: &mut Function) {
-        let old = function.expressions.take();
-        let fixed = whole_exponents(&old);
-        let mut prologue = Block::new();
-        let mut code = Writer { expressions: &mut function.expressions, block: &mut prologue };
-        let mut lifted = vec![None; old.len()];
-        for (value, expression) in old.iter() {
-            if expression.needs_pre_emit() && !fixed.contains(&value) && self.has_floats(&old, value) {
-                lifted[value.index()] = Some(self.copy(&old, value, &mut code));
-            }
+        let mut rebuild = Rebuild::start(function);
+        let fixed = whole_exponents(&rebuild.old);
+        let is_number = |(value, expression): &(Value, &Expression)| {
+            expression.needs_pre_emit() && !fixed.contains(value) && self.has_floats(&rebuild.old, *value)
+        };
+        let numbers: Vec<_> = rebuild.old.iter().filter(is_number).map(|(value, _)| value).collect();
+        for value in numbers {
+            let (old, mut code) = rebuild.prologue(function);
+            let read = self.copy(old, value, &mut code);
+            rebuild.replace(value, read);
         }
         // An initialiser must be constant, so `var x = 0.5` becomes a store.
+        let mut initialisers = vec![];
         for (variable, declared) in function.local_variables.iter_mut() {
-            if let Some(init) = declared.init.take_if(|init| self.has_floats(&old, *init)) {
-                let (value, pointer) =
-                    (self.copy(&old, init, &mut code), code.add(Expression::LocalVariable(variable)));
-                code.store(pointer, value);
-            }
+            let init = declared.init.take_if(|init| self.has_floats(&rebuild.old, *init));
+            initialisers.extend(init.map(|init| (variable, init)));
         }
-        let mut moved: Vec<Value> = Vec::with_capacity(old.len());
-        for (value, expression) in old.iter() {
-            let new = lifted[value.index()].unwrap_or_else(|| {
-                let mut expression = expression.clone();
-                visit::operands_mut(&mut expression).into_iter().for_each(|operand| *operand = moved[operand.index()]);
-                function.expressions.append(expression, Span::UNDEFINED)
-            });
-            moved.push(new);
+        for (variable, init) in initialisers {
+            let (old, mut code) = rebuild.prologue(function);
+            let value = self.copy(old, init, &mut code);
+            let pointer = code.add(Expression::LocalVariable(variable));
+            code.store(pointer, value);
         }
-        let remap = |value: &mut Value| *value = moved[value.index()];
-        function.local_variables.iter_mut().filter_map(|(_, declared)| declared.init.as_mut()).for_each(remap);
-        visit::rewrite(&mut function.body, &mut |mut statement, span, block| {
-            visit::values_mut(&mut statement).into_iter().for_each(remap);
-            if let Statement::Emit(range) = &mut statement {
-                let mut kept =
-                    range.clone().filter(|value| lifted[value.index()].is_none()).map(|value| moved[value.index()]);
-                let Some(first) = kept.next() else { return };
-                *range = naga::Range::new_from_bounds(first, kept.last().unwrap_or(first));
+        rebuild.finish(function, |_, expression, expressions| match expression {
+            Expression::Math { fun: MathFunction::Pow, arg: base, arg1: Some(exponent), .. }
+                if !matches!(expressions[exponent], Expression::Literal(_)) =>
+            {
+                power_of_any_sign(base, exponent, expressions)
             }
-            block.push(statement, span);
+            other => other,
         });
-        prologue.extend_block(std::mem::take(&mut function.body));
-        function.body = prologue;
     }
 
     fn has_floats(&self, arena: &Arena<Expression>, value: Value) -> bool {
@@ -130,7 +120,31 @@ impl Lifter<'_> {
     }
 }
 
-/// Drivers turn `pow(x, 2.0)` into `x * x`, which unlike `pow` is defined below zero, and shaders rely on it.
+/// Where a driver sees that an exponent is whole, it turns `pow(x, 2.0)` into `x * x`. Unlike `pow`, that is defined
+/// below zero, and shaders rely on it. A twin hides its numbers from the driver, so it must do as much by itself.
+fn power_of_any_sign(base: Value, exponent: Value, expressions: &mut Arena<Expression>) -> Expression {
+    let mut add = |expression| expressions.append(expression, Span::UNDEFINED);
+    let math = |fun, arg| Expression::Math { fun, arg, arg1: None, arg2: None, arg3: None };
+    let binary = |left, op, right| Expression::Binary { op, left, right };
+
+    let floor = add(math(MathFunction::Floor, exponent));
+    let is_whole = add(binary(floor, Op::Equal, exponent));
+    let magnitude = add(math(MathFunction::Abs, base));
+    let arg = add(Expression::Select { condition: is_whole, accept: magnitude, reject: base });
+    let power = add(Expression::Math { fun: MathFunction::Pow, arg, arg1: Some(exponent), arg2: None, arg3: None });
+
+    // Twice the sign is a 2 or a -2 of the exponent's own type, be that a scalar or a vector.
+    let one = add(math(MathFunction::Sign, exponent));
+    let two = add(binary(one, Op::Add, one));
+    let half = add(binary(exponent, Op::Divide, two));
+    let half_rounded = add(math(MathFunction::Floor, half));
+    let is_odd = add(binary(half, Op::Greater, half_rounded));
+    let sign = add(math(MathFunction::Sign, base));
+    let signed = add(binary(power, Op::Multiply, sign));
+    Expression::Select { condition: is_odd, accept: signed, reject: power }
+}
+
+/// The commonest exponents stay in the code, since `x * x` is much faster than `pow`.
 fn whole_exponents(arena: &Arena<Expression>) -> HashSet<Value> {
     let mut exponents: Vec<_> =
         arena

@@ -14,10 +14,13 @@ pub struct Usage {
     /// The resources, by their linked names.
     pub variables: BTreeSet<String>,
     pub written: BTreeSet<Slot>,
+    pub samplers: BTreeSet<Slot>,
     /// The textures, each with a sampler that reads it.
     pub sampled: BTreeSet<(Slot, Slot)>,
     /// The members of a variable that are read. None is the variable as a whole.
     members: BTreeSet<(Option<Slot>, Option<u32>)>,
+    /// The names of the fields that the code picks out of any struct.
+    pub picked_fields: BTreeSet<String>,
     pub by_vertex: Vec<Indexed>,
     pub by_instance: Vec<Indexed>,
     pub workgroup_size: [u32; 3],
@@ -28,11 +31,17 @@ pub struct Usage {
     pub scattered_bytes: u64,
 }
 
-/// An array that the vertex or instance index selects from, and how many indices share an element.
+/// An array that the vertex or instance index selects from.
 #[derive(Clone, Copy, Debug)]
-pub enum Indexed {
-    Fixed { length: u32, sharing: u32 },
-    Buffer { slot: Slot, sharing: u32 },
+pub struct Indexed {
+    /// None if its buffer's size decides.
+    pub length: Option<u32>,
+    /// How many indices share an element.
+    pub sharing: u32,
+    /// None for an array in the shader's own code.
+    pub slot: Option<Slot>,
+    /// Which member of the buffer's struct it is, or is in.
+    pub member: Option<u32>,
 }
 
 impl Usage {
@@ -51,6 +60,9 @@ pub fn usage(module: &Module, info: &ModuleInfo) -> Usage {
             naga::AddressSpace::WorkGroup => usage.workgroup_bytes += bytes(variable.ty).next_multiple_of(16),
             naga::AddressSpace::Private => usage.variable_bytes += bytes(variable.ty),
             _ => usage.variables.extend(variable.name.clone()),
+        }
+        if let TypeInner::Sampler { .. } = module.types[variable.ty].inner {
+            usage.samplers.extend(slot(variable));
         }
         usage
             .written
@@ -88,6 +100,7 @@ pub fn usage(module: &Module, info: &ModuleInfo) -> Usage {
             }
         }
     }
+    usage.picked_fields = picked_fields(module, info);
     usage.by_vertex = indexed_by(BuiltIn::VertexIndex, module, info);
     usage.by_instance = indexed_by(BuiltIn::InstanceIndex, module, info);
     usage
@@ -110,19 +123,12 @@ fn indexed_by(built_in: BuiltIn, module: &Module, info: &ModuleInfo) -> Vec<Inde
                 _ => None,
             },
             Expression::Access { base, index } => {
-                let array = match info.get_entry_point(0)[*base].ty.inner_with(&module.types) {
-                    TypeInner::Pointer { base, .. } => &module.types[*base].inner,
-                    by_value => by_value,
-                };
-                found.extend(from(index).and_then(|sharing| match (array, visit::root(function, *base)) {
-                    (TypeInner::Array { size: ArraySize::Constant(length), .. }, _) => {
-                        Some(Indexed::Fixed { length: length.get(), sharing })
-                    }
-                    (TypeInner::Array { .. }, Expression::GlobalVariable(variable)) => {
-                        Some(Indexed::Buffer { slot: slot(&module.global_variables[*variable])?, sharing })
-                    }
-                    _ => None,
-                }));
+                let array = pointee(info.get_entry_point(0)[*base].ty.inner_with(&module.types), module);
+                if let (Some(sharing), TypeInner::Array { size, .. }) = (from(index), array) {
+                    let length = if let ArraySize::Constant(length) = size { Some(length.get()) } else { None };
+                    let (slot, member) = home_of(*base, function, module);
+                    found.push(Indexed { length, sharing, slot, member });
+                }
                 None
             }
             _ => None,
@@ -130,6 +136,43 @@ fn indexed_by(built_in: BuiltIn, module: &Module, info: &ModuleInfo) -> Vec<Inde
         sharing.extend(derived.map(|derived| (value, derived)));
     }
     found
+}
+
+/// The buffer that a pointer leads into, and which member of it.
+fn home_of(mut value: visit::Value, function: &Function, module: &Module) -> (Option<Slot>, Option<u32>) {
+    let mut member = None;
+    loop {
+        match function.expressions[value] {
+            Expression::AccessIndex { base, index } => (value, member) = (base, Some(index)),
+            Expression::Access { base, .. } => (value, member) = (base, None),
+            Expression::Load { pointer } => value = pointer,
+            Expression::GlobalVariable(variable) => return (slot(&module.global_variables[variable]), member),
+            _ => return (None, None),
+        }
+    }
+}
+
+fn picked_fields(module: &Module, info: &ModuleInfo) -> BTreeSet<String> {
+    let infos = module.functions.iter().map(|(handle, _)| &info[handle]).chain([info.get_entry_point(0)]);
+    let mut names = BTreeSet::new();
+    for (function, info) in visit::functions(module).zip(infos) {
+        for (_, expression) in function.expressions.iter() {
+            if let Expression::AccessIndex { base, index } = expression
+                && let TypeInner::Struct { members, .. } = pointee(info[*base].ty.inner_with(&module.types), module)
+            {
+                names.extend(members[*index as usize].name.clone());
+            }
+        }
+    }
+    names
+}
+
+/// The type behind a pointer, or any other type itself.
+fn pointee<'a>(ty: &'a TypeInner, module: &'a Module) -> &'a TypeInner {
+    match ty {
+        TypeInner::Pointer { base, .. } => &module.types[*base].inner,
+        by_value => by_value,
+    }
 }
 
 /// The binding of an entry point's argument, or of a member of one.

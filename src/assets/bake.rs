@@ -1,0 +1,252 @@
+//! Turns one map of each of a mesh's materials into pixels, with the factors multiplied in, so that a shader needs
+//! only the texture.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+use image::{DynamicImage, Rgba, Rgba32FImage, RgbaImage, imageops};
+
+use super::decode::{Orientation, decode, is_eight_bit, is_float};
+use super::material::{ALPHA, BLUE, Channel, GREEN, Image, Lane, RED, Texture};
+use super::pixels::{from_bytes, to_bytes};
+use super::{Layers, Map, Mesh, Pixels, Treatment};
+use crate::config::color::{to_linear, to_srgb};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::source::{Files, Role};
+use crate::threads::map_in_parallel;
+
+/// MTL does not say how high a bump is. Here white is above black by this share of the image's width.
+const BUMP_HEIGHT: f32 = 1.0 / 128.0;
+
+#[derive(Debug)]
+pub struct BakedMap {
+    /// In the order of the mesh's materials.
+    pub by_material: Vec<Arc<Pixels>>,
+    /// One for each image that cannot be read.
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn bake_map(mesh: &Mesh, map: Map, treatment: Treatment, files: &mut Files) -> BakedMap {
+    let neutral = Texture::of(None).times(map.neutral());
+    // Materials often differ in nothing that this map shows.
+    let mut distinct = vec![];
+    let mut index_of_recipe = HashMap::new();
+    let mut chosen = vec![];
+    for material in &mesh.materials {
+        let texture = material.maps.get(&map).unwrap_or(&neutral);
+        let index = *index_of_recipe.entry(recipe(texture)).or_insert(distinct.len());
+        if index == distinct.len() {
+            distinct.push(texture);
+        }
+        chosen.push(index);
+    }
+
+    let needed: BTreeSet<usize> = distinct.iter().flat_map(|texture| texture.images()).collect();
+    let encoded: BTreeMap<_, _> = needed.into_iter().map(|index| (index, fetch(mesh, index, files))).collect();
+    let baked = map_in_parallel(&distinct, |texture| {
+        let (image, failures) = match decode_all(texture, &encoded) {
+            Ok(images) => (combine(texture, images, map), None),
+            Err(error) => (combine(&without_images(texture, map), BTreeMap::new(), map), Some(error)),
+        };
+        (into_pixels(image, map, treatment), failures)
+    });
+
+    let mut warnings = vec![];
+    for error in baked.iter().filter_map(|(_, failure)| failure.clone()) {
+        let warning = Diagnostic { severity: crate::diagnostic::Severity::Warning, ..error }
+            .note(format!("the mesh is drawn without this {} map", map.name()));
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+    BakedMap { by_material: chosen.into_iter().map(|index| baked[index].0.clone()).collect(), warnings }
+}
+
+/// All that a texture's pixels depend on, in a form that can be hashed.
+fn recipe(texture: &Texture) -> impl std::hash::Hash + Eq + use<> {
+    let channels = texture.channels.map(|one| (one.image, one.lane, one.scale.to_bits(), one.bias.to_bits()));
+    (channels, texture.bump_strength.map(f32::to_bits))
+}
+
+type Encoded = Result<Arc<crate::source::File>>;
+
+fn fetch(mesh: &Mesh, index: usize, files: &mut Files) -> Encoded {
+    match &mesh.images[index] {
+        Image::File(path) => files.read(path, Role::Asset).map_err(|error| Diagnostic::unreadable(path, &error)),
+        Image::Embedded(bytes) => Ok(Arc::new(crate::source::File { path: mesh.path.clone(), bytes: bytes.to_vec() })),
+        Image::Unreadable(reason) => Err(Diagnostic::error("asset", reason)
+            .in_file(&mesh.path)
+            .help("export the mesh again, with PNG or JPEG files as its textures")),
+    }
+}
+
+fn decode_all(texture: &Texture, encoded: &BTreeMap<usize, Encoded>) -> Result<BTreeMap<usize, DynamicImage>> {
+    let mut images = BTreeMap::new();
+    for index in texture.images().collect::<BTreeSet<_>>() {
+        let file = encoded[&index].clone()?;
+        images.insert(index, decode(&file.bytes, &file.path, Orientation::AsStored)?);
+    }
+    Ok(images)
+}
+
+/// What is left of a texture whose image cannot be read.
+fn without_images(texture: &Texture, map: Map) -> Texture {
+    // The factors of the other maps mean nothing by themselves: an emissive one would light the whole mesh up.
+    if map != Map::BaseColor {
+        return Texture::of(None).times(map.neutral());
+    }
+    Texture { channels: texture.channels.map(|channel| Channel { image: None, ..channel }), ..texture.clone() }
+}
+
+/// An image as a file would have it: colours are in sRGB, unless they are floats.
+fn combine(texture: &Texture, mut images: BTreeMap<usize, DynamicImage>, map: Map) -> DynamicImage {
+    if let Some(strength) = texture.bump_strength
+        && let Some(image) = images.values_mut().next()
+        && !looks_like_normals(image)
+    {
+        return normals_from_heights(image, strength).into();
+    }
+    let first = images.keys().next().copied();
+    if texture.channels == Texture::of(first).channels
+        && let Some((_, image)) = images.pop_first()
+    {
+        return image;
+    }
+
+    let width = images.values().map(DynamicImage::width).max().unwrap_or(1);
+    let height = images.values().map(DynamicImage::height).max().unwrap_or(1);
+    let stays_in_range = |channel: &Channel| [channel.bias, channel.bias + channel.scale].iter().all(is_unit);
+    let fits_bytes = images.values().all(is_eight_bit)
+        && texture.channels.iter().all(stays_in_range)
+        && (map.is_color() || !images.is_empty());
+    let sources: BTreeMap<_, _> =
+        images.into_iter().map(|(index, image)| (index, Source::new(image, width, height))).collect();
+    let inputs = texture.channels.map(|channel| channel.image.map(|index| &sources[&index]));
+    let linear_at = |x: u32, y: u32| {
+        Vec4::from_array(std::array::from_fn(|index| {
+            let channel = &texture.channels[index];
+            let is_color = map.is_color() && index != ALPHA;
+            let value = inputs[index].map_or(1.0, |source| source.read(x, y, channel.lane, is_color));
+            value * channel.scale + channel.bias
+        }))
+    };
+    if fits_bytes {
+        RgbaImage::from_fn(width, height, |x, y| Rgba(to_bytes(linear_at(x, y), map.is_color()))).into()
+    } else {
+        Rgba32FImage::from_fn(width, height, |x, y| Rgba(linear_at(x, y).into())).into()
+    }
+}
+
+fn is_unit(value: &f32) -> bool {
+    (0.0..=1.0).contains(value)
+}
+
+/// An image that channels are read from, at the size of the result.
+struct Source {
+    texels: Texels,
+    has_alpha: bool,
+}
+
+enum Texels {
+    Bytes(RgbaImage),
+    /// From 16 bits, so colours are in sRGB.
+    Encoded(Rgba32FImage),
+    Linear(Rgba32FImage),
+}
+
+impl Source {
+    fn new(mut image: DynamicImage, width: u32, height: u32) -> Self {
+        if (image.width(), image.height()) != (width, height) {
+            image = image.resize_exact(width, height, imageops::FilterType::Triangle);
+        }
+        let has_alpha = image.color().has_alpha();
+        let texels = if is_eight_bit(&image) {
+            Texels::Bytes(image.into_rgba8())
+        } else if is_float(&image) {
+            Texels::Linear(image.into_rgba32f())
+        } else {
+            Texels::Encoded(image.into_rgba32f())
+        };
+        Self { texels, has_alpha }
+    }
+
+    fn read(&self, x: u32, y: u32, lane: Lane, is_color: bool) -> f32 {
+        let texel = match &self.texels {
+            Texels::Bytes(image) => from_bytes(image.get_pixel(x, y).0, is_color),
+            Texels::Encoded(image) if is_color => {
+                let texel = Vec4::from(image.get_pixel(x, y).0);
+                texel.truncate().map(to_linear).extend(texel.w)
+            }
+            Texels::Encoded(image) | Texels::Linear(image) => image.get_pixel(x, y).0.into(),
+        };
+        match lane {
+            Lane::Index(index) => texel[index],
+            Lane::Mask if self.has_alpha => texel.w,
+            Lane::Brightness | Lane::Mask => texel.truncate().element_sum() / 3.0,
+        }
+    }
+}
+
+/// Exporters put both heights and normals under MTL's `bump`. Normals point out of the surface, so they are bluish.
+fn looks_like_normals(image: &DynamicImage) -> bool {
+    let mean = image.thumbnail_exact(1, 1).into_rgb32f().get_pixel(0, 0).0;
+    mean[BLUE] > mean[RED].max(mean[GREEN]) + 0.1
+}
+
+fn normals_from_heights(image: &DynamicImage, strength: f32) -> RgbaImage {
+    let heights = image.to_luma32f();
+    let (width, height) = heights.dimensions();
+    let at = |x: u32, y: u32| heights.get_pixel(x % width, y % height).0[0];
+    // The two neighbours that give a slope are two texels apart.
+    let steepness = strength * BUMP_HEIGHT * width as f32 / 2.0;
+    RgbaImage::from_fn(width, height, |x, y| {
+        let rise_to_right = at(x + 1, y) - at(x + width - 1, y);
+        let rise_to_top = at(x, y + height - 1) - at(x, y + 1);
+        let normal = Vec3::new(-rise_to_right * steepness, -rise_to_top * steepness, 1.0).normalize();
+        Rgba(to_bytes((normal * 0.5 + 0.5).extend(1.0), false))
+    })
+}
+
+fn into_pixels(mut image: DynamicImage, map: Map, treatment: Treatment) -> Arc<Pixels> {
+    // A shader that takes its colours unconverted expects them in sRGB, as bytes would have them.
+    if let DynamicImage::ImageRgba32F(floats) = &mut image
+        && map.is_color()
+        && !treatment.srgb
+    {
+        for pixel in floats.pixels_mut() {
+            pixel.0[..ALPHA].iter_mut().for_each(|lane| *lane = to_srgb(*lane));
+        }
+    }
+    Layers::new(vec![image], treatment.srgb).into_pixels(treatment)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one_pixel(color: [u8; 4]) -> BTreeMap<usize, DynamicImage> {
+        BTreeMap::from([(0, RgbaImage::from_pixel(1, 1, Rgba(color)).into())])
+    }
+
+    #[test]
+    fn a_colour_factor_is_multiplied_in_linear_light() {
+        let texture = Texture::of(Some(0)).times([0.5, 1.0, 0.0, 0.5]);
+        let baked = combine(&texture, one_pixel([255, 128, 255, 255]), Map::BaseColor);
+        assert_eq!(baked.as_bytes(), [188, 128, 0, 128]);
+    }
+
+    #[test]
+    fn a_factor_above_one_is_not_clipped() {
+        let texture = Texture::of(Some(0)).times([4.0, 1.0, 1.0, 1.0]);
+        let baked = combine(&texture, one_pixel([255; 4]), Map::Emissive);
+        assert_eq!(baked.into_rgba32f().get_pixel(0, 0).0, [4.0, 1.0, 1.0, 1.0]);
+    }
+
+    #[test]
+    fn heights_that_rise_to_the_right_give_normals_that_lean_left() {
+        let ramp = image::GrayImage::from_fn(256, 1, |x, _| image::Luma([x as u8]));
+        let [red, green, blue, _] = normals_from_heights(&ramp.into(), 50.0).get_pixel(100, 0).0;
+        assert!(red < 100 && green == 128 && blue > 200, "{red} {green} {blue}");
+    }
+}

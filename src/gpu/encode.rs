@@ -1,0 +1,202 @@
+//! Records the passes of a frame.
+
+use wgpu::{LoadOp, Operations, StoreOp, TextureViewDimension};
+
+use super::bindings::{Bindings, Context};
+use super::mipmaps::Mipmapper;
+use super::pipeline::Handle;
+use super::stores::Stores;
+use super::textures;
+use crate::plan::{Binding, Dispatch, Draw, Frame, Pass, Shapes, Work};
+
+/// Keeps the GPU objects that one frame can take over from the last.
+#[derive(Default)]
+pub struct Recorder {
+    pub bindings: Bindings,
+    pub timestamps: Option<wgpu::QuerySet>,
+    pub mipmapper: Mipmapper,
+}
+
+/// Of what the pass draws on, or else of the picture.
+pub fn size_of_pass(pass: &Pass, stores: &Stores, frame: &Frame) -> [u32; 2] {
+    let first_target = match &pass.work {
+        Work::Draw(draw) => draw.colors.iter().flatten().chain(&draw.depth).next(),
+        Work::Dispatch { size: Dispatch::Cover { target, .. }, .. } => Some(target),
+        Work::Dispatch { .. } => None,
+    };
+    first_target.map(|target| &stores.targets[*target].texture).map_or(frame.size, |one| [one.width(), one.height()])
+}
+
+impl Recorder {
+    /// Without `advance`, the pass does again what it did in the last frame.
+    pub fn record(&mut self, context: &Context, advance: bool, encoder: &mut wgpu::CommandEncoder) {
+        let (pass, stores) = (context.pass(), context.stores);
+        let is_repeat = !advance || pass.is_probe();
+        if !is_repeat && !matches!(pass.work, Work::Draw(Draw { continues: true, .. })) {
+            self.remember_last_frame(context, encoder);
+        }
+        match (&pass.work, &context.pipeline().handle) {
+            // A draw that is repeated must not add to its storage twice.
+            (Work::Draw(draw), Handle::Render(pipeline)) if is_repeat && pass.written().next().is_some() => {
+                let shielded = stores.shielded_from(pass, context.gpu, encoder);
+                self.draw_pass(&Context { stores: &shielded, ..*context }, draw, pipeline, encoder);
+            }
+            (Work::Draw(draw), Handle::Render(pipeline)) => self.draw_pass(context, draw, pipeline, encoder),
+            (Work::Dispatch { size, .. }, Handle::Compute(pipeline)) => {
+                self.dispatch(context, *size, pipeline, encoder)
+            }
+            _ => unreachable!("a pass's pipeline is compiled from its own program"),
+        }
+        for index in pass.written_targets() {
+            self.mipmapper.refresh(context.gpu, &stores.targets[index].texture, encoder);
+        }
+        for (index, follower) in stores.buffers.iter().enumerate() {
+            if let Some(leader) = follower.buffer.follows.filter(|_| context.scene.plan.is_fed_by(index, pass)) {
+                let leader = &stores.buffers[leader].handle;
+                encoder.copy_buffer_to_buffer(
+                    leader,
+                    0,
+                    &follower.handle,
+                    0,
+                    leader.size().min(follower.handle.size()),
+                );
+            }
+        }
+    }
+
+    fn remember_last_frame(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder) {
+        for binding in context.pass().bindings.values() {
+            if let Binding::Target { index, last_frame: true, .. } = binding
+                && let store = &context.stores.targets[*index]
+                && let Some(last_frame) = &store.last_frame
+            {
+                textures::copy(&store.texture, last_frame, encoder);
+            }
+        }
+    }
+
+    fn draw_pass(
+        &mut self,
+        context: &Context,
+        draw: &Draw,
+        pipeline: &wgpu::RenderPipeline,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        let (plan, targets) = (&context.scene.plan, &context.stores.targets);
+        let is_drawn_on_later = plan.passes[context.index + 1..]
+            .iter()
+            .any(|later| matches!(&later.work, Work::Draw(other) if other.colors == draw.colors));
+        let keep = |index: usize| {
+            if is_drawn_on_later || targets[index].target.samples == 1 { StoreOp::Store } else { StoreOp::Discard }
+        };
+        let mut view = |texture: &wgpu::Texture| self.bindings.view(texture, TextureViewDimension::D2, 1);
+        let color_views: Vec<_> = draw
+            .colors
+            .iter()
+            .map(|index| index.map(|i| (i, view(&targets[i].texture), targets[i].samples.as_ref().map(&mut view))))
+            .collect();
+        let depth_view = draw.depth.map(|index| (index, view(&targets[index].texture)));
+        let load = draw
+            .clear
+            .map(|color| color.map(f64::from))
+            .map_or(LoadOp::Load, |[r, g, b, a]| LoadOp::Clear(wgpu::Color { r, g, b, a }));
+        let colors = color_views.iter().map(|views| {
+            views.as_ref().map(|(index, own, samples)| wgpu::RenderPassColorAttachment {
+                view: samples.as_ref().unwrap_or(own),
+                resolve_target: samples.as_ref().map(|_| own),
+                depth_slice: None,
+                ops: Operations { load, store: keep(*index) },
+            })
+        });
+        let first = 2 * context.index as u32;
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &colors.collect::<Vec<_>>(),
+            depth_stencil_attachment: depth_view.as_ref().map(|(index, view)| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(Operations {
+                    load: draw.clear.map_or(LoadOp::Load, |_| LoadOp::Clear(1.0)),
+                    store: keep(*index),
+                }),
+                stencil_ops: None,
+            }),
+            timestamp_writes: self.timestamps.as_ref().map(|query_set| wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            }),
+            ..Default::default()
+        });
+        pass.set_pipeline(pipeline);
+        if let Some(bytes) = context.immediates() {
+            pass.set_immediates(0, &bytes);
+        }
+        self.draw_shapes(context, draw, &mut pass);
+    }
+
+    fn draw_shapes(&mut self, context: &Context, draw: &Draw, pass: &mut wgpu::RenderPass) {
+        let parts = &context.scene.plan.geometry.mesh.parts;
+        let mut bind = |pass: &mut wgpu::RenderPass, material: usize| {
+            for (number, group) in self.bindings.groups(context, material) {
+                pass.set_bind_group(number, &group, &[]);
+            }
+        };
+        let buffers = if draw.shapes == Shapes::Quad { &context.scene.quad } else { &context.scene.mesh };
+        if let (Some(buffers), Some(raster)) = (buffers, &context.pass().exact.raster) {
+            let used = buffers.vertex.iter().zip(&raster.attributes).filter(|(_, attributes)| !attributes.is_empty());
+            (0..).zip(used).for_each(|(slot, (buffer, _))| pass.set_vertex_buffer(slot, buffer.slice(..)));
+        }
+        let index_buffer = buffers.as_ref().filter(|_| !matches!(draw.shapes, Shapes::Vertices(_)));
+        if let Some(buffers) = index_buffer {
+            pass.set_index_buffer(buffers.index.slice(..), wgpu::IndexFormat::Uint32);
+        }
+        match draw.shapes {
+            Shapes::Vertices(count) => {
+                bind(pass, parts[0].material);
+                pass.draw(0..count, 0..draw.instances);
+            }
+            Shapes::Quad => {
+                bind(pass, parts[0].material);
+                pass.draw_indexed(0..6, 0, 0..draw.instances);
+            }
+            Shapes::Mesh(topology) => {
+                for part in parts.iter().filter(|part| part.topology == topology) {
+                    bind(pass, part.material);
+                    pass.draw_indexed(part.indices.clone(), 0, 0..draw.instances);
+                }
+            }
+        }
+    }
+
+    fn dispatch(
+        &mut self,
+        context: &Context,
+        size: Dispatch,
+        pipeline: &wgpu::ComputePipeline,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        let first = 2 * context.index as u32;
+        let timestamp_writes = self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
+        });
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        pass.set_pipeline(pipeline);
+        if let Some(bytes) = context.immediates() {
+            pass.set_immediates(0, &bytes);
+        }
+        let material = context.scene.plan.geometry.mesh.parts[0].material;
+        self.bindings
+            .groups(context, material)
+            .iter()
+            .for_each(|(number, group)| pass.set_bind_group(*number, group, &[]));
+        let [x, y, z] = match size {
+            Dispatch::Workgroups(counts) => counts,
+            Dispatch::Cover { target, workgroup_size } => {
+                let texels = context.scene.plan.targets[target].extent.resolve(context.frame.size);
+                std::array::from_fn(|axis| texels[axis].div_ceil(workgroup_size[axis]))
+            }
+        };
+        pass.dispatch_workgroups(x, y, z);
+    }
+}

@@ -1,0 +1,111 @@
+//! The pixels of a texture that shows a file, a colour or a pattern.
+
+use std::sync::Arc;
+
+use wgpu_types::TextureViewDimension as Dimension;
+
+use super::build::Builder;
+use super::named_here;
+use crate::assets::{Layers, Map, Pixels, Treatment, load_picture, patterns};
+use crate::config::Picture;
+use crate::config::color::to_srgb;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::source::{Files, shown};
+
+impl Builder<'_, '_> {
+    pub(super) fn pixels(
+        &mut self,
+        picture: &Picture,
+        dimension: Dimension,
+        treatment: Treatment,
+    ) -> Result<Arc<Pixels>> {
+        let recipe = match picture {
+            Picture::Files(paths) => format!("{:?}", paths.iter().map(|path| &path.value).collect::<Vec<_>>()),
+            generated => format!("{generated:?}"),
+        };
+        let build = |files: &mut Files| Ok(layers(picture, dimension, treatment.srgb, files)?.into_pixels(treatment));
+        let made = self.loader.caches.pixels.get((recipe, dimension, treatment), self.loader.files, build);
+        let Picture::Files(paths) = picture else { return made };
+        let place = |error: &Diagnostic| {
+            paths.iter().find(|path| Some(&*path.value) == error.path()).unwrap_or(&paths[0]).span.clone()
+        };
+        let pixels = made.map_err(|error| named_here(error.clone(), &place(&error)))?;
+        let most = self.capabilities.limits.max_texture_dimension_2d;
+        if pixels.width.max(pixels.height) > most {
+            let message = format!("`{}` is {} by {} pixels", shown(&paths[0].value), pixels.width, pixels.height);
+            return Err(Diagnostic::error("device", message)
+                .at(paths[0].span.clone(), "")
+                .help(format!("this device takes {most} a side: scale it down")));
+        }
+        if pixels.is_rounded {
+            let message = format!("`{}` is rounded to 16-bit floats", shown(&paths[0].value));
+            self.warn(
+                Diagnostic::warning("device", message)
+                    .at(paths[0].span.clone(), "")
+                    .note("this device cannot filter 32-bit floats")
+                    .help("read it with `textureLoad` alone to get every bit"),
+            );
+        }
+        Ok(pixels)
+    }
+}
+
+fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files) -> Result<Layers> {
+    let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
+    let flat = match picture {
+        Picture::Sky if is_cube => return Ok(patterns::sky()),
+        Picture::Sky => patterns::sky().first_only(),
+        Picture::Noise => patterns::noise(),
+        Picture::FlatNormal => Layers::plain(Map::Normal.neutral(), false),
+        // Like an image of that colour, it is not converted where images are not.
+        Picture::Hex([red, green, blue, alpha]) if !srgb => {
+            Layers::plain([to_srgb(*red), to_srgb(*green), to_srgb(*blue), *alpha], false)
+        }
+        Picture::Color(color) | Picture::Hex(color) => Layers::plain(*color, srgb),
+        Picture::Checker | Picture::Pass(_) => patterns::checker(),
+        Picture::Files(paths) => {
+            let refuse = |message: String, help: &str| Err(Diagnostic::error("asset", message).help(help));
+            match (dimension, paths.len()) {
+                (Dimension::D2, 2..) => {
+                    return refuse(
+                        format!("a `texture_2d` takes one image, and here are {}", paths.len()),
+                        "declare a `texture_2d_array`",
+                    );
+                }
+                (Dimension::Cube, 2..=5 | 7..) => {
+                    return refuse(
+                        format!("a cube has six faces, and here are {}", paths.len()),
+                        "list +X, -X, +Y, -Y, +Z and -Z, or one panorama",
+                    );
+                }
+                (Dimension::CubeArray, count @ 2..) if !count.is_multiple_of(6) => {
+                    return refuse(
+                        format!("each cube has six faces, and here are {count}"),
+                        "list +X, -X, +Y, -Y, +Z and -Z for each cube",
+                    );
+                }
+                _ => {}
+            }
+            let images = paths.iter().map(|path| load_picture(&path.value, files)).collect::<Result<Vec<_>>>()?;
+            let size = |index: usize| (images[index].width(), images[index].height());
+            let wanted = if is_cube && images.len() > 1 { (size(0).0, size(0).0) } else { size(0) };
+            if let Some(odd) = (0..images.len()).find(|index| size(*index) != wanted) {
+                let message = format!(
+                    "`{}` is {} by {} pixels, not {} by {}",
+                    shown(&paths[odd].value),
+                    size(odd).0,
+                    size(odd).1,
+                    wanted.0,
+                    wanted.1
+                );
+                return refuse(message, "the layers of a texture have one size, and a cube's are square")
+                    .map_err(|error| error.in_file(&paths[odd].value));
+            }
+            if images.len() > 1 {
+                return Ok(Layers::new(images, srgb));
+            }
+            Layers::new(images, srgb)
+        }
+    };
+    Ok(if is_cube { flat.wrap_around_cube() } else { flat })
+}

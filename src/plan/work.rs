@@ -1,0 +1,200 @@
+//! How much a pass draws or dispatches.
+
+use wgpu_types::PrimitiveTopology;
+
+use super::attributes::{self, Attribute, Feed};
+use super::build::Builder;
+use super::pass::Wired;
+use super::words::Words;
+use super::{Binding, Dispatch, Draw, Origin, Raster, Shapes, Supply, Work, stand_ins, targets};
+use crate::assets::Topology;
+use crate::config::{MAX_INSTANCES, settings_of};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::shader::{Indexed, Slot, StageKind};
+
+/// The words in a compute stage's name that say it runs once.
+const SETS_UP: &[&str] =
+    &["init", "initial", "initialize", "initialise", "initialization", "initialisation", "setup", "seed"];
+
+impl Builder<'_, '_> {
+    pub(super) fn dispatch(&self, pass: usize, wired: &Wired) -> Result<Work> {
+        let outline = &self.outlines[pass];
+        let (compute, stage) = &wired.stages[0];
+        let usage = &stage.usage;
+        let longest =
+            |slots: &mut dyn Iterator<Item = &Slot>| slots.filter_map(|slot| wired.lengths.get(slot)).max().copied();
+        let elements = longest(&mut usage.written.iter()).or(longest(&mut wired.lengths.keys())).unwrap_or(1);
+        let size = match (outline.config.workgroups, self.storage_of[pass].first()) {
+            (Some(counts), _) => Dispatch::Workgroups(counts),
+            (None, Some(target)) => Dispatch::Cover { target: *target, workgroup_size: usage.workgroup_size },
+            (None, None) => Dispatch::Workgroups(workgroups_to_cover(elements, usage.workgroup_size)),
+        };
+        let most = self.capabilities.limits.max_compute_workgroups_per_dimension;
+        if matches!(size, Dispatch::Workgroups([count, ..]) if count > most) {
+            return Err(Diagnostic::error(
+                "device",
+                format!("`{}` needs more than {most} workgroups to cover {elements} elements", outline.name),
+            )
+            .at(compute.entry.span.clone(), "")
+            .help("raise its `@workgroup_size`, or set `workgroups` for its pass in the config"));
+        }
+        let sets_up = Words::of(&compute.entry.name).has(SETS_UP);
+        Ok(Work::Dispatch { size, once: outline.config.once.unwrap_or(sets_up) })
+    }
+
+    /// One draw, or one for each topology that the mesh has.
+    pub(super) fn draws(&mut self, pass: usize, wired: &Wired) -> Result<Vec<(Draw, Raster)>> {
+        self.note_stage_inputs(pass)?;
+        let (outline, attachments) = (&self.outlines[pass], &self.attachments[pass]);
+        let (vertex, stage) = &wired.stages[0];
+        let mut raster = targets::raster(outline, attachments, &self.targets, self.capabilities)?;
+        raster.attributes = attributes::vertex_buffers(&vertex.entry.inputs);
+        let all_shapes = if vertex.entry.inputs.is_empty() {
+            let indexed = stage.usage.by_vertex.iter().map(|array| reach(array, wired)).max();
+            vec![Shapes::Vertices(outline.config.vertices.or(indexed).unwrap_or(3))]
+        } else if self.draws_quad(pass) {
+            vec![Shapes::Quad]
+        } else {
+            self.geometry.mesh.topologies().into_iter().map(Shapes::Mesh).collect()
+        };
+
+        let shows_scene = outline.has_shapes() || attachments.colors.contains(&Some(self.screen));
+        let clear = outline.config.clear.unwrap_or(if shows_scene { self.background() } else { [0.0; 4] });
+        let mut draws = vec![];
+        for shapes in all_shapes {
+            let mut raster = raster.clone();
+            let own_topology = match shapes {
+                Shapes::Vertices(4) if outline.config.topology.is_none() => Some(PrimitiveTopology::TriangleStrip),
+                Shapes::Mesh(Topology::Lines) => Some(PrimitiveTopology::LineList),
+                Shapes::Mesh(Topology::Points) => Some(PrimitiveTopology::PointList),
+                _ => None,
+            };
+            if let Some(topology) = own_topology {
+                raster.primitive.topology = topology;
+                raster.primitive.strip_index_format = None;
+            }
+            let continues = !draws.is_empty();
+            let draw = Draw {
+                colors: attachments.colors.clone(),
+                depth: attachments.depth,
+                clear: (attachments.clears && !continues).then_some(clear),
+                shapes,
+                instances: self.instances(pass, wired),
+                continues,
+            };
+            draws.push((draw, raster));
+        }
+        Ok(draws)
+    }
+
+    /// A position with no depth asks for a quad, unless the user has named a mesh that no other pass would draw.
+    pub(super) fn draws_quad(&self, pass: usize) -> bool {
+        let inputs =
+            |pass: usize| self.outlines[pass].stage(StageKind::Vertex).map_or(&[][..], |one| &one.entry.inputs);
+        let names_mesh = self.request.mesh.is_some() || self.config.mesh.is_some();
+        let is_solid = |pass: usize| !inputs(pass).is_empty() && !attributes::is_flat(inputs(pass));
+        attributes::is_flat(inputs(pass)) && (!names_mesh || (0..self.outlines.len()).any(is_solid))
+    }
+
+    fn instances(&self, pass: usize, wired: &Wired) -> u32 {
+        let (vertex, stage) = &wired.stages[0];
+        let given = self.outlines[pass].config.instances;
+        let cells = self.geometry.grid.instances();
+        if attributes::has_instance_inputs(&vertex.entry.inputs) {
+            return given.unwrap_or(cells).min(cells);
+        }
+        let arrays = &stage.usage.by_instance;
+        let longest = arrays.iter().map(|array| reach(array, wired)).max();
+        if vertex.entry.inputs.is_empty() {
+            return given.or(longest).unwrap_or(1);
+        }
+        // Copies of a mesh that nothing places would all be drawn on one spot.
+        let in_buffers = arrays.iter().filter(|array| array.slot.is_some());
+        let filled =
+            in_buffers.map(|array| reach(array, wired).min(self.filled_elements(array, wired).max(cells))).max();
+        given.or(filled).or(longest).unwrap_or(1)
+    }
+
+    /// For how many instances the config or a shader fills an array in a buffer.
+    fn filled_elements(&self, array: &Indexed, wired: &Wired) -> u32 {
+        let Some(Binding::Bytes(filled)) = wired.bindings.get(&array.slot) else { return u32::MAX };
+        let globals = &wired.stages[0].0.shader.globals;
+        let mut settings = globals.iter().filter(|global| global.slot == array.slot);
+        if settings
+            .any(|global| settings_of(&self.config.buffers, &global.name).is_some_and(|one| one.length.is_some()))
+        {
+            return u32::MAX;
+        }
+        let given = filled.given_elements.get(&array.member).or(filled.given_elements.get(&None));
+        (given.copied().unwrap_or(0) as u32).saturating_mul(array.sharing)
+    }
+
+    /// Says where the inputs of the first stage that the user wrote come from.
+    fn note_stage_inputs(&mut self, pass: usize) -> Result<()> {
+        let stages = self.outlines[pass].stages.clone();
+        match &stages[..] {
+            [vertex, ..] if !vertex.is_stand_in => {
+                let is_quad = self.draws_quad(pass);
+                for (input, feed) in vertex.entry.inputs.iter().zip(attributes::feeds(&vertex.entry.inputs)) {
+                    let name = format!("vertex.{}", input.name);
+                    match feed {
+                        Feed::Constant => self.supplies.push(Supply { name, origin: Origin::Default, control: None }),
+                        _ if is_quad && feed.attribute() == Some(Attribute::Position) => {
+                            self.supply_by_guess(name, "a corner of a quad from -1 to 1");
+                        }
+                        Feed::Named(Attribute::SecondUv) if !self.geometry.mesh.has_second_uv => {
+                            self.supply_by_guess(name, "the mesh's only uv");
+                        }
+                        Feed::Named(attribute) => self.supply(name, attribute.describe()),
+                        Feed::Located(attribute) => self.supply_by_guess(name, &attribute.describe()),
+                    }
+                }
+            }
+            [_, fragment] if !fragment.is_stand_in => {
+                for (input, value) in fragment.entry.inputs.iter().zip(stand_ins::values(&fragment.entry)?) {
+                    let name = format!("fragment.{}", input.name);
+                    if value.is_guess {
+                        self.supply_by_guess(name, value.description);
+                    } else {
+                        self.supply(name, value.description.into());
+                    }
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// How many indices it takes to reach every element of an array.
+fn reach(array: &Indexed, wired: &Wired) -> u32 {
+    let of_buffer = array.slot.and_then(|slot| wired.lengths.get(&slot)).map(|length| *length as u32);
+    array.length.or(of_buffer).unwrap_or(1).saturating_mul(array.sharing).min(10 * MAX_INSTANCES)
+}
+
+fn workgroups_to_cover(elements: u64, workgroup_size: [u32; 3]) -> [u32; 3] {
+    let [wide, high, _] = workgroup_size.map(u64::from);
+    if high == 1 {
+        return [elements.div_ceil(wide) as u32, 1, 1];
+    }
+    // A workgroup with rows works on a square.
+    let side = elements.saturating_sub(1).isqrt() + 1;
+    [side.div_ceil(wide) as u32, side.div_ceil(high) as u32, 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_square_grows_to_take_in_the_last_element() {
+        assert_eq!(workgroups_to_cover(1024, [8, 8, 1]), [4, 4, 1]);
+        assert_eq!(workgroups_to_cover(1025, [8, 8, 1]), [5, 5, 1]);
+    }
+
+    #[test]
+    fn only_a_whole_word_says_that_a_stage_sets_up() {
+        assert!(Words::of("cs_initialize").has(SETS_UP));
+        assert!(!Words::of("roll_initiative").has(SETS_UP));
+    }
+}
