@@ -1,11 +1,16 @@
 //! Changes values in a config's text. Only their own characters change, since the parser says where each one is.
 
+mod spelling;
+
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Node, Value, color, is_json, parse};
+use super::parse::comment_length;
+use super::{Node, Value, color, parse};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::Source;
+use spelling::{INDENT, Style};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -56,6 +61,34 @@ impl Setting {
             Self::Nothing => vec![],
         }
     }
+
+    fn floats(lanes: &[f32]) -> Self {
+        Self::Tuple(lanes.iter().map(|lane| Self::Float(*lane)).collect())
+    }
+
+    /// Sets the part at `path`, and makes whatever leads to it.
+    fn put(&mut self, path: &[Key], new: &Self) {
+        let Some((key, below)) = path.split_first() else {
+            return self.clone_from(new);
+        };
+        match (&mut *self, key) {
+            (Self::Tuple(parts) | Self::List(parts), Key::Index(index)) => {
+                parts.resize(parts.len().max(index + 1), Self::Nothing);
+                return parts[*index].put(below, new);
+            }
+            (Self::Record(fields), Key::Name(name)) => {
+                if let Some((_, field)) = fields.iter_mut().find(|(known, _)| known == name) {
+                    return field.put(below, new);
+                }
+                fields.push((name.clone(), Self::Nothing));
+            }
+            (Self::Color(lanes), _) => *self = Self::floats(lanes),
+            (_, Key::Index(_)) => *self = Self::List(vec![]),
+            (_, Key::Name(_)) => *self = Self::Record(vec![]),
+        }
+        // There is a place for the key now.
+        self.put(path, new);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,12 +97,23 @@ pub struct Tweak {
     pub setting: Setting,
 }
 
+impl Tweak {
+    /// Whether the config says this already, so that applying it would change no character.
+    pub fn is_in(&self, root: &Node) -> bool {
+        let Some(node) = find(root, &self.path) else { return false };
+        let source = &root.span.source;
+        let mut writer = Writer::new(source);
+        writer.replace(node, &self.setting);
+        writer.edits.iter().all(|edit| source.text[edit.range.clone()] == edit.text)
+    }
+}
+
 pub fn find<'a>(root: &'a Node, path: &[Key]) -> Option<&'a Node> {
     path.iter().try_fold(root, child)
 }
 
 fn child<'a>(node: &'a Node, key: &Key) -> Option<&'a Node> {
-    match (&node.value, key) {
+    match (&holder_for(node, key).value, key) {
         (Value::Record(entries), Key::Name(name)) => {
             entries.iter().find(|entry| entry.key == *name).map(|entry| &entry.node)
         }
@@ -78,191 +122,253 @@ fn child<'a>(node: &'a Node, key: &Key) -> Option<&'a Node> {
     }
 }
 
-pub fn apply_tweaks(source: &Arc<Source>, tweaks: &[Tweak]) -> Result<Arc<Source>> {
-    tweaks.iter().try_fold(source.clone(), |source, tweak| {
-        let writer = Writer { text: &source.text, json: is_json(&source) };
-        let mut text = source.text.clone();
-        for (range, new) in writer.edits(&parse(&source)?, tweak)?.into_iter().rev() {
-            text.replace_range(range, &new);
-        }
-        Ok(Source::new(&source.path, text))
-    })
+/// A name looks through newtypes. An index does not, since it may be meant for a tuple of one item.
+fn holder_for<'a>(node: &'a Node, key: &Key) -> &'a Node {
+    match key {
+        Key::Name(_) => node.without_newtype(),
+        Key::Index(_) => node,
+    }
 }
 
-const INDENT: &str = "    ";
+/// The text is parsed once and copied once. Where tweaks overlap, the later one wins.
+pub fn apply_tweaks(source: &Arc<Source>, tweaks: &[Tweak]) -> Result<Arc<Source>> {
+    if tweaks.is_empty() {
+        return Ok(source.clone());
+    }
+    let mut writer = Writer::new(source);
+    writer.change(&parse(source)?, &Group { path: &[], tweaks: tweaks.iter().collect() })?;
+    writer.edits.sort_by_key(|edit| edit.range.start);
 
-/// In the order of the text.
-type Edits = Vec<(Range<usize>, String)>;
+    let mut text = String::with_capacity(source.text.len());
+    let mut copied = 0;
+    for edit in writer.edits {
+        text += &source.text[copied..edit.range.start];
+        text += &edit.text;
+        copied = edit.range.end;
+    }
+    text += &source.text[copied..];
+    Ok(Source::new(&source.path, text))
+}
+
+/// The tweaks at or below one place in the config, in their order.
+struct Group<'a> {
+    path: &'a [Key],
+    tweaks: Vec<&'a Tweak>,
+}
+
+impl<'a> Group<'a> {
+    /// The value for this place, if a tweak sets all of it.
+    fn whole(&self) -> Option<Setting> {
+        let is_set = self.tweaks.iter().any(|tweak| tweak.path.len() == self.path.len());
+        is_set.then(|| self.applied_to(Setting::Nothing))
+    }
+
+    fn applied_to(&self, mut setting: Setting) -> Setting {
+        for tweak in &self.tweaks {
+            setting.put(&tweak.path[self.path.len()..], &tweak.setting);
+        }
+        setting
+    }
+
+    /// The groups one key further down: names in the order of their first tweaks, and indices rising.
+    fn parts(&self) -> Vec<(&'a Key, Self)> {
+        let depth = self.path.len();
+        let mut parts = vec![];
+        let mut places = HashMap::new();
+        for tweak in &self.tweaks {
+            let Some(key) = tweak.path.get(depth) else { continue };
+            let place = *places.entry(key).or_insert(parts.len());
+            if place == parts.len() {
+                parts.push((key, Self { path: &tweak.path[..=depth], tweaks: vec![] }));
+            }
+            parts[place].1.tweaks.push(tweak);
+        }
+        parts.sort_by_key(|(key, _)| match key {
+            Key::Name(_) => None,
+            Key::Index(index) => Some(*index),
+        });
+        parts
+    }
+}
+
+struct Edit {
+    range: Range<usize>,
+    text: String,
+}
 
 struct Writer<'a> {
     text: &'a str,
-    json: bool,
+    style: Style,
+    /// No two of them overlap.
+    edits: Vec<Edit>,
 }
 
-impl Writer<'_> {
-    fn edits(&self, root: &Node, tweak: &Tweak) -> Result<Edits> {
-        let mut node = root;
-        for (depth, key) in tweak.path.iter().enumerate() {
-            match child(node, key) {
-                Some(next) => node = next,
-                None if node.value == Value::Null => {
-                    return Ok(vec![(node.span.range.clone(), self.nested(tweak, depth, None))]);
-                }
-                None => return self.insert(node, key, &|indent| self.nested(tweak, depth + 1, indent)),
-            }
+impl<'a> Writer<'a> {
+    fn new(source: &'a Source) -> Self {
+        Self { text: &source.text, style: Style::of(source), edits: vec![] }
+    }
+
+    fn change(&mut self, node: &Node, group: &Group) -> Result<()> {
+        if let Some(setting) = group.whole() {
+            self.replace(node, &setting);
+            return Ok(());
         }
-        Ok(self.replace(node, &tweak.setting))
+        let parts = group.parts();
+        let node = parts.first().map_or(node, |(key, _)| holder_for(node, key));
+        let children: HashMap<Key, &Node> = match &node.value {
+            Value::Record(entries) => entries.iter().map(|entry| (entry.key.as_str().into(), &entry.node)).collect(),
+            Value::List(items) => (0..).map(Key::Index).zip(items).collect(),
+            Value::Null => {
+                self.overwrite(node, self.style.new_value(group, None));
+                return Ok(());
+            }
+            _ => return Err(no_place(node)),
+        };
+        let is_list = matches!(node.value, Value::List(_));
+        if parts.iter().any(|(key, _)| matches!(key, Key::Index(_)) != is_list) {
+            return Err(no_place(node));
+        }
+        let (present, missing): (Vec<_>, Vec<_>) = parts.into_iter().partition(|(key, _)| children.contains_key(key));
+        // A range has no room for a new key, and the items of a byte string have no text of their own.
+        if !has_brackets(node) && (is_list || !missing.is_empty()) {
+            self.overwrite(node, self.style.spell(&group.applied_to(numbers_of(node))));
+            return Ok(());
+        }
+        for (key, part) in &present {
+            self.change(children[key], part)?;
+        }
+        if !missing.is_empty() {
+            self.append(node, children.len(), &missing);
+        }
+        Ok(())
     }
 
     /// Number by number where the shapes agree, which keeps the spacing and comments between them.
-    fn replace(&self, node: &Node, setting: &Setting) -> Edits {
-        let new = match (&node.value, setting) {
-            (Value::Number(old), Setting::Float(new)) if *old as f32 == *new => return vec![],
-            (Value::Text(_), Setting::Color(lanes)) if hex_of(lanes).is_some() => {
-                format!("\"{}\"", hex_of(lanes).unwrap_or_default())
+    fn replace(&mut self, node: &Node, setting: &Setting) {
+        let is_one_item = matches!(setting, Setting::Tuple(parts) | Setting::List(parts) if parts.len() == 1);
+        let node = if is_one_item { node } else { node.without_newtype() };
+        match (&node.value, setting) {
+            (Value::Number(old), Setting::Float(new)) if *old as f32 == *new => {}
+            (Value::Number(old), Setting::Whole(new)) if *old == *new as f64 => {}
+            (Value::Text(_), Setting::Color(lanes)) if let Some(hex) = hex_of(lanes) => {
+                self.overwrite(node, format!("\"{hex}\""));
             }
-            (_, Setting::Color(lanes)) => {
-                return self.replace(node, &Setting::Tuple(lanes.iter().map(|lane| Setting::Float(*lane)).collect()));
-            }
-            (Value::List(items), Setting::Tuple(parts) | Setting::List(parts)) if items.len() == parts.len() => {
-                return items.iter().zip(parts).flat_map(|(item, part)| self.replace(item, part)).collect();
-            }
-            (Value::Bool(_), Setting::Whole(number @ (0 | 1))) => (*number == 1).to_string(),
-            _ => self.spell(setting),
-        };
-        vec![(node.span.range.clone(), new)]
-    }
-
-    /// Adds a last entry, on a line of its own if the others have theirs. `value` gets that line's indent.
-    fn insert(&self, holder: &Node, key: &Key, value: &dyn Fn(Option<&str>) -> String) -> Result<Edits> {
-        let close = holder.span.range.end - 1;
-        let (start, last) = match (&holder.value, key) {
-            (Value::Record(entries), Key::Name(name)) => (
-                self.entry(name, "", self.text[close..].starts_with('}')),
-                entries.last().map(|entry| entry.key_span.range.start..entry.node.span.range.end),
-            ),
-            (Value::List(items), Key::Index(index)) => {
-                (self.gaps(index - items.len()), items.last().map(|item| item.span.range.clone()))
-            }
-            _ => {
-                return Err(Diagnostic::error("config-type", "a value from the panel has no place here")
-                    .at(holder.span.clone(), "")
-                    .help("reset it in the panel"));
-            }
-        };
-        let (new, line_end) = (|indent: Option<&str>| start.clone() + &value(indent), self.line_end());
-        let line_start = |at: usize| self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let indent = |at: usize| {
-            Some(&self.text[line_start(at)..at])
-                .filter(|before| before.trim().is_empty() && line_start(at) > holder.span.range.start)
-        };
-        let Some(last) = last else {
-            return Ok(match indent(close) {
-                Some(outer) => {
-                    let inner = format!("{outer}{INDENT}");
-                    let line = format!("{inner}{}{}{line_end}", new(Some(&inner)), self.last_comma());
-                    vec![(line_start(close)..line_start(close), line)]
+            (_, Setting::Color(lanes)) => self.replace(node, &Setting::floats(lanes)),
+            (Value::List(items), Setting::Tuple(parts) | Setting::List(parts))
+                if items.len() == parts.len() && has_brackets(node) =>
+            {
+                for (item, part) in items.iter().zip(parts) {
+                    self.replace(item, part);
                 }
-                None => vec![(close..close, new(None))],
-            });
+            }
+            (Value::Bool(_), Setting::Whole(number @ (0 | 1))) => self.overwrite(node, (*number == 1).to_string()),
+            _ => self.overwrite(node, self.style.spell(setting)),
+        }
+    }
+
+    /// Adds entries after the `count` that `holder` has, on lines of their own if those have theirs.
+    fn append(&mut self, holder: &Node, count: usize, parts: &[(&Key, Group)]) {
+        let close = holder.span.range.end - 1;
+        let is_map = self.text[close..].starts_with('}');
+        let last = last_entry(holder);
+        let outer_indent = self.indent_at(close);
+        let indent = match &last {
+            Some(last) => outer_indent.and(self.indent_at(last.start)).map(str::to_owned),
+            None => outer_indent.map(|outer| format!("{outer}{INDENT}")),
         };
-        // After a `Some(..)` the last value's own bracket is still to come.
-        let (end, has_comma) = end_of_entry(self.text, last.end, close);
-        let comma = if has_comma { vec![] } else { vec![(end..end, ",".to_owned())] };
-        Ok(match indent(last.start).zip(indent(close)) {
-            Some((inner, _)) => {
-                let line = format!("{inner}{}{}{line_end}", new(Some(inner)), if has_comma { "," } else { "" });
-                [comma, vec![(line_start(close)..line_start(close), line)]].concat()
+        let entries = self.style.new_entries(parts, count, is_map, indent.as_deref());
+        let ending = last.map(|last| self.ending_of_entry(last.end, close));
+
+        let (Some(outer_indent), Some(indent)) = (outer_indent, indent) else {
+            match ending {
+                Some(ending) => self.insert(ending.position, format!(", {}", entries.join(", "))),
+                None => self.insert(close, entries.join(", ")),
             }
-            None => vec![(end..end, format!(", {}", new(None)))],
-        })
+            return;
+        };
+        let last_comma = match ending {
+            Some(Ending { has_comma: true, .. }) => ",",
+            Some(Ending { has_comma: false, position }) => {
+                self.insert(position, ",".into());
+                ""
+            }
+            None => self.style.last_comma(),
+        };
+        let line_end = self.style.line_end;
+        let lines = entries.join(&format!(",{line_end}{indent}"));
+        self.insert(close - outer_indent.len(), format!("{indent}{lines}{last_comma}{line_end}"));
     }
 
-    /// The value for the tweak's `path[from..]`, in as many brackets as that takes.
-    fn nested(&self, tweak: &Tweak, from: usize, indent: Option<&str>) -> String {
-        let (path, deeper) = (&tweak.path, indent.map(|indent| format!("{indent}{INDENT}")));
-        match (path.get(from), &tweak.setting) {
-            (None, Setting::List(parts)) => {
-                self.enclose(['[', ']'], &parts.iter().map(|part| self.spell(part)).collect::<Vec<_>>(), indent)
-            }
-            (None, setting) => self.spell(setting),
-            (Some(Key::Index(index)), _) => format!("[{}{}]", self.gaps(*index), self.nested(tweak, from + 1, None)),
-            // Variables are keys of a map, and fields are those of a struct.
-            (Some(Key::Name(name)), _) => {
-                let is_map = self.json
-                    || matches!(&path[from - 1], Key::Name(holder) if holder == "uniforms" || holder == "overrides");
-                self.record(
-                    &[self.entry(name, &self.nested(tweak, from + 1, deeper.as_deref()), is_map)],
-                    is_map,
-                    indent,
-                )
+    /// The blanks before `position`, if nothing else is before it in its line.
+    fn indent_at(&self, position: usize) -> Option<&'a str> {
+        let before = self.text[..position].trim_end_matches([' ', '\t']);
+        before.ends_with('\n').then(|| &self.text[before.len()..position])
+    }
+
+    /// Looks between the last value and the holder's bracket, where each `Some(` round that value is closed.
+    fn ending_of_entry(&self, value_end: usize, close: usize) -> Ending {
+        let mut ending = Ending { position: value_end, has_comma: false };
+        let mut rest = &self.text[value_end..close];
+        while let Some(next) = rest.chars().next() {
+            let length = comment_length(rest, !self.style.is_json).unwrap_or(next.len_utf8());
+            rest = &rest[length..];
+            match next {
+                ')' => ending = Ending { position: close - rest.len(), has_comma: false },
+                ',' => ending.has_comma = true,
+                _ => {}
             }
         }
+        ending
     }
 
-    /// With an indent, each part gets a line.
-    fn enclose(&self, [open, close]: [char; 2], parts: &[String], indent: Option<&str>) -> String {
-        let Some(indent) = indent else { return format!("{open}{}{close}", parts.join(", ")) };
-        let (outer, comma) = (format!("{}{indent}", self.line_end()), self.last_comma());
-        format!("{open}{outer}{INDENT}{}{comma}{outer}{close}", parts.join(&format!(",{outer}{INDENT}")))
+    fn overwrite(&mut self, node: &Node, text: String) {
+        self.edits.push(Edit { range: node.span.range.clone(), text });
     }
 
-    fn line_end(&self) -> &'static str {
-        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    fn insert(&mut self, position: usize, text: String) {
+        self.edits.push(Edit { range: position..position, text });
     }
+}
 
-    fn last_comma(&self) -> &'static str {
-        if self.json { "" } else { "," }
+/// Where an entry ends, and whether a comma follows it.
+struct Ending {
+    position: usize,
+    has_comma: bool,
+}
+
+fn last_entry(holder: &Node) -> Option<Range<usize>> {
+    match &holder.value {
+        Value::Record(entries) => entries.last().map(|entry| entry.key_span.range.start..entry.node.span.range.end),
+        Value::List(items) => items.last().map(|item| item.span.range.clone()),
+        _ => None,
     }
+}
 
-    fn gaps(&self, count: usize) -> String {
-        format!("{}, ", self.spell(&Setting::Nothing)).repeat(count)
-    }
+/// Every record and list has them, but for RON's ranges and byte strings.
+fn has_brackets(node: &Node) -> bool {
+    node.span.text().ends_with([')', ']', '}'])
+}
 
-    fn entry(&self, name: &str, value: &str, is_map: bool) -> String {
-        if is_map { format!("\"{name}\": {value}") } else { format!("{name}: {value}") }
-    }
-
-    fn record(&self, entries: &[String], is_map: bool, indent: Option<&str>) -> String {
-        self.enclose(if is_map { ['{', '}'] } else { ['(', ')'] }, entries, indent)
-    }
-
-    fn spell(&self, setting: &Setting) -> String {
-        let all = |parts: &[Setting]| parts.iter().map(|part| self.spell(part)).collect::<Vec<_>>().join(", ");
-        match setting {
-            Setting::Float(number) => format!("{number:?}"),
-            Setting::Whole(number) => number.to_string(),
-            Setting::Bool(on) => on.to_string(),
-            Setting::Nothing => if self.json { "null" } else { "None" }.into(),
-            Setting::Color(lanes) => {
-                self.spell(&Setting::Tuple(lanes.iter().map(|lane| Setting::Float(*lane)).collect()))
-            }
-            Setting::Tuple(parts) if !self.json => format!("({})", all(parts)),
-            Setting::Tuple(parts) | Setting::List(parts) => format!("[{}]", all(parts)),
-            Setting::Record(fields) => self.record(
-                &fields.iter().map(|(name, part)| self.entry(name, &self.spell(part), self.json)).collect::<Vec<_>>(),
-                self.json,
-                None,
-            ),
+/// What a range or a byte string holds.
+fn numbers_of(node: &Node) -> Setting {
+    match &node.value {
+        Value::Number(number) if number.fract() == 0.0 => Setting::Whole(*number as i64),
+        Value::Number(number) => Setting::Float(*number as f32),
+        Value::List(items) => Setting::List(items.iter().map(numbers_of).collect()),
+        Value::Record(entries) => {
+            Setting::Record(entries.iter().map(|entry| (entry.key.clone(), numbers_of(&entry.node))).collect())
         }
+        _ => Setting::Nothing,
     }
+}
+
+fn no_place(holder: &Node) -> Diagnostic {
+    Diagnostic::error("config-type", "a value from the panel has no place here")
+        .at(holder.span.clone(), "")
+        .help("reset it in the panel")
 }
 
 fn hex_of(lanes: &[f32]) -> Option<String> {
     let fits = lanes.iter().all(|lane| (0.0..=1.0).contains(lane));
     fits.then(|| color::to_hex(std::array::from_fn(|index| lanes.get(index).copied().unwrap_or(1.0))))
-}
-
-/// Where the last entry ends, between its value and the holder's bracket, and whether a comma follows it.
-fn end_of_entry(text: &str, mut end: usize, close: usize) -> (usize, bool) {
-    let start = end;
-    // Both formats have the same comments, which the lexer steps over.
-    for token in ron2::__internal::Lexer::new(&text[start..close]) {
-        match token.text {
-            "," => return (end, true),
-            ")" => end = start + token.span.end_offset,
-            _ => {}
-        }
-    }
-    (end, false)
 }
