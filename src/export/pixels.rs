@@ -5,39 +5,33 @@ use image::{ExtendedColorType, ImageEncoder, ImageResult};
 
 use crate::config::color::{to_byte, to_linear, to_srgb};
 use crate::gpu::Image;
-use crate::plan::{Plan, Work};
+use crate::plan::{Plan, ScreenColors};
+
+/// Rounding to bytes can leave a premultiplied colour this much above its alpha.
+const ROUNDING: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Encoding {
     transparent: bool,
-    /// Antialiasing and blending over a clear background multiply colours by their alpha.
-    premultiplied: bool,
+    colors: ScreenColors,
 }
 
 impl Encoding {
     pub fn of(plan: &Plan, transparent: bool) -> Self {
-        let on_screen = plan
-            .passes
-            .iter()
-            .filter(|pass| matches!(&pass.work, Work::Draw(draw) if draw.colors.contains(&Some(plan.screen))));
-        let mut rasters = on_screen.filter_map(|pass| pass.exact.raster.as_ref());
-        Self {
-            transparent,
-            premultiplied: rasters
-                .any(|raster| raster.samples > 1 || raster.colors.iter().flatten().any(|color| color.blend.is_some())),
-        }
+        Self { transparent, colors: plan.facts.screen_colors }
     }
 
     /// Eight bits a channel, with straight alpha.
     pub fn rgba(self, image: Image) -> Vec<u8> {
-        let (mut bytes, is_srgb) = (image.bytes, image.format.is_srgb());
+        if image.format == wgpu::TextureFormat::Rgba16Float {
+            return image.floats().into_iter().flat_map(|pixel| self.to_straight_bytes(pixel)).collect();
+        }
+        let mut bytes = image.bytes;
         for pixel in bytes.as_chunks_mut::<4>().0 {
             if !self.transparent {
                 pixel[3] = 255;
-            } else if self.premultiplied && (1..255).contains(&pixel[3]) {
-                let alpha = f32::from(pixel[3]) / 255.0;
-                let straight = |unit: f32| if is_srgb { to_srgb(to_linear(unit) / alpha) } else { unit / alpha };
-                pixel[..3].iter_mut().for_each(|byte| *byte = to_byte(straight(f32::from(*byte) / 255.0)));
+            } else if self.colors.premultiplied && pixel[3] < 255 && *pixel != [0; 4] {
+                *pixel = self.to_straight_bytes(with_alpha_for_glow(self.to_floats(*pixel)));
             }
         }
         bytes
@@ -50,13 +44,48 @@ impl Encoding {
         Ok(file)
     }
 
-    /// Linear, and not clamped.
+    /// Linear and not clamped. OpenEXR defines its colours as premultiplied.
     pub fn exr(self, image: &Image) -> ImageResult<Vec<u8>> {
         let mut pixels = image.floats();
-        pixels.iter_mut().filter(|_| !self.transparent).for_each(|pixel| pixel[3] = 1.0);
+        for pixel in &mut pixels {
+            let [red, green, blue, alpha] = *pixel;
+            if !self.transparent {
+                pixel[3] = 1.0;
+            } else if !self.colors.premultiplied {
+                *pixel = [red * alpha, green * alpha, blue * alpha, alpha];
+            }
+        }
         let mut file = std::io::Cursor::new(vec![]);
         let encoder = image::codecs::openexr::OpenExrEncoder::new(&mut file);
         encoder.write_image(bytemuck::cast_slice(&pixels), image.size[0], image.size[1], ExtendedColorType::Rgba32F)?;
         Ok(file.into_inner())
     }
+
+    /// The numbers that the GPU blended with.
+    fn to_floats(self, pixel: [u8; 4]) -> [f32; 4] {
+        let [red, green, blue, alpha] = pixel.map(|byte| f32::from(byte) / 255.0);
+        if self.colors.linear {
+            [to_linear(red), to_linear(green), to_linear(blue), alpha]
+        } else {
+            [red, green, blue, alpha]
+        }
+    }
+
+    fn to_straight_bytes(self, [red, green, blue, alpha]: [f32; 4]) -> [u8; 4] {
+        if alpha <= 0.0 {
+            return [0; 4];
+        }
+        let [red, green, blue] = [red, green, blue].map(|premultiplied| {
+            let straight = premultiplied / alpha;
+            if self.colors.linear { to_srgb(straight) } else { straight }
+        });
+        [red, green, blue, alpha].map(to_byte)
+    }
+}
+
+/// Added light can be brighter than its alpha. Straight alpha cannot say that, so the alpha rises to hold the light.
+fn with_alpha_for_glow([red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
+    let brightest = red.max(green).max(blue);
+    let glows = alpha == 0.0 || brightest > alpha + ROUNDING;
+    [red, green, blue, if glows { brightest } else { alpha }]
 }
