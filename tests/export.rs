@@ -1,5 +1,10 @@
 //! What `render` writes.
 
+mod alpha;
+mod places;
+mod signals;
+mod video;
+
 use crate::support::*;
 
 fn clock() -> Project {
@@ -99,6 +104,7 @@ fn an_interrupted_or_failed_export_leaves_the_earlier_file_whole() {
         let before = names(&project);
         let mut live =
             Live::start(&mut project.command(&format!("render s.wgsl --size 64x64 --frames 10000000 -o {name}")));
+        live.says("config: ");
         eventually("the export begins", || names(&project) != before);
         finish(project.program("sh").args(["-c", &format!("kill -INT {}", live.child.id())])).expect(0, "");
         assert_eq!(

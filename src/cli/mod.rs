@@ -6,6 +6,8 @@ mod layout;
 mod new;
 #[cfg(feature = "gpu")]
 mod render;
+#[cfg(feature = "gpu")]
+mod signals;
 
 use std::io::Write;
 use std::process::ExitCode;

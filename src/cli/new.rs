@@ -1,7 +1,7 @@
 //! `wgslive new`: a project from one of the examples.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Stop;
 use super::args::New;
@@ -59,11 +59,26 @@ pub(super) fn run(new: &New) -> Result<PathBuf, Stop> {
             shown(path)
         )));
     }
+    let mut created = vec![];
     for (path, text) in &files {
-        let written = std::fs::create_dir_all(crate::source::folder_of(path))
-            .and_then(|()| std::fs::File::create_new(path)?.write_all(text.as_bytes()));
-        written.map_err(|error| Stop::Usage(format!("cannot write `{}`: {error}", shown(path))))?;
-        log::info!("wrote {}", shown(path));
+        if let Err(error) = create(path, text, &mut created) {
+            // Half a project would be in the way of the next try.
+            for path in created {
+                let _ = std::fs::remove_file(path);
+            }
+            return Err(Stop::Usage(format!("cannot write `{}`, so nothing was written: {error}", shown(path))));
+        }
+    }
+    for path in created {
+        log::info!("wrote {}", shown(&path));
     }
     Ok(files[0].0.clone())
+}
+
+/// Notes the file in `created` as soon as it is there, whole or not.
+fn create(path: &Path, text: &str, created: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    std::fs::create_dir_all(crate::source::folder_of(path))?;
+    let mut file = std::fs::File::create_new(path)?;
+    created.push(path.into());
+    file.write_all(text.as_bytes())
 }

@@ -1,24 +1,29 @@
 //! `wgslive render`, and the window with its fallback where there is no display.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, mpsc};
-use std::time::Instant;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use super::args::{Render, Scene as SceneArguments, View};
 use super::new::Template;
+use super::signals::{Ending, end_tidily};
 use super::{Outcome, Stop, require_all};
 use crate::config::MeshChoice;
-use crate::diagnostic::{Diagnostic, Format, eprint, print};
-use crate::export::{Failure, Job, Kind};
+use crate::diagnostic::{Diagnostic, Format, eprint, has_errors, print};
+use crate::export::{Failure, Job, Kind, LivePicture};
 use crate::gpu::{Downloader, Gpu, NoGpu, Scene};
-use crate::plan::{Analyser, Change, Output, Request};
+use crate::plan::{Analyser, Change, Output, Plan, Request};
 use crate::reload::{self, Event, Player};
 use crate::shader::Capabilities;
-use crate::source::{Files, Role, shown};
+use crate::source::{Files, InUse, Role, shown};
 use crate::viewer;
 
 const VIDEO_SECONDS: f64 = 5.0;
+
+/// How soon `--watch` tries again to write a picture that it could not.
+const RETRY_DELAY: Duration = Duration::from_millis(250);
 
 impl From<NoGpu> for Stop {
     fn from(error: NoGpu) -> Self {
@@ -55,6 +60,7 @@ fn request(scene: SceneArguments) -> Result<(Request, Files), Stop> {
 }
 
 pub(super) fn view(view: View) -> Outcome {
+    end_tidily(Ending::Usual)?;
     let View { scene, fullscreen, on_top, max_fps, scale } = view;
     let options = viewer::Options {
         size: scene.size,
@@ -93,6 +99,7 @@ pub(super) fn view(view: View) -> Outcome {
 }
 
 pub(super) fn run(render: Render) -> Outcome {
+    end_tidily(if render.watch { Ending::Usual } else { Ending::Failure })?;
     let job = job(&render)?;
     let (restriction, prints_events) = (render.scene.features.clone(), render.scene.events);
     let (request, mut files) = request(render.scene)?;
@@ -106,7 +113,7 @@ pub(super) fn run(render: Render) -> Outcome {
     let (analysis, snapshot) =
         files.with_pinned(Default::default(), |files| Analyser::default().analyse(&request, files));
     let mut diagnostics = analysis.diagnostics;
-    let written = analysis.plan.map(|plan| export(&gpu, &Scene::exact(&gpu, plan)?, &job));
+    let written = analysis.plan.map(|plan| export(&gpu, plan, &job, &files.in_use()));
     match written {
         Some(Err(Failure::Output(message))) => return Err(Stop::Usage(message)),
         Some(Err(Failure::Scene(error))) => {
@@ -159,32 +166,35 @@ fn job(render: &Render) -> Result<Job, Stop> {
     })
 }
 
-fn export(gpu: &Gpu, scene: &Scene, job: &Job) -> Result<(), Failure> {
+fn export(gpu: &Gpu, plan: Arc<Plan>, job: &Job, in_use: &InUse) -> Result<(), Failure> {
+    job.prepare(in_use)?;
+    let scene = &Scene::exact(gpu, plan)?;
     let facts = &scene.plan.facts;
     [facts.config_news()].into_iter().chain(facts.default_news()).for_each(|news| log::info!("{news}"));
-    // The first signal stops the job tidily, and a second one the program.
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-        let _ = signal_hook::flag::register_conditional_shutdown(signal, 2, stop.clone());
-        let _ = signal_hook::flag::register(signal, stop.clone());
-    }
     let frames = job.frames.end - job.first_frame(scene);
     let bar = if frames > 1 { indicatif::ProgressBar::new(frames) } else { indicatif::ProgressBar::hidden() };
     bar.set_style(
         indicatif::ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
             .expect("the template is valid"),
     );
-    let done = job.run(gpu, scene, &stop, || bar.inc(1));
+    let done = job.run(gpu, scene, || bar.inc(1));
     bar.finish_and_clear();
-    done.inspect(|()| log::info!("wrote {}", shown(&job.path)))
+    done.inspect(|()| log::info!("wrote {}", job.shown_names()))
 }
 
 fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: bool) -> Outcome {
     let (wake, woken) = mpsc::channel();
     let request = Request { capabilities: gpu.capabilities.clone(), ..request };
     let mut downloader = Downloader::new(&gpu);
+    let mut output = LivePicture::new(job, files.in_use())?;
     let mut player = Player::start(gpu, request, files, prints_events, move || wake.send(()).unwrap_or_default());
-    for () in woken {
+    // Why the newest picture is not in its file.
+    let mut obstacle = None;
+    loop {
+        let patience = if obstacle.is_some() { RETRY_DELAY } else { Duration::MAX };
+        if woken.recv_timeout(patience) == Err(RecvTimeoutError::Disconnected) {
+            return Ok(());
+        }
         if let (true, Some(scene)) = (player.receive(), player.scene()) {
             let frame = job.frame(0, scene);
             if scene.plan.has_state() {
@@ -193,7 +203,7 @@ fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: boo
             }
             if let (true, Some(picture), Some(scene)) = (player.draw(&frame, true), player.picture(), player.scene()) {
                 match downloader.whole(picture) {
-                    Ok(image) => job.write_one(image, scene)?,
+                    Ok(image) => output.set(image, scene)?,
                     Err(error) if !player.gpu.is_lost() => return Err(error.into()),
                     Err(_) => {}
                 }
@@ -206,8 +216,34 @@ fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: boo
             player.recover(Gpu::headless(player.gpu.restriction())?);
             downloader = Downloader::new(&player.gpu);
         }
-        player.report();
+        obstacle = write_or_complain(&mut output, obstacle, prints_events);
+        // A save is not applied until its picture is written, but an error in a later one must not wait for that.
+        if obstacle.is_none() || has_errors(&player.diagnostics) {
+            player.report();
+        }
         player.notices.clear();
     }
-    Ok(())
+}
+
+/// Gives the cause if the picture cannot be written. One that is `known` is not told again.
+fn write_or_complain(output: &mut LivePicture, known: Option<ErrorKind>, prints_events: bool) -> Option<ErrorKind> {
+    let since = Instant::now();
+    let written = output.write();
+    let name = shown(output.path());
+    let Err(cause) = written else {
+        if known.is_some() {
+            log::info!("wrote {name}");
+        }
+        return None;
+    };
+    if known != Some(cause.kind()) {
+        let error = Diagnostic::error("output", format!("cannot write `{name}`: {cause}"))
+            .in_file(output.path())
+            .note("the watch goes on, and the newest picture is written as soon as it can be");
+        eprint(&error.format(Format::Human));
+        if prints_events {
+            Event { outcome: reload::Outcome::Rejected(vec![error]), files: vec![output.path().into()], since }.print();
+        }
+    }
+    Some(cause.kind())
 }

@@ -1,8 +1,8 @@
 //! The one reader of the user's files. It holds what it read, so that a build can be repeated on older versions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
@@ -47,7 +47,7 @@ impl File {
     pub fn decode(&self) -> Result<Arc<Source>, ReadError> {
         let (text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
         // Only naga takes a lone CR for the end of a line.
-        let text = if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") };
+        let text = if super::has_cr_line_ends(&text) { text.replace('\r', "\n") } else { text.into_owned() };
         if text.contains('\0') { Err(ReadError::NotText) } else { Ok(Source::new(&self.path, text)) }
     }
 }
@@ -150,9 +150,24 @@ pub struct Changes {
     pub look_again: Option<Instant>,
 }
 
+/// The files that a [`Files`] reads or waits for, as any thread may ask. No output may replace one of them.
+#[derive(Clone, Default)]
+pub struct InUse(Arc<Mutex<BTreeSet<PathBuf>>>);
+
+impl InUse {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.lock().iter().cloned().collect()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 #[derive(Default)]
 pub struct Files {
     newest: BTreeMap<PathBuf, Held>,
+    in_use: InUse,
     built_in: Snapshot,
     pinned: Snapshot,
     reads: Snapshot,
@@ -207,6 +222,11 @@ impl Files {
         self.newest.iter().map(|(path, held)| (path.as_path(), held.version.role == Role::Folder))
     }
 
+    /// It stays up to date, also once `self` has moved to another thread.
+    pub fn in_use(&self) -> InUse {
+        self.in_use.clone()
+    }
+
     /// The roles of the files that have changed since `snapshot`.
     pub fn changed_roles(&self, snapshot: &Snapshot) -> Vec<Role> {
         let is_old = |(path, version): &(&PathBuf, &Version)| {
@@ -220,6 +240,7 @@ impl Files {
     /// Forgets the files that `needed` does not have.
     pub fn keep_only(&mut self, needed: &Snapshot) {
         self.newest.retain(|path, _| needed.0.contains_key(path));
+        self.in_use.lock().retain(|path| needed.0.contains_key(path));
     }
 
     /// Reads the `touched` files again. With `sweep`, also every file whose stamp has moved.
@@ -260,6 +281,9 @@ impl Files {
         let known = self.built_in.0.get(path).or(self.pinned.0.get(path));
         if let Some(version) = known.or(self.newest.get(path).map(|held| &held.version)) {
             return version.clone();
+        }
+        if role != Role::Folder {
+            self.in_use.lock().insert(path.into());
         }
         let (content, stamp) = load(path, role);
         let version = self.version(role, content);

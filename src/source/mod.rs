@@ -1,13 +1,15 @@
 //! The user's files as text, and places in them.
 
 mod files;
+mod form;
 mod memo;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use files::{Changes, File, Files, ReadError, Role, Snapshot};
+pub use files::{Changes, File, Files, InUse, ReadError, Role, Snapshot};
+pub use form::Form;
 pub use memo::Memo;
 
 /// The decoded text of one file.
@@ -60,6 +62,11 @@ impl std::fmt::Debug for Span {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         std::fmt::Display::fmt(self, f)
     }
+}
+
+/// Whether the lines end in CR alone, as on the classic Mac OS.
+pub fn has_cr_line_ends(text: &str) -> bool {
+    !text.contains('\n') && text.contains('\r')
 }
 
 /// A path as it may be printed.
