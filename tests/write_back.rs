@@ -1,5 +1,7 @@
 //! The panel's values on their way into the config file.
 
+mod ron_forms;
+
 use wgslive::config::{Key, Setting, Tweak, Value, apply_tweaks, find, parse};
 use wgslive::source::Source;
 use wgslive::viewer::tuning::Tuning;
@@ -122,4 +124,77 @@ fn a_new_file_keeps_the_other_default_lights_and_follows_no_broken_link() {
     assert!(save(&project.path("link.ron"), &mut tuning, |_| true).is_err() && !project.path("elsewhere").exists());
     save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
     assert!(project.read("s.ron").contains("intensity: 1.0") && project.render("") == before);
+}
+
+#[test]
+fn lines_that_end_in_cr_keep_doing_so() {
+    let project = Project::new(&[("s.ron", "// mine\r(\r    ambient: 0.1, // dim\r)\r")]);
+    let mut tuning = tuned(&project, "s.ron", &[("ambient", 0.5), ("uniforms.gain", 2.0)]);
+    save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
+    assert_eq!(
+        project.read("s.ron"),
+        "// mine\r(\r    ambient: 0.5, // dim\r    uniforms: {\r        \"gain\": 2.0,\r    },\r)\r"
+    );
+}
+
+#[test]
+fn a_stray_byte_in_a_comment_does_not_hide_a_key() {
+    let project = Project::new(&[]);
+    let config = |value: &str| [format!("(uniforms: {{\"höhe\": {value}}}) // ").as_bytes(), b"caf\xe9"].concat();
+    project.write("s.ron", config("1.0"));
+    save(&project.path("s.ron"), &mut tuned(&project, "s.ron", &[("uniforms.höhe", 2.0)]), |_| true).unwrap();
+    assert_eq!(std::fs::read(project.path("s.ron")).unwrap(), config("2.0"));
+}
+
+#[test]
+fn json_comments_do_not_nest() {
+    let source = Source::new("s.json", "{\n  \"srgb\": true /* a/*b */,\n}");
+    let new = apply_tweaks(&source, &[Tweak { path: path("ambient"), setting: Setting::Float(0.5) }]).unwrap();
+    assert_eq!(new.text, "{\n  \"srgb\": true /* a/*b */,\n  \"ambient\": 0.5,\n}");
+}
+
+#[test]
+fn a_hard_link_stays_one_file() {
+    let project = Project::new(&[("s.ron", "(ambient: 0.125)")]);
+    std::fs::hard_link(project.path("s.ron"), project.path("twin.ron")).unwrap();
+    save(&project.path("s.ron"), &mut tuned(&project, "s.ron", &[("ambient", 0.5)]), |_| true).unwrap();
+    assert_eq!(project.read("twin.ron"), "(ambient: 0.5)");
+}
+
+#[test]
+fn a_read_only_config_is_refused_and_the_values_stay_in_the_panel() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::new(&[("s.ron", "(ambient: 0.1)")]);
+    std::fs::set_permissions(project.path("s.ron"), PermissionsExt::from_mode(0o444)).unwrap();
+    let mut tuning = tuned(&project, "s.ron", &[("ambient", 0.5)]);
+    assert!(save(&project.path("s.ron"), &mut tuning, |_| true).unwrap_err().contains("it is read-only"));
+    assert_eq!(project.read("s.ron"), "(ambient: 0.1)");
+    assert_eq!(tuning.len(), 1);
+}
+
+#[test]
+fn a_value_that_the_file_had_already_counts_as_saved() {
+    let project = Project::new(&[("s.ron", "(ambient: 0.5, camera: (fov_degrees: 45))")]);
+    for ambient in [0.5, 0.75] {
+        let mut tuning = tuned(&project, "s.ron", &[("ambient", ambient), ("camera.fov_degrees", 45.0)]);
+        save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
+        let overruled = tuning.merge(Some(&Source::new(project.path("s.ron"), project.read("s.ron"))));
+        assert!(overruled.is_empty() && tuning.is_empty(), "{}", tuning.describe());
+    }
+}
+
+/// With a pass over the text for each tweak, this would not end.
+#[test]
+fn a_large_config_takes_a_tweak_for_each_of_its_values() {
+    const COUNT: usize = 80_000;
+    let config = |value: &str, keys: usize| {
+        let entries: Vec<_> = (0..keys).map(|key| format!("\"k{key}\": {value}")).collect();
+        format!("(list: [{}], map: {{{}}})", vec![value; COUNT].join(", "), entries.join(", "))
+    };
+    let tweaks: Vec<_> = (0..COUNT)
+        .flat_map(|index| [format!("list.{index}"), format!("map.k{index}")])
+        .map(|place| Tweak { path: path(&place), setting: Setting::Float(0.5) })
+        .collect();
+    let new = apply_tweaks(&Source::new("s.ron", config("1", COUNT / 2)), &tweaks).unwrap();
+    assert!(new.text == config("0.5", COUNT));
 }

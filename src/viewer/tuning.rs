@@ -8,23 +8,28 @@ use crate::source::Source;
 #[derive(Clone, Debug)]
 struct Change {
     tweak: Tweak,
-    /// What the file had there when the change was made, without spacing and comments.
-    in_file: Option<String>,
+    /// What the file had there when the change was made.
+    in_file: Option<Node>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Tuning {
     changes: Vec<Change>,
-    config: Option<(Arc<Source>, Node)>,
+    config: Option<Arc<Node>>,
 }
 
-fn essence(node: &Node) -> String {
-    match &node.value {
-        Value::List(items) => format!("{:?}", items.iter().map(essence).collect::<Vec<_>>()),
-        Value::Record(entries) => {
-            format!("{:?}", entries.iter().map(|entry| (&entry.key, essence(&entry.node))).collect::<Vec<_>>())
+/// Whether both are missing, or differ at most in spacing, comments and spelling.
+fn say_the_same(a: Option<&Node>, b: Option<&Node>) -> bool {
+    let (Some(a), Some(b)) = (a, b) else { return a.is_none() && b.is_none() };
+    match (&a.value, &b.value) {
+        (Value::List(a), Value::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| say_the_same(Some(a), Some(b)))
         }
-        plain => format!("{plain:?}"),
+        (Value::Record(a), Value::Record(b)) => {
+            a.len() == b.len()
+                && a.iter().zip(b).all(|(a, b)| a.key == b.key && say_the_same(Some(&a.node), Some(&b.node)))
+        }
+        (a, b) => a == b,
     }
 }
 
@@ -46,7 +51,7 @@ impl Tuning {
     }
 
     pub fn set(&mut self, path: &[Key], setting: Setting) {
-        let change = Change { tweak: Tweak { path: path.into(), setting }, in_file: self.in_file(path) };
+        let change = Change { tweak: Tweak { path: path.into(), setting }, in_file: self.in_file(path).cloned() };
         match self.changes.iter_mut().find(|known| known.tweak.path == path) {
             Some(known) => *known = change,
             None => self.changes.push(change),
@@ -62,28 +67,35 @@ impl Tuning {
         self.changes.retain(|change| wanted(&change.tweak));
     }
 
-    fn in_file(&self, path: &[Key]) -> Option<String> {
-        config::find(&self.config.as_ref()?.1, path).map(essence)
+    /// Forgets the changes that only repeat what the file says.
+    pub fn drop_repeats(&mut self) {
+        if let Some(root) = &self.config {
+            self.changes.retain(|change| !change.tweak.is_in(root));
+        }
+    }
+
+    fn in_file(&self, path: &[Key]) -> Option<&Node> {
+        config::find(self.config.as_ref()?, path)
     }
 
     /// Takes in a version of the config file. It wins where it has changed too, and those places are named.
     pub fn merge(&mut self, source: Option<&Arc<Source>>) -> Vec<String> {
-        if source.map(|new| &new.text) == self.config.as_ref().map(|(known, _)| &known.text) {
+        let known = self.config.as_ref().map(|root| &root.span.source);
+        if source == known {
             return vec![];
         }
-        self.config = source.and_then(|source| Some((source.clone(), config::parse(source).ok()?)));
-        let (kept, lost): (_, Vec<_>) = std::mem::take(&mut self.changes)
-            .into_iter()
-            .partition(|change| self.in_file(&change.tweak.path) == change.in_file);
-        self.changes = kept;
+        self.config = source.and_then(|source| config::parse(source).ok()).map(Arc::new);
         // Where the file now says what the panel did, nothing is lost.
-        let is_in_file = |change: &Change| {
-            source.is_some_and(|source| {
-                config::apply_tweaks(source, std::slice::from_ref(&change.tweak))
-                    .is_ok_and(|new| new.text == source.text)
-            })
-        };
-        lost.iter().filter(|change| !is_in_file(change)).map(|change| Key::join(&change.tweak.path)).collect()
+        self.drop_repeats();
+        let mut overruled = vec![];
+        for change in std::mem::take(&mut self.changes) {
+            if say_the_same(self.in_file(&change.tweak.path), change.in_file.as_ref()) {
+                self.changes.push(change);
+            } else {
+                overruled.push(Key::join(&change.tweak.path));
+            }
+        }
+        overruled
     }
 
     pub fn tweaks(&self) -> Vec<Tweak> {
@@ -95,7 +107,7 @@ impl Tuning {
             ])
         };
         // A config with no lights has the default ones, and a change to one must not drop the others.
-        let needs_defaults = self.in_file(&lights).is_none_or(|found| found == "Null")
+        let needs_defaults = self.in_file(&lights).is_none_or(|found| found.value == Value::Null)
             && self.changes.iter().any(|change| change.tweak.path.starts_with(&lights));
         let defaults = needs_defaults.then(|| Tweak {
             path: lights.to_vec(),
