@@ -1,7 +1,5 @@
 //! Exports, with their three steps overlapped and in turn.
 
-use std::sync::atomic::AtomicBool;
-
 use wgslive::export::{Job, Kind};
 use wgslive::gpu::{Downloader, Gpu, Renderer, Scene};
 
@@ -30,7 +28,7 @@ pub fn frames() {
             Job { frames: index..index + 1, ..job.clone() }.write_one(image, &scene).unwrap();
         }
     });
-    let overlapped = time(|| job.run(&gpu, &scene, &AtomicBool::new(false), || {}).unwrap());
+    let overlapped = time(|| job.run(&gpu, &scene, || {}).unwrap());
     row(
         &format!("A 1080p PNG frame, on {}", gpu.name),
         overlapped / count as f64,

@@ -85,7 +85,7 @@ impl Node {
     }
 
     pub fn entries(&self) -> Result<&[Entry]> {
-        match &self.value {
+        match &self.without_newtype().value {
             Value::Record(entries) => Ok(entries),
             _ => Err(self.expected("a record of keys and values")),
         }
@@ -109,7 +109,7 @@ impl Node {
     }
 
     pub fn text(&self) -> Result<Placed<String>> {
-        match &self.value {
+        match &self.without_newtype().value {
             Value::Text(text) => Ok(Placed { value: text.clone(), span: self.span.clone() }),
             _ => Err(self.expected("text in quotes")),
         }
@@ -126,7 +126,7 @@ impl Node {
     }
 
     pub fn boolean(&self) -> Result<bool> {
-        match self.value {
+        match self.without_newtype().value {
             Value::Bool(value) => Ok(value),
             _ => Err(self.expected("`true` or `false`")),
         }
@@ -134,7 +134,7 @@ impl Node {
 
     /// A number that is finite as an `f32` too.
     pub fn number(&self) -> Result<f64> {
-        match self.value {
+        match self.without_newtype().value {
             Value::Number(number) if (number as f32).is_finite() => Ok(number),
             Value::Number(_) => Err(self.invalid(
                 format!("`{}` is not a finite number", self.span.text()),
@@ -167,8 +167,12 @@ impl Node {
     }
 
     pub fn array<T: Default + Copy, const N: usize>(&self, read: impl Fn(&Node) -> Result<T>) -> Result<[T; N]> {
-        let items =
-            self.items().ok().filter(|items| items.len() == N).ok_or_else(|| self.expected(&format!("{N} numbers")))?;
+        let items = self
+            .without_newtype()
+            .items()
+            .ok()
+            .filter(|items| items.len() == N)
+            .ok_or_else(|| self.expected(&format!("{N} numbers")))?;
         let mut array = [T::default(); N];
         for (slot, item) in array.iter_mut().zip(items) {
             *slot = read(item)?;
@@ -182,7 +186,7 @@ impl Node {
 
     /// Linear red, green, blue and alpha, from three or four linear numbers or from `"#rrggbb"` in sRGB.
     pub fn color(&self) -> Result<[f32; 4]> {
-        match &self.value {
+        match &self.without_newtype().value {
             Value::Text(text) => super::color::from_hex(text).ok_or_else(|| {
                 self.invalid(format!("`{text}` is not a colour"), "write \"#rrggbb\", or three numbers")
             }),

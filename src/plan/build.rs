@@ -157,6 +157,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.link_followers()?;
         self.choose_uvs()?;
         self.antialias();
+        facts.screen_colors = self.settle_screen_colors();
         let (mut passes, mut probe) = (vec![], None);
         let probed = self.request.probe.as_ref().map(|name| {
             let named = self.outlines.iter().position(|outline| outline.name == *name && outline.draws_color());
@@ -263,7 +264,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             return Ok(vec![wired.into_pass(name, work, None)]);
         }
         let mut passes = vec![];
-        for (draw, raster) in self.draws(pass, &wired)? {
+        for (mut draw, mut raster) in self.draws(pass, &wired)? {
+            self.premultiply(&mut raster, &mut draw);
             let name = match draw.shapes {
                 _ if !draw.continues || name == super::PROBE_PASS => name.clone(),
                 Shapes::Mesh(Topology::Lines) => format!("{name} (lines)"),

@@ -15,6 +15,8 @@ use crate::shader::{Capabilities, Code, Loops, SOFTWARE_LOOP_LIMIT, Shader, Slot
 use crate::source::{Source, Span, printable, shown};
 
 pub const PROBE_PASS: &str = "(probe)";
+/// It copies the last picture to the screen, where that cannot be drawn there directly.
+pub const SCREEN_PASS: &str = "(screen)";
 pub const DEPTH_FORMAT: wgt::TextureFormat = wgt::TextureFormat::Depth32Float;
 
 #[derive(Clone, Debug)]
@@ -48,6 +50,7 @@ pub struct Facts {
     /// A phrase for each input that is fed by a guess.
     pub guesses: Vec<String>,
     pub loop_budget: u32,
+    pub screen_colors: super::ScreenColors,
 }
 
 #[derive(Clone, Debug)]

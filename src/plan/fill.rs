@@ -381,6 +381,7 @@ fn widen(layout: &Layout, lanes: Vec<f32>) -> Vec<f64> {
 /// A config value as the lanes of a scalar, vector or matrix.
 pub fn lanes_of(node: &Node, layout: &Layout) -> Result<Vec<f64>> {
     let Some((scalar, offsets)) = layout.lanes() else { return Ok(vec![]) };
+    let node = node.without_newtype();
     let lane = |node: &Node| {
         let bits = (scalar.bytes * 8) as i32;
         let (least, most) = match (scalar.kind, &node.value) {

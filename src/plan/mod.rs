@@ -1,5 +1,6 @@
 //! The analysis: from files to a plan of passes, bindings and bytes, with no GPU and no window.
 
+mod alpha;
 mod attributes;
 mod buffers;
 mod build;
@@ -28,6 +29,7 @@ mod work;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use alpha::ScreenColors;
 pub use attributes::CONSTANTS;
 pub use bytes::Filled;
 pub use camera::Camera;

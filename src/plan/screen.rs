@@ -121,7 +121,7 @@ impl Builder<'_, '_> {
         };
         let fragment = self.loader.stand_in(text)?;
         let vertex = self.loader.stand_in(stand_ins::vertex_stage(&fragment.entry)?)?;
-        Ok(Outline { name: "(screen)".into(), config, stages: vec![vertex, fragment] })
+        Ok(Outline { name: super::SCREEN_PASS.into(), config, stages: vec![vertex, fragment] })
     }
 
     /// Four samples wherever shapes are drawn, unless the targets cannot have them.
