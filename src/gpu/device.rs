@@ -117,6 +117,12 @@ impl Gpu {
         self.lost.load(Ordering::Relaxed)
     }
 
+    /// Counts the device as lost, because it has dropped work, and gives the error for that work.
+    pub(super) fn give_up(&self, message: &str) -> Diagnostic {
+        self.lost.store(true, Ordering::Relaxed);
+        Diagnostic::error("device-lost", message).help("try a smaller size, or a lighter shader")
+    }
+
     /// Until all that was submitted is done.
     pub fn wait(&self) {
         self.wait_for(None);
