@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod overlay;
+mod platform;
 mod present;
 mod requests;
 mod screen;
@@ -35,7 +36,7 @@ pub struct Display(EventLoop<()>);
 impl Display {
     pub fn connect() -> Result<Self, String> {
         // winit panics when a library that it loads is missing.
-        let connect = || Ok(EventLoop::with_user_event().build());
+        let connect = || Ok(platform::event_loop());
         match crate::diagnostic::contain("winit", "".as_ref(), connect) {
             Ok(Ok(event_loop)) => Ok(Self(event_loop)),
             // Its errors start with a place in its own source.
@@ -94,6 +95,7 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.with_session(event_loop, Session::draw_overdue_news);
         let wake = self.session.as_mut().and_then(Session::next_wake);
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

@@ -8,13 +8,13 @@ use glam::Vec2;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
 use winit::keyboard::ModifiersState;
-use winit::window::Window;
+use winit::window::{UserAttentionType, Window};
 
-use super::Options;
 use super::overlay::{self, Action, Desk, Marks, PATCH_SIDE, Patch, Shown};
 use super::present::Layers;
 use super::screen::Screen;
 use super::steering::{Steering, key_bit, latin_key};
+use super::{Options, platform};
 use crate::config::Tweak;
 use crate::diagnostic::list;
 use crate::gpu::{Downloader, Renderer};
@@ -24,6 +24,16 @@ use crate::source::{Files, shown};
 
 /// News that only the status line has waits this long, so that it never delays a picture.
 pub(super) const STATUS_DELAY: Duration = Duration::from_millis(100);
+
+/// How long news waits for a Wayland compositor to ask for a frame. After that the window is taken to be out of sight.
+const REDRAW_PATIENCE: Duration = Duration::from_millis(50);
+
+/// Whether a frame goes to the window, or is drawn only to learn how the scene fares.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Destination {
+    Window,
+    Offscreen,
+}
 
 pub struct Session {
     pub is_over: bool,
@@ -48,6 +58,11 @@ pub struct Session {
     pub(super) is_stale: bool,
     pub(super) is_hidden: bool,
     pub(super) wake: Option<Instant>,
+    is_on_wayland: bool,
+    /// When news that waits for a redraw is drawn without one.
+    news_deadline: Option<Instant>,
+    /// The last size that was not empty. On Windows, a minimised window has no width and no height.
+    last_size: [u32; 2],
 }
 
 impl Session {
@@ -59,13 +74,24 @@ impl Session {
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self, String> {
         let size = winit::dpi::LogicalSize::new(options.size[0], options.size[1]);
-        let attributes = Window::default_attributes().with_title(title(&request.shader)).with_inner_size(size);
+        let attributes = platform::window_attributes().with_title(title(&request.shader)).with_inner_size(size);
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
         let display = event_loop.owned_display_handle();
         let screen = Screen::open(&window, &display, options.restriction.clone())?;
         let (gpu, named_config, has_own_mesh) = (screen.gpu.clone(), request.config.clone(), request.mesh.is_some());
         let request = Request { capabilities: gpu.capabilities.clone(), ..request };
+        let is_on_wayland = platform::is_on_wayland(&window);
+        let mut desk = Desk {
+            fullscreen: options.fullscreen,
+            can_be_on_top: !is_on_wayland,
+            max_fps: options.max_fps,
+            scale: options.scale,
+            ..Desk::default()
+        };
+        if options.on_top {
+            desk.act(Action::OnTop);
+        }
         Ok(Self {
             is_over: false,
             downloader: Downloader::new(&gpu),
@@ -73,13 +99,7 @@ impl Session {
             screen,
             window,
             display,
-            desk: Desk {
-                fullscreen: options.fullscreen,
-                on_top: options.on_top,
-                max_fps: options.max_fps,
-                scale: options.scale,
-                ..Desk::default()
-            },
+            desk,
             steering: Steering::default(),
             modifiers: ModifiersState::empty(),
             pinned: None,
@@ -92,6 +112,9 @@ impl Session {
             is_stale: true,
             is_hidden: false,
             wake: None,
+            is_on_wayland,
+            news_deadline: None,
+            last_size: options.size,
         })
     }
 
@@ -109,7 +132,7 @@ impl Session {
         if self.wake.take_if(|wake| *wake <= Instant::now()).is_some() {
             self.window.request_redraw();
         }
-        self.wake
+        self.wake.into_iter().chain(self.news_deadline).min()
     }
 
     /// The worker has sent something.
@@ -129,9 +152,8 @@ impl Session {
                 self.desk.tell(format!("the file's {} replaced the panel's", list(&overruled)));
             }
         }
-        if self.is_stale || diagnostics != self.player.diagnostics {
-            // Not through a redraw request: a compositor holds those back from a window that it does not show.
-            return self.draw();
+        if self.is_stale || diagnostics != self.player.diagnostics || self.news_deadline.is_some() {
+            return self.draw_news();
         }
         self.player.report();
         self.wake_in(STATUS_DELAY);
@@ -139,10 +161,39 @@ impl Session {
         Ok(())
     }
 
+    /// A window that is out of sight may get no redraw, and a save must still be drawn and reported.
+    fn draw_news(&mut self) -> Result<(), String> {
+        if !self.is_on_wayland {
+            return self.draw(Destination::Window);
+        }
+        // Wayland never says that a window is out of sight, and presenting to one blocks until it is shown again.
+        // winit holds a redraw back until the compositor wants a frame, so only then is it safe to present.
+        self.window.request_redraw();
+        self.news_deadline.get_or_insert(Instant::now() + REDRAW_PATIENCE);
+        Ok(())
+    }
+
+    /// The redraw stays requested, and shows the picture when the window is back.
+    pub fn draw_overdue_news(&mut self) -> Result<(), String> {
+        if self.news_deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return self.draw(Destination::Offscreen);
+        }
+        Ok(())
+    }
+
+    fn ask_to_close(&mut self) {
+        self.desk.act(Action::Close);
+        if self.desk.asks_to_save {
+            // A task bar can close a window that is out of sight, where nobody would see the question.
+            self.window.set_minimized(false);
+            self.window.request_user_attention(Some(UserAttentionType::Informational));
+        }
+    }
+
     pub fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
         match event {
-            WindowEvent::RedrawRequested => return self.draw(),
-            WindowEvent::CloseRequested => self.desk.act(Action::Close),
+            WindowEvent::RedrawRequested => return self.draw(Destination::Window),
+            WindowEvent::CloseRequested => self.ask_to_close(),
             WindowEvent::Resized(_) => self.player.resized(),
             WindowEvent::Destroyed => self.is_over = true,
             WindowEvent::Occluded(is_hidden) => self.is_hidden = *is_hidden,
@@ -184,18 +235,23 @@ impl Session {
         Ok(())
     }
 
-    fn draw(&mut self) -> Result<(), String> {
+    fn draw(&mut self, destination: Destination) -> Result<(), String> {
         let (now, size) = (Instant::now(), self.screen.size());
+        self.news_deadline = None;
+        self.last_size = size.unwrap_or(self.last_size);
         let interval = self.frame_interval();
         // Input brings frames of its own, which must not take an animation past the cap.
         let is_due = self.desk.last_tick.is_none_or(|last| now >= last + interval);
         let mut is_moving = false;
-        if let (Some(plan), Some(size)) = (self.player.plan().cloned(), size) {
+        if let Some(plan) = self.player.plan().cloned() {
             is_moving = self.steering.fly(now, &plan);
-            self.draw_picture(&plan, size, now, is_due);
+            self.draw_picture(&plan, self.last_size, now, is_due);
             is_moving |= self.desk.clock.wants_frame(plan.is_animated());
         }
-        if let Some(size) = size.filter(|_| !self.is_hidden) {
+        if let Some(size) = size
+            && destination == Destination::Window
+            && !self.is_hidden
+        {
             let delay = self.present(size);
             self.wake_in(delay.max(interval.saturating_sub(now.elapsed())));
             if is_moving {

@@ -20,6 +20,8 @@ use crate::plan::{Camera, Change, Plan};
 const ACCENT: egui::Color32 = egui::Color32::from_rgb(255, 196, 92);
 const SHADE: egui::Color32 = egui::Color32::from_rgba_premultiplied(17, 17, 22, 240);
 
+const NO_ON_TOP: &str = "Wayland does not let a window put itself on top; use your desktop's window menu or rules";
+
 /// What the overlay tells about.
 #[derive(Clone, Copy, Default)]
 pub struct Shown<'a> {
@@ -103,6 +105,8 @@ pub struct Desk {
     pub max_fps: Option<f64>,
     pub fullscreen: bool,
     pub on_top: bool,
+    /// On Wayland, only the compositor orders the windows.
+    pub can_be_on_top: bool,
     pub notice: Option<(String, Instant)>,
     /// The actions that need the window or the GPU.
     pub requests: Vec<Action>,
@@ -127,6 +131,7 @@ impl Default for Desk {
             max_fps: None,
             fullscreen: false,
             on_top: false,
+            can_be_on_top: true,
             notice: None,
             requests: vec![],
         }
@@ -171,7 +176,8 @@ impl Desk {
                 self.comparison = self.comparison.map(|now| [Comparison::Difference, Comparison::Wipe][now as usize])
             }
             Action::Fullscreen => self.fullscreen ^= true,
-            Action::OnTop => self.on_top ^= true,
+            Action::OnTop if self.can_be_on_top => self.on_top ^= true,
+            Action::OnTop => self.tell(NO_ON_TOP.into()),
             // Asked twice, it closes: the values then go to the log.
             Action::Close if self.tuning.is_empty() || self.asks_to_save => self.requests.push(Action::Discard),
             Action::Close => self.asks_to_save = true,

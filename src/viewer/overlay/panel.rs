@@ -1,8 +1,8 @@
 //! The side panel: time at the top, then values, views or facts.
 
-use egui::{DragValue, Slider, SliderClamping};
+use egui::{Checkbox, DragValue, Slider, SliderClamping};
 
-use super::{Action, Comparison, Desk, Marks, Shown, Tab, controls, facts};
+use super::{Action, Comparison, Desk, Marks, NO_ON_TOP, Shown, Tab, controls, facts};
 use crate::plan::Work;
 
 pub(super) fn show(desk: &mut Desk, ui: &mut egui::Ui, shown: &Shown) {
@@ -115,6 +115,7 @@ fn view(desk: &mut Desk, ui: &mut egui::Ui, shown: &Shown) {
         })
     });
     ui.checkbox(&mut desk.fullscreen, "Fullscreen");
-    ui.checkbox(&mut desk.on_top, "Always on top");
+    let on_top = Checkbox::new(&mut desk.on_top, "Always on top");
+    ui.add_enabled(desk.can_be_on_top, on_top).on_disabled_hover_text(NO_ON_TOP);
     desk.button(ui, "Save a screenshot", Action::Screenshot);
 }
