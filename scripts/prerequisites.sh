@@ -14,6 +14,10 @@ is_there() {
         libx11-xcb1) has_library libX11-xcb.so.1 ;;
         libxcursor1) has_library libXcursor.so.1 ;;
         libxi6) has_library libXi.so.6 ;;
+        libwayland-egl1) has_library libwayland-egl.so.1 ;;
+        libegl1) has_library libEGL.so.1 ;;
+        libegl-mesa0) has_library libEGL_mesa.so.0 ;;
+        libgl1-mesa-dri) [[ -n $(find /usr/lib* -maxdepth 3 -name swrast_dri.so 2>/dev/null) ]] ;;
         xvfb) command -v Xvfb >/dev/null ;;
         *) command -v "$1" >/dev/null ;;
     esac
@@ -45,13 +49,16 @@ need_to_run() { need any-vulkan-driver libvulkan1 libxkbcommon-x11-0 libx11-xcb1
 # The tests run endless loops, which only a software adapter may be given.
 need_to_test() {
     if [[ $(uname) != Linux ]]; then
-        echo "The tests need Linux, for lavapipe and Xvfb." >&2
+        echo "The tests need Linux, for lavapipe, Xvfb and sway." >&2
         exit 2
     fi
-    need mesa-vulkan-drivers xvfb xdotool ffmpeg
+    local opengl=(libegl1 libegl-mesa0 libgl1-mesa-dri) wayland=(sway grim wtype libwayland-egl1)
+    need mesa-vulkan-drivers "${opengl[@]}" xvfb xdotool "${wayland[@]}" ffmpeg
     need_to_run
     VK_ICD_FILENAMES=$(lavapipe)
     export VK_ICD_FILENAMES VK_DRIVER_FILES=$VK_ICD_FILENAMES
+    # The same for the tests on OpenGL.
+    export LIBGL_ALWAYS_SOFTWARE=1
     # Without it, Mesa prints an error each time that it looks for Wayland.
     export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/nonexistent}
 }

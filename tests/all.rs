@@ -1,6 +1,7 @@
 //! All integration tests, in one binary so that it is linked once.
 
 mod assets;
+mod back_ends;
 mod commands;
 mod compiled_layouts;
 mod config;

@@ -1,13 +1,10 @@
 //! The real window under Xvfb, with real keys and a real pointer.
 
+mod wayland;
+
 use crate::support::*;
 
 const EYE: &str = "@group(0) @binding(0) var<uniform> view_pos: vec3f;";
-
-fn cpu_ticks(live: &Live) -> u64 {
-    let stat = std::fs::read_to_string(format!("/proc/{}/stat", live.child.id())).unwrap();
-    stat.split_whitespace().skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
-}
 
 #[test]
 fn the_window_shows_what_render_writes_and_then_rests() {
@@ -17,11 +14,7 @@ fn the_window_shows_what_render_writes_and_then_rests() {
     let expected = above_status(project.render("--size 320x240"));
     eventually("the same picture", || above_status(screen.picture()) == expected);
     live.idle();
-    eventually("half a second without work", || {
-        let before = cpu_ticks(&live);
-        std::thread::sleep(std::time::Duration::from_millis(500));
-        cpu_ticks(&live) == before
-    });
+    live.rests();
 }
 
 #[test]

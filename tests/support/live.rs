@@ -101,6 +101,27 @@ impl Live {
         event["diagnostics"][0].clone()
     }
 
+    /// Until the process uses no processor time for half a second.
+    #[track_caller]
+    pub fn rests(&self) {
+        eventually("half a second without work", || {
+            let before = self.cpu_ticks();
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            self.cpu_ticks() == before
+        });
+    }
+
+    fn cpu_ticks(&self) -> u64 {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
+        stat.split_whitespace().skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    #[track_caller]
+    pub fn ends(&mut self) -> std::process::ExitStatus {
+        eventually("the program ends", || self.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap()
+    }
+
     /// A figure from the kernel's account of the process, such as `VmRSS` in KiB. None once it has ended.
     pub fn status(&self, name: &str) -> Option<u64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();

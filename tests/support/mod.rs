@@ -4,6 +4,7 @@ mod drag;
 mod live;
 mod saves;
 mod screen;
+pub mod sway;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,0 +1,6 @@
+//! The back ends other than Vulkan: OpenGL for real, and the others as far as naga's writers go.
+
+mod opengl;
+mod writers;
+
+const TEMPLATES: [&str; 5] = ["lights", "pbr", "march", "feedback", "particles"];
