@@ -94,7 +94,8 @@ fn fs_main(in: Surface) -> @location(0) vec4f {
     let diffuse = albedo * (1.0 - material.metallic) * (1.0 - fresnel);
 
     let sun = scene.light_color * max(dot(n, to_sun), 0.0) * sunlit(in.world, normalize(in.normal));
-    let blurriest = f32(textureNumLevels(sky) - 1u);
+    // The last mip level. OpenGL ES has no `textureNumLevels`.
+    let blurriest = f32(firstLeadingBit(textureDimensions(sky).x));
     let mirrored = textureSampleLevel(sky, smooth_sampler, reflect(-to_eye, n), material.roughness * blurriest).rgb;
     let all_around = textureSampleLevel(sky, smooth_sampler, n, blurriest).rgb;
     let radiance = sun * (diffuse / PI + fresnel * highlight(n, to_eye, to_sun))

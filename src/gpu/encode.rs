@@ -3,18 +3,19 @@
 use wgpu::{LoadOp, Operations, StoreOp, TextureViewDimension};
 
 use super::bindings::{Bindings, Context};
+use super::completion::Completion;
 use super::mipmaps::Mipmapper;
 use super::pipeline::Handle;
 use super::stores::Stores;
-use super::textures;
+use super::{Gpu, textures};
 use crate::plan::{Binding, Dispatch, Draw, Frame, Pass, Shapes, Work};
 
 /// Keeps the GPU objects that one frame can take over from the last.
-#[derive(Default)]
 pub struct Recorder {
     pub bindings: Bindings,
     pub timestamps: Option<wgpu::QuerySet>,
     pub mipmapper: Mipmapper,
+    pub completion: Completion,
 }
 
 /// Of what the pass draws on, or else of the picture.
@@ -28,6 +29,15 @@ pub fn size_of_pass(pass: &Pass, stores: &Stores, frame: &Frame) -> [u32; 2] {
 }
 
 impl Recorder {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            bindings: Bindings::default(),
+            timestamps: None,
+            mipmapper: Mipmapper::default(),
+            completion: Completion::new(gpu),
+        }
+    }
+
     /// Without `advance`, the pass does again what it did in the last frame.
     pub fn record(&mut self, context: &Context, advance: bool, encoder: &mut wgpu::CommandEncoder) {
         let (pass, stores) = (context.pass(), context.stores);
@@ -131,6 +141,7 @@ impl Recorder {
             pass.set_immediates(0, &bytes);
         }
         self.draw_shapes(context, draw, &mut pass);
+        self.completion.end_draw(&mut pass, &context.pass().exact, context.size);
     }
 
     fn draw_shapes(&mut self, context: &Context, draw: &Draw, pass: &mut wgpu::RenderPass) {
@@ -198,5 +209,6 @@ impl Recorder {
             }
         };
         pass.dispatch_workgroups(x, y, z);
+        self.completion.end_dispatch(&mut pass);
     }
 }

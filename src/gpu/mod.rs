@@ -1,6 +1,7 @@
 //! A plan as wgpu objects, and frames drawn with them.
 
 mod bindings;
+mod completion;
 mod device;
 mod download;
 mod encode;

@@ -91,7 +91,7 @@ impl Painter {
                 | BufferUsages::QUERY_RESOLVE,
             mapped_at_creation: false,
         });
-        Self { gpu: gpu.clone(), recorder: Recorder::default(), reports, times: vec![] }
+        Self { gpu: gpu.clone(), recorder: Recorder::new(gpu), reports, times: vec![] }
     }
 
     fn draw(&mut self, state: &mut State, scene: &Scene, frame: &Frame, advance: bool) -> Result<()> {
@@ -99,6 +99,7 @@ impl Painter {
         let (stores, runs) = gpu.guarded(|| {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let stores = state.stores.carried_over(gpu, plan, frame, &mut encoder)?;
+            self.recorder.completion.begin_frame();
             let runs = passes_to_run(plan, state.plan.as_deref(), &stores, advance);
             if plan.passes.iter().any(|pass| pass.reports_loops()) {
                 encoder.clear_buffer(&self.reports, 0, Some(times_offset(plan.passes.len())));
@@ -118,6 +119,7 @@ impl Painter {
             Ok((stores, runs))
         })?;
         self.recorder.bindings.end_frame();
+        self.recorder.completion.check()?;
         self.collect(scene, &runs)?;
         *state = State { stores, plan: Some(plan.clone()) };
         Ok(())
