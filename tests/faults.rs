@@ -197,16 +197,28 @@ fn a_lost_device_is_replaced_and_its_shader_set_aside() {
     play_until(&mut player, GREEN, 0);
     player.gpu.device.destroy();
     player.gpu.wait();
-    assert!(player.gpu.is_lost() && player.may_recover());
-    player.recover(Gpu::headless(None).unwrap());
+    assert!(player.gpu.is_lost());
+    let recover = |player: Player| {
+        let lost = player.gpu.presence();
+        assert!(lost.is_held());
+        let open = |_| {
+            assert!(!lost.is_held(), "DirectX 12 opens no new device while anything holds the lost one");
+            Ok((Gpu::headless(None).unwrap(), ()))
+        };
+        player.recover(open).map(|(player, ())| player)
+    };
+    player = recover(player).unwrap();
     play_until(&mut player, RED, 1);
     assert_eq!(player.diagnostics[0].code, "device-lost");
     project.save("s.ron", "(ambient: 1)");
     play_until(&mut player, RED, 1);
     project.save("s.wgsl", &plain("0, 0, 1"));
     play_until(&mut player, BLUE, 0);
-    (0..2).for_each(|_| player.recover(Gpu::headless(None).unwrap()));
-    assert!(!player.may_recover());
+    player.gpu.name = "The first adapter".into();
+    player = recover(player).unwrap();
+    assert!(player.notices.iter().any(|notice| notice.starts_with("The first adapter could not be opened again")));
+    let failure = recover(player).and_then(recover).err();
+    assert_eq!(failure.unwrap(), "the GPU keeps being reset; check its driver");
 }
 
 #[test]

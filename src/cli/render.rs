@@ -210,10 +210,9 @@ fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: boo
             }
         }
         if player.gpu.is_lost() {
-            if !player.may_recover() {
-                return Err(Stop::Usage("the GPU keeps being reset; check its driver".into()));
-            }
-            player.recover(Gpu::headless(player.gpu.restriction())?);
+            drop(downloader);
+            let open = |restriction| Gpu::headless(restriction).map(|gpu| (gpu, ())).map_err(|error| error.to_string());
+            (player, ()) = player.recover(open).map_err(Stop::Usage)?;
             downloader = Downloader::new(&player.gpu);
         }
         obstacle = write_or_complain(&mut output, obstacle, prints_events);

@@ -1,7 +1,7 @@
 //! Finds an adapter, opens a device, and turns the device's errors into diagnostics.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
 use wgpu::{Backends, Features};
 
@@ -19,6 +19,17 @@ pub struct Gpu {
     /// What the user has limited the device to.
     restriction: Option<Capabilities>,
     lost: Arc<AtomicBool>,
+    presence: Presence,
+}
+
+/// Tells whether anything still holds a device, or an object that was made on it.
+#[derive(Clone, Debug)]
+pub struct Presence(Weak<()>);
+
+impl Presence {
+    pub fn is_held(&self) -> bool {
+        self.0.strong_count() > 0
+    }
 }
 
 #[derive(Debug)]
@@ -90,8 +101,14 @@ impl Gpu {
         let lost = Arc::new(AtomicBool::new(false));
         let flag = lost.clone();
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+        // The device and its objects keep their error handler alive, and so whatever that holds.
+        let token = Arc::new(());
+        let presence = Presence(Arc::downgrade(&token));
         // wgpu's default is a panic.
-        device.on_uncaptured_error(Arc::new(|error| log::error!("{}", crate::source::printable(&error.to_string()))));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            let _held = &token;
+            log::error!("{}", crate::source::printable(&error.to_string()));
+        }));
         let info = adapter.get_info();
         let capabilities = Capabilities {
             features: restriction.as_ref().map_or(features, |only| features & only.features),
@@ -111,7 +128,12 @@ impl Gpu {
             capabilities,
             restriction,
             lost,
+            presence,
         })
+    }
+
+    pub fn presence(&self) -> Presence {
+        self.presence.clone()
     }
 
     pub fn is_lost(&self) -> bool {

@@ -1,29 +1,87 @@
-//! Draws the smaller levels of a target from its first.
+//! Draws the smaller levels of a target from its first. wgpu's own blitter does not filter when it shrinks.
 
 use std::collections::HashMap;
 
-use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
+use wgpu::{BindGroupEntry, BindingResource, FilterMode};
 
 use super::Gpu;
 
-/// Keeps a pipeline for each format that it has met.
+/// Keeps what it has made for each format that it has met.
 #[derive(Default)]
-pub struct Mipmapper(HashMap<wgpu::TextureFormat, TextureBlitter>);
+pub struct Mipmapper(HashMap<wgpu::TextureFormat, Shrinker>);
+
+struct Shrinker {
+    pipeline: wgpu::RenderPipeline,
+    sampler: wgpu::Sampler,
+}
 
 impl Mipmapper {
     pub fn refresh(&mut self, gpu: &Gpu, texture: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) {
         let level = |base_mip_level: u32| {
-            texture.create_view(&wgpu::TextureViewDescriptor {
-                base_mip_level,
-                mip_level_count: Some(1),
-                ..Default::default()
-            })
+            let descriptor =
+                wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+            texture.create_view(&descriptor)
         };
         for smaller in 1..texture.mip_level_count() {
-            let blitter = self.0.entry(texture.format()).or_insert_with(|| {
-                TextureBlitterBuilder::new(&gpu.device, texture.format()).sample_type(wgpu::FilterMode::Linear).build()
-            });
-            blitter.copy(&gpu.device, encoder, &level(smaller - 1), &level(smaller));
+            let shrinker = self.0.entry(texture.format()).or_insert_with(|| Shrinker::new(gpu, texture.format()));
+            shrinker.draw(gpu, &level(smaller - 1), &level(smaller), encoder);
         }
+    }
+}
+
+impl Shrinker {
+    fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("mipmaps.wgsl"));
+        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(format.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        let filters = wgpu::SamplerDescriptor {
+            mag_filter: FilterMode::Linear,
+            min_filter: FilterMode::Linear,
+            ..Default::default()
+        };
+        Self { pipeline, sampler: gpu.device.create_sampler(&filters) }
+    }
+
+    fn draw(&self, gpu: &Gpu, from: &wgpu::TextureView, to: &wgpu::TextureView, encoder: &mut wgpu::CommandEncoder) {
+        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries: &[
+                BindGroupEntry { binding: 0, resource: BindingResource::TextureView(from) },
+                BindGroupEntry { binding: 1, resource: BindingResource::Sampler(&self.sampler) },
+            ],
+        });
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: to,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
     }
 }

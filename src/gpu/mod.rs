@@ -16,7 +16,7 @@ mod stretch;
 mod textures;
 mod warm;
 
-pub use device::{Gpu, NoGpu};
+pub use device::{Gpu, NoGpu, Presence};
 pub use download::{Download, Downloader, Image};
 pub use pipeline::Pipeline;
 pub use renderer::Renderer;

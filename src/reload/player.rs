@@ -10,10 +10,13 @@ use super::{Event, Outcome};
 use crate::diagnostic::{Diagnostic, Format, list};
 use crate::gpu::{Gpu, Renderer, Scene};
 use crate::plan::{Change, Facts, Frame, Plan, Request};
+use crate::shader::Capabilities;
 use crate::source::{Files, shown};
 
 /// A device that is lost more often than this in a minute is given up.
 const MOST_LOSSES: usize = 3;
+/// How long a compile on a lost device is waited for.
+const RELEASE_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Player {
     pub gpu: Gpu,
@@ -25,7 +28,7 @@ pub struct Player {
     /// Things that the user should know and need not act on. They have been logged.
     pub notices: Vec<String>,
     prints_events: bool,
-    worker: mpsc::Sender<Message>,
+    worker: WorkerHandle,
     updates: mpsc::Receiver<Update>,
     current: Option<Arc<Loaded>>,
     /// The last one that drew without fault.
@@ -37,6 +40,21 @@ pub struct Player {
     losses: VecDeque<Instant>,
     /// A scene for a lost device may still be on its way.
     device_number: u64,
+}
+
+/// The worker ends with it.
+struct WorkerHandle(mpsc::Sender<Message>);
+
+impl WorkerHandle {
+    fn send(&self, message: Message) {
+        self.0.send(message).unwrap_or_default();
+    }
+}
+
+impl Drop for WorkerHandle {
+    fn drop(&mut self) {
+        self.send(Message::Stop);
+    }
 }
 
 impl Player {
@@ -62,7 +80,7 @@ impl Player {
             last_reload: None,
             notices: vec![],
             prints_events,
-            worker,
+            worker: WorkerHandle(worker),
             updates,
             current: None,
             proven: None,
@@ -100,7 +118,7 @@ impl Player {
     }
 
     fn send(&self, message: Message) {
-        self.worker.send(message).unwrap_or_default();
+        self.worker.send(message);
     }
 
     /// Takes in what the worker has sent, and says whether the picture must be drawn again.
@@ -169,29 +187,52 @@ impl Player {
         self.send(Message::Refused(loaded, error, events));
     }
 
-    /// Whether the device is lost and worth opening again.
-    pub fn may_recover(&mut self) -> bool {
+    /// Goes on with the device that `open` gives, with whatever else it makes. The shader that was running is set aside
+    /// until it changes. The caller must first drop all that it has from the lost device: DirectX 12 opens no new one on
+    /// the same adapter while anything holds the old.
+    pub fn recover<T>(
+        mut self,
+        open: impl FnOnce(Option<Capabilities>) -> Result<(Gpu, T), String>,
+    ) -> Result<(Self, T), String> {
         self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
-        self.losses.len() < MOST_LOSSES
+        if self.losses.len() >= MOST_LOSSES {
+            return Err("the GPU keeps being reset; check its driver".into());
+        }
+        log::warn!("the GPU was reset, and is opened again");
+        self.losses.push_back(Instant::now());
+        self.set_running_shader_aside();
+
+        let (old_name, restriction, presence) = (self.gpu.name.clone(), self.gpu.restriction(), self.gpu.presence());
+        drop(self.renderer);
+        drop(self.gpu);
+        self.worker.send(Message::DropDevice);
+        let deadline = Instant::now() + RELEASE_PATIENCE;
+        while presence.is_held() && Instant::now() < deadline {
+            // What the worker sent before it heard may have a scene in it.
+            if let Ok(update) = self.updates.recv_timeout(Duration::from_millis(5)) {
+                self.events.extend(update.events);
+            }
+        }
+
+        let (gpu, extra) = open(restriction)?;
+        if gpu.name != old_name {
+            let notice = format!("{old_name} could not be opened again, so {} draws now", gpu.name);
+            log::warn!("{notice}");
+            self.notices.push(notice);
+        }
+        self.worker.send(Message::NewDevice(Box::new(gpu.clone())));
+        let player = Self { renderer: Renderer::new(&gpu), gpu, device_number: self.device_number + 1, ..self };
+        Ok((player, extra))
     }
 
-    /// Goes on with a new device. The shader that was running is set aside until it changes.
-    pub fn recover(&mut self, gpu: Gpu) {
-        self.losses.push_back(Instant::now());
+    fn set_running_shader_aside(&mut self) {
         self.receive();
         self.proven = None;
-        if let Some(loaded) = self.current.clone() {
-            let place = loaded.scene.plan.passes.iter().rev().find_map(|pass| pass.span.clone());
-            let error = Diagnostic::error(
-                "device-lost",
-                "the GPU was reset while this shader ran, so it is set aside until it changes",
-            )
-            .at(place, "");
-            self.refuse(loaded, error.help("make it lighter; any edit to the file runs it again"));
-        }
-        self.send(Message::NewDevice(Box::new(gpu.clone())));
-        self.device_number += 1;
-        (self.renderer, self.gpu) = (Renderer::new(&gpu), gpu);
+        let Some(loaded) = self.current.clone() else { return };
+        let place = loaded.scene.plan.passes.iter().rev().find_map(|pass| pass.span.clone());
+        let message = "the GPU was reset while this shader ran, so it is set aside until it changes";
+        let error = Diagnostic::error("device-lost", message).at(place, "");
+        self.refuse(loaded, error.help("make it lighter; any edit to the file runs it again"));
     }
 
     /// Call it once a frame is presented or written, or if there is none to wait for.
@@ -243,11 +284,5 @@ impl Player {
         }
         notices.iter().for_each(|notice| log::info!("{notice}"));
         self.notices.extend(notices);
-    }
-}
-
-impl Drop for Player {
-    fn drop(&mut self) {
-        self.send(Message::Stop);
     }
 }

@@ -52,6 +52,8 @@ pub enum Message {
     /// Drawing it failed. The events are those of the saves that brought it.
     Refused(Arc<Loaded>, Diagnostic, Vec<Event>),
     Resized,
+    /// The device is lost. Nothing more is done until `NewDevice` comes.
+    DropDevice,
     NewDevice(Box<Gpu>),
     Stop,
 }
@@ -167,12 +169,40 @@ impl Worker {
             let deadline = self.prepare_ahead().map_or(self.watch.deadline(), |wake| wake.min(self.watch.deadline()));
             let first = messages.recv_timeout(deadline.saturating_duration_since(Instant::now()));
             for message in first.into_iter().chain(messages.try_iter()) {
+                if let Message::DropDevice = message {
+                    let Some(worker) = self.change_device(messages) else { return };
+                    self = worker;
+                    is_stale = true;
+                    continue;
+                }
                 match self.handle(message) {
                     Some(matters) => is_stale |= matters,
                     None => return,
                 }
             }
         }
+    }
+
+    /// Lets go of all that the lost device made, and waits for the next. None if the player stops instead.
+    fn change_device(mut self, messages: &mpsc::Receiver<Message>) -> Option<Self> {
+        self.running = None;
+        drop(self.compiler);
+        drop(self.gpu);
+        let gpu = loop {
+            match messages.recv().ok()? {
+                Message::NewDevice(gpu) => break *gpu,
+                Message::Signal(signal) => self.watch.note(signal),
+                Message::Stop => return None,
+                // The player is waiting too, so this is a compile for the lost device.
+                _ => {}
+            }
+        };
+        if gpu.capabilities != self.request.capabilities {
+            self.analyser = Analyser::default();
+            self.request.capabilities = gpu.capabilities.clone();
+        }
+        let device_number = self.device_number + 1;
+        Some(Self { compiler: compiler(&gpu, device_number, &self.sender), gpu, device_number, ..self })
     }
 
     /// Says whether a save that waits for a lane can now have one.
@@ -229,14 +259,7 @@ impl Worker {
                     self.refusals.extract_if(.., |refusal| ["limit", "gpu-memory"].contains(&refusal.error.code));
                 return Some(too_large.count() > 0);
             }
-            Message::NewDevice(gpu) => {
-                self.device_number += 1;
-                self.compiler = compiler(&gpu, self.device_number, &self.sender);
-                if gpu.capabilities != self.request.capabilities {
-                    (self.analyser, self.request.capabilities) = (Analyser::default(), gpu.capabilities.clone());
-                }
-                (self.gpu, self.running) = (*gpu, None);
-            }
+            Message::DropDevice | Message::NewDevice(_) => unreachable!("`change_device` takes these"),
             Message::Stop => return None,
         }
         Some(true)

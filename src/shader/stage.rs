@@ -180,6 +180,7 @@ impl Shader {
                 .at(entry.span.clone(), "")
                 .help("a driver copies a function into each call: use a loop in place of repeated calls")
         })?;
+        ir::spell_out_zero_vectors(&mut module);
         let copies = ir::plan_copies(&self.module, capabilities.limits.max_samplers_per_shader_stage);
         ir::use_copies(&mut module, &copies);
         let sampler_copies = copies.into_iter().map(|(pair, copy)| (copy, pair.sampler)).collect();

@@ -64,10 +64,21 @@ struct App {
 }
 
 impl App {
-    fn with_session(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut Session) -> Result<(), String>) {
-        if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) {
-            self.failure = act(session).err();
-            if self.failure.is_some() || session.is_over {
+    fn with_session(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut Session)) {
+        let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        act(session);
+        if session.is_over {
+            event_loop.exit();
+        } else if let Some(lost) = self.session.take_if(|session| session.has_lost_its_device()) {
+            self.go_on_with(lost.recover(), event_loop);
+        }
+    }
+
+    fn go_on_with(&mut self, session: Result<Session, String>, event_loop: &ActiveEventLoop) {
+        match session {
+            Ok(session) => self.session = Some(session),
+            Err(failure) => {
+                self.failure = Some(failure);
                 event_loop.exit();
             }
         }
@@ -77,13 +88,8 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some((request, files, options, proxy)) = self.start.take() else { return };
-        match Session::open(event_loop, request, files, &options, move || proxy.send_event(()).unwrap_or_default()) {
-            Ok(session) => self.session = Some(session),
-            Err(failure) => {
-                self.failure = Some(failure);
-                event_loop.exit();
-            }
-        }
+        let wake = move || proxy.send_event(()).unwrap_or_default();
+        self.go_on_with(Session::open(event_loop, request, files, &options, wake), event_loop);
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {

@@ -31,7 +31,9 @@ impl Session {
                 self.has_own_mesh = true;
                 self.player.edit(move |request| request.mesh = Some(path.as_path().into()));
             }
-            "png" | "jpg" | "jpeg" | "webp" | "hdr" | "exr" => self.player.edit(|request| request.picture = Some(path)),
+            "png" | "jpg" | "jpeg" | "webp" | "tga" | "bmp" | "hdr" | "exr" => {
+                self.player.edit(|request| request.picture = Some(path))
+            }
             _ => self.desk.tell(format!("{} is not a shader, a config, a mesh or an image", shown(&path))),
         }
     }

@@ -82,10 +82,6 @@ impl Screen {
         (size.width > 0 && size.height > 0).then(|| [size.width.min(most), size.height.min(most)])
     }
 
-    pub fn release(&mut self) {
-        self.surface = None;
-    }
-
     fn acquire(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
         for _ in 0..3 {
             if self.surface.is_none() {
@@ -106,7 +102,7 @@ impl Screen {
                     return Some(texture);
                 }
                 CurrentSurfaceTexture::Outdated => {}
-                CurrentSurfaceTexture::Lost => self.release(),
+                CurrentSurfaceTexture::Lost => self.surface = None,
                 CurrentSurfaceTexture::Timeout
                 | CurrentSurfaceTexture::Occluded
                 | CurrentSurfaceTexture::Validation => return None,

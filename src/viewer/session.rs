@@ -119,9 +119,7 @@ impl Session {
     }
 
     pub fn close(self) {
-        if !self.desk.tuning.is_empty() {
-            log::warn!("these values from the panel were not saved: {}", self.desk.tuning.describe());
-        }
+        warn_of_unsaved(&self.desk);
     }
 
     pub(super) fn wake_in(&mut self, delay: Duration) {
@@ -136,7 +134,7 @@ impl Session {
     }
 
     /// The worker has sent something.
-    pub fn receive(&mut self) -> Result<(), String> {
+    pub fn receive(&mut self) {
         let diagnostics = self.player.diagnostics.clone();
         self.is_stale |= self.player.receive();
         if let Some(plan) = self.player.plan().cloned() {
@@ -158,11 +156,10 @@ impl Session {
         self.player.report();
         self.wake_in(STATUS_DELAY);
         self.sync();
-        Ok(())
     }
 
     /// A window that is out of sight may get no redraw, and a save must still be drawn and reported.
-    fn draw_news(&mut self) -> Result<(), String> {
+    fn draw_news(&mut self) {
         if !self.is_on_wayland {
             return self.draw(Destination::Window);
         }
@@ -170,15 +167,13 @@ impl Session {
         // winit holds a redraw back until the compositor wants a frame, so only then is it safe to present.
         self.window.request_redraw();
         self.news_deadline.get_or_insert(Instant::now() + REDRAW_PATIENCE);
-        Ok(())
     }
 
     /// The redraw stays requested, and shows the picture when the window is back.
-    pub fn draw_overdue_news(&mut self) -> Result<(), String> {
+    pub fn draw_overdue_news(&mut self) {
         if self.news_deadline.is_some_and(|deadline| deadline <= Instant::now()) {
-            return self.draw(Destination::Offscreen);
+            self.draw(Destination::Offscreen);
         }
-        Ok(())
     }
 
     fn ask_to_close(&mut self) {
@@ -190,7 +185,7 @@ impl Session {
         }
     }
 
-    pub fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
+    pub fn handle(&mut self, event: &WindowEvent) {
         match event {
             WindowEvent::RedrawRequested => return self.draw(Destination::Window),
             WindowEvent::CloseRequested => self.ask_to_close(),
@@ -232,10 +227,9 @@ impl Session {
         self.steering.handle(event, is_free, self.player.plan().map(|plan| &**plan), self.window.scale_factor() as f32);
         self.carry_out();
         self.window.request_redraw();
-        Ok(())
     }
 
-    fn draw(&mut self, destination: Destination) -> Result<(), String> {
+    fn draw(&mut self, destination: Destination) {
         let (now, size) = (Instant::now(), self.screen.size());
         self.news_deadline = None;
         self.last_size = size.unwrap_or(self.last_size);
@@ -262,7 +256,8 @@ impl Session {
             }
         }
         if self.player.gpu.is_lost() {
-            self.recover()?;
+            // Its events wait for the new device.
+            return;
         }
         let reload = self.player.last_reload;
         self.player.report();
@@ -271,7 +266,6 @@ impl Session {
             self.wake_in(STATUS_DELAY);
         }
         self.carry_out();
-        Ok(())
     }
 
     fn frame_interval(&self) -> Duration {
@@ -352,18 +346,29 @@ impl Session {
         if before == (desk.clock.clone(), desk.scale, desk.wants_times()) { delay } else { Duration::ZERO }
     }
 
-    fn recover(&mut self) -> Result<(), String> {
-        if !self.player.may_recover() {
-            return Err("the GPU keeps being reset; check its driver".into());
-        }
-        log::warn!("the GPU was reset, and is opened again");
-        // A window can have only one swapchain.
-        self.screen.release();
-        self.screen = Screen::open(&self.window, &self.display, self.player.gpu.restriction())?;
-        self.player.recover(self.screen.gpu.clone());
-        (self.downloader, self.pinned, self.desk.comparison, self.is_stale) =
-            (Downloader::new(&self.screen.gpu), None, None, true);
-        Ok(())
+    pub fn has_lost_its_device(&self) -> bool {
+        self.player.gpu.is_lost()
+    }
+
+    /// The same session on a new device.
+    pub fn recover(mut self) -> Result<Self, String> {
+        drop(self.screen);
+        drop(self.downloader);
+        self.pinned = None;
+        self.desk.comparison = None;
+        let open = |restriction| {
+            let screen = Screen::open(&self.window, &self.display, restriction)?;
+            Ok((screen.gpu.clone(), screen))
+        };
+        let (player, screen) = self.player.recover(open).inspect_err(|_| warn_of_unsaved(&self.desk))?;
+        self.window.request_redraw();
+        Ok(Self { downloader: Downloader::new(&screen.gpu), player, screen, is_stale: true, ..self })
+    }
+}
+
+fn warn_of_unsaved(desk: &Desk) {
+    if !desk.tuning.is_empty() {
+        log::warn!("these values from the panel were not saved: {}", desk.tuning.describe());
     }
 }
 

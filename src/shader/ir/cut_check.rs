@@ -2,7 +2,7 @@
 //! leaves every loop after one pass, in silence. A group makes as many passes as its slowest member in each loop, so
 //! no budget of one invocation's can tell when that happens.
 //!
-//! So each invocation ends with a loop of two passes. If that one makes a single pass, loops have been cut short.
+//! So each invocation ends with a loop of a few passes. If that one makes fewer, loops have been cut short.
 
 use naga::{
     BinaryOperator as Op, Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Scalar, Span,
@@ -10,12 +10,16 @@ use naga::{
 };
 
 use super::build::{Writer, add_type};
+use super::guard::LOOP_BITS;
 use super::visit;
 use crate::shader::Slot;
 use crate::shader::reflect::slot;
 
-/// Less than any report of the guard's, which says more and so should win.
-pub const CUT_SHORT: u32 = 1;
+/// The largest report wins. This beats those of the invocations that start afterwards, with no budget and so one pass.
+pub const CUT_SHORT: u32 = (2 << LOOP_BITS) - 1;
+
+/// More than two, since a compiler may move the first passes out of the loop.
+const PASSES: u32 = 4;
 
 /// The module is guarded, and reports into `report_slot`.
 pub fn report_cut_loops(module: &mut Module, report_slot: Slot) {
@@ -58,13 +62,13 @@ pub fn report_cut_loops(module: &mut Module, report_slot: Slot) {
 
 /// ```wgsl
 /// passes = 0;
-/// loop { passes += 1; if (passes | report) > 1 { break; } }
-/// if passes == 1 { atomicMax(&report, CUT_SHORT); }
+/// loop { passes += 1; if (passes | report) >= PASSES { break; } }
+/// if passes + report < PASSES { atomicMax(&report, CUT_SHORT); }
 /// ```
 /// The report is part of the condition so that no compiler can unroll the loop.
 fn check(code: &mut Writer, passes: Handle<LocalVariable>, report: Handle<GlobalVariable>) {
     let passes = code.add(Expression::LocalVariable(passes));
-    let [zero, one, cut_short] = [0, 1, CUT_SHORT].map(|number| code.unsigned(number));
+    let [zero, one, all, cut_short] = [0, 1, PASSES, CUT_SHORT].map(|number| code.unsigned(number));
     let reported = code.read(report);
     code.store(passes, zero);
 
@@ -74,12 +78,13 @@ fn check(code: &mut Writer, passes: Handle<LocalVariable>, report: Handle<Global
     let count = inside.binary(so_far, Op::Add, one);
     inside.store(passes, count);
     let mixed = inside.binary(count, Op::InclusiveOr, reported);
-    let condition = inside.binary(mixed, Op::Greater, one);
+    let condition = inside.binary(mixed, Op::GreaterEqual, all);
     inside.push(Statement::If { condition, accept: Block::from_vec(vec![Statement::Break]), reject: Block::new() });
     code.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
 
     let count = code.load(passes);
-    let condition = code.binary(count, Op::Equal, one);
+    let count_unless_reported = code.binary(count, Op::Add, reported);
+    let condition = code.binary(count_unless_reported, Op::Less, all);
     let pointer = code.pointer(report);
     let write = Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value: cut_short, result: None };
     code.push(Statement::If { condition, accept: Block::from_vec(vec![write]), reject: Block::new() });

@@ -15,7 +15,7 @@ use super::visit;
 use crate::shader::Slot;
 
 /// A report has the loop's number in these low bits and its passes above, so the largest blames the longest run.
-const LOOP_BITS: u32 = 10;
+pub(super) const LOOP_BITS: u32 = 10;
 
 /// None if the report names no loop, because the driver ended one.
 pub fn reported_loop(report: u32) -> Option<usize> {

@@ -14,6 +14,7 @@ mod trips;
 mod twin;
 mod usage;
 mod visit;
+mod zeros;
 
 pub use cut_check::report_cut_loops;
 pub use draft::draft;
@@ -26,3 +27,4 @@ pub use tables::move_tables;
 pub use twin::twin;
 pub use usage::{Indexed, Usage, usage};
 pub use visit::functions_mut;
+pub use zeros::spell_out_zero_vectors;
