@@ -1,9 +1,33 @@
 //! Images and meshes, from files that the tests make.
 
+mod gltf;
+mod images;
+mod obj;
+
 use image::{DynamicImage, Rgb32FImage, RgbImage};
 use serde_json::json;
 
 use crate::support::*;
+
+/// The middles of the two halves of a picture.
+const LEFT: u32 = 8;
+const RIGHT: u32 = 24;
+
+/// Draws a mesh from the front, unconverted and on black, with `value` as its colour. `read(map)` samples at the `uv`.
+fn showing(value: &str, mesh: &str) -> Project {
+    let maps = ["base_color", "normal_map", "metallic_roughness", "roughness", "emissive", "specular", "occlusion"];
+    let declare = |(binding, name)| format!("@group(1) @binding({binding}) var {name}: texture_2d<f32>;\n");
+    let shader = maps.into_iter().enumerate().map(declare).collect::<String>()
+        + "@group(0) @binding(0) var s: sampler;
+        var<private> at: vec2f;
+        fn read(map: texture_2d<f32>) -> vec4f { return textureSample(map, s, at); }
+        struct Out { @builtin(position) clip: vec4f, @location(0) uv: vec2f, @location(1) normal: vec3f }
+        @vertex fn vs(@location(0) position: vec3f, @location(1) uv: vec2f, @location(2) normal: vec3f) -> Out {
+            return Out(vec4f(position.xy, 0.5, 1), uv, normal);
+        }
+        @fragment fn fs(in: Out) -> @location(0) vec4f { at = in.uv; return VALUE; }";
+    Project::with(&shader.replace("VALUE", value), &format!(r#"(srgb: false, background: (0, 0, 0), mesh: "{mesh}")"#))
+}
 
 fn sampling(ty: &str, arguments: &str) -> String {
     fragment(
@@ -27,6 +51,8 @@ fn a_grey_image_stays_that_grey_in_every_format() {
         ("b.PNG", &deep),
         ("a.jpg", &grey),
         ("a.webp", &grey),
+        ("a.tga", &grey),
+        ("a.bmp", &grey),
         ("a.hdr", &linear),
         ("a.exr", &linear),
     ] {

@@ -4,7 +4,7 @@ use crate::support::*;
 
 /// Green if the condition holds on the GPU.
 #[track_caller]
-fn holds(declarations: &str, config: &str, condition: &str) {
+pub fn holds(declarations: &str, config: &str, condition: &str) {
     let shader = fragment(declarations, &format!("return select(vec4f(1, 0, 0, 1), vec4f(0, 1, 0, 1), {condition});"));
     assert_eq!(
         Project::with(&shader, config).render("--size 40x20 --time 2.5 --frames 3..4 --fps 2").center(),

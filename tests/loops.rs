@@ -132,3 +132,43 @@ fn a_loop_in_an_import_is_reported_there() {
     ]);
     project.run("render s.wgsl -o out.png --size 8x8").expect(1, "lib.wesl:4:5");
 }
+
+/// A pixel makes 7 passes a round on average, but in each round one of any four neighbours makes 22.
+const UNEVEN: &str = "var rounds = 0;
+    for (var i = 0; i < ROUNDS; i++) {
+        for (var j = 0; j < select(0, 20, (i + i32(p.x)) % 4 == 0); j++) { x += 1.0; }
+        rounds += 1;
+    }";
+
+#[test]
+fn neighbours_that_loop_by_turns_get_their_true_result_or_the_error() {
+    on_lavapipe();
+    for verdict in ["x = f32(ROUNDS - rounds) * 1e12;", "if rounds < ROUNDS { discard; }"] {
+        let with_rounds =
+            |rounds: &str| Project::with(&looping(&format!("{UNEVEN}\n{verdict}").replace("ROUNDS", rounds)), "()");
+        assert_eq!(with_rounds("2000").render("--size 8x8").center(), GREEN);
+        let output = with_rounds("4000").run("render s.wgsl -o out.png --size 8x8");
+        output.expect(1, "these loops run for longer than this software adapter allows").expect(1, "s.wgsl:7:");
+    }
+}
+
+#[test]
+fn a_loop_with_a_barrier_runs_and_is_guarded() {
+    on_lavapipe();
+    let shader = "@group(0) @binding(0) var<storage, read_write> out: array<f32, 256>;
+        @group(0) @binding(1) var<uniform> step: u32;
+        var<workgroup> sums: array<f32, 16>;
+        @compute @workgroup_size(16) fn add(@builtin(local_invocation_index) lane: u32) {
+            for (var own = 0u; own < lane; own++) { sums[lane] += 1.0; }
+            for (var width = 8u; width > 0; width >>= step) {
+                workgroupBarrier();
+                if lane < width { sums[lane] += sums[lane + width]; }
+            }
+            if lane == 0 { out[0] = sums[0]; }
+        }
+        @fragment fn show() -> @location(0) vec4f { return vec4f(out[0] / 255.0); }";
+    let project = Project::with(shader, r#"(srgb: false, uniforms: {"step": 1})"#);
+    assert_eq!(project.render("").center(), [120; 3]);
+    project.edit("s.ron", ": 1", ": 0");
+    project.run("render s.wgsl -o out.png").expect(1, "did not end within").expect(1, "s.wgsl:6:");
+}

@@ -191,7 +191,7 @@ impl Source {
 /// Exporters put both heights and normals under MTL's `bump`. Normals point out of the surface, so they are bluish.
 fn looks_like_normals(image: &DynamicImage) -> bool {
     let mean = image.thumbnail_exact(1, 1).into_rgb32f().get_pixel(0, 0).0;
-    mean[BLUE] > mean[RED].max(mean[GREEN]) + 0.1
+    mean[BLUE] > 0.7 && mean[BLUE] > mean[RED].min(mean[GREEN]) + 0.15
 }
 
 fn normals_from_heights(image: &DynamicImage, strength: f32) -> RgbaImage {

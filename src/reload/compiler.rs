@@ -185,6 +185,7 @@ fn soonest(gpu: &Gpu, plan: &Plan, pass: usize, allows_draft: bool) -> Result<Ar
     let compile = |program: &Arc<Program>| {
         // lavapipe would compile inside the first frame, which no later save could then get past.
         if gpu.capabilities.software && program.stages.iter().any(|code| code.may_compile_slowly()) {
+            log::debug!("compiling `{}` beside the frames", plan.passes[pass].name);
             warm(Warmer::new(gpu).as_ref(), plan, pass, program);
         }
         Pipeline::compile(gpu, program)

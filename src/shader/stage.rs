@@ -115,7 +115,7 @@ impl Loops {
         ir::reported_loop(report).is_none()
     }
 
-    /// The head of the loop that a report names, or else of the last outer one.
+    /// The head of the loop that a report names, or else of the last guarded one.
     pub fn place(&self, report: u32, shader: &Shader) -> Option<Span> {
         let span = ir::reported_loop(report).map_or(self.spans.last(), |number| self.spans.get(number));
         let range = span?.to_range()?;

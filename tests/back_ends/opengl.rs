@@ -41,3 +41,17 @@ fn the_window_shows_what_render_writes() {
     let expected = above_status(render(&project, "s.wgsl", "gl"));
     eventually("the same picture", || above_status(screen.picture()).largest_difference(&expected) <= 1);
 }
+
+#[test]
+fn an_array_is_read_whatever_its_number_of_layers() {
+    let declarations = "@group(0) @binding(0) var layers: texture_2d_array<f32>; @group(0) @binding(1) var s: sampler;";
+    for count in [1, 2, 6] {
+        let shader = fragment(declarations, &format!("return textureSample(layers, s, uv, {});", count - 1));
+        let files = r#""red.png", "#.repeat(count - 1);
+        let project = Project::with(&shader, &format!(r#"(textures: {{"layers": [{files} "green.png"]}})"#));
+        for (name, color) in [("red.png", RED), ("green.png", GREEN)] {
+            image::RgbImage::from_pixel(4, 4, color.into()).save(project.path(name)).unwrap();
+        }
+        assert_eq!(render(&project, "s.wgsl", "gl").center(), GREEN, "{count} layers");
+    }
+}

@@ -95,10 +95,12 @@ fn without_reports() -> Capabilities {
     capabilities
 }
 
-/// Writes each version of each stage of a scene and of its probe, for devices with and without loop reports.
+/// Writes each version of each stage of a scene and of its probe, for each kind of device that gets other rewrites.
 fn write_scene(shader: &str, config: &str) -> BTreeSet<Rewrite> {
     let mut seen = BTreeSet::new();
-    for capabilities in [Capabilities::desktop(), without_reports()] {
+    let software = Capabilities { software: true, ..Capabilities::desktop() };
+    let direct_x = Capabilities { backend: Some(wgpu::Backend::Dx12), ..Capabilities::desktop() };
+    for capabilities in [Capabilities::desktop(), without_reports(), software, direct_x] {
         let mut files = Files::default();
         files.provide("s.wgsl".as_ref(), Role::Shader, shader);
         files.provide("s.ron".as_ref(), Role::Config, config);
@@ -194,6 +196,21 @@ fn a_loop_with_a_barrier_in_a_compute_stage() {
 }
 
 #[test]
+fn shared_samplers_tables_and_powers_in_a_guarded_loop() {
+    let declarations = format!(
+        "@group(0) @binding(0) var a: texture_2d<f32>; @group(0) @binding(1) var b: texture_2d<f32>;
+        @group(0) @binding(2) var s: sampler; @group(0) @binding(3) var<uniform> frame: u32;
+        const TABLE = array<f32, 200>({});",
+        "0.5, ".repeat(200)
+    );
+    let body = "var sum = vec4f(vec3f(), 1.0);
+        for (var i = 0u; i < frame; i++) { sum += pow(textureSample(a, s, uv), textureSample(b, s, uv)) * TABLE[i]; }
+        if sum.x > 1.0 { discard; }
+        return sum;";
+    assert_scene_writes(&fragment(&declarations, body), "()", &[Rewrite::GuardWithReport, Rewrite::Twin]);
+}
+
+#[test]
 fn numbers_in_vectors_matrices_arrays_and_structs() {
     let shader = fragment(
         "struct Stop { at: f32, color: vec3f }
@@ -274,6 +291,7 @@ fn the_shaders_of_wgslive_itself() {
     for (name, text) in [
         ("present.wgsl", include_str!("../../src/viewer/present.wgsl")),
         ("completion.wgsl", include_str!("../../src/gpu/completion.wgsl")),
+        ("mipmaps.wgsl", include_str!("../../src/gpu/mipmaps.wgsl")),
     ] {
         assert_writes(name, &naga::front::wgsl::parse_str(text).unwrap());
     }

@@ -168,9 +168,11 @@ impl Entry {
     }
 
     fn normals(&self) -> Option<Texture> {
-        let (image, options) = NORMAL_MAPS.iter().find_map(|keyword| self.maps.get(*keyword))?;
+        let keyword = NORMAL_MAPS.iter().find(|keyword| self.maps.contains_key(**keyword))?;
+        let (image, options) = &self.maps[*keyword];
         let texture = options.texture(*image).with_slopes_times(options.bump_strength);
-        Some(Texture { bump_strength: Some(options.bump_strength), ..texture })
+        let may_hold_heights = ["map_bump", "bump"].contains(keyword);
+        Some(Texture { bump_strength: may_hold_heights.then_some(options.bump_strength), ..texture })
     }
 
     fn metallic_roughness(&self) -> Option<Texture> {

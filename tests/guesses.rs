@@ -1,0 +1,123 @@
+//! What wgslive makes of names and shapes, and that nothing unrelated sways it.
+
+use crate::inputs::holds;
+use crate::support::*;
+
+#[test]
+fn a_name_that_only_contains_a_known_word_is_the_users_own() {
+    let declarations = "struct Look { color: vec3f, position: vec3f }
+        @group(0) @binding(0) var<uniform> twilight: Look;
+        @group(0) @binding(1) var<uniform> campfire: Look;
+        @group(0) @binding(2) var<uniform> drop_shadow: Look;
+        @group(0) @binding(3) var<storage> lightning: array<f32>;";
+    let is_plain = |name: &str| format!("all({name}.color == vec3f(1)) && all({name}.position == vec3f(0))");
+    let condition = ["twilight", "campfire", "drop_shadow"].map(is_plain).join(" && ");
+    holds(declarations, "()", &format!("{condition} && arrayLength(&lightning) == 1024"));
+}
+
+#[test]
+fn a_lights_position_lies_against_its_direction_whatever_the_lights_are() {
+    let declarations =
+        "struct Light { position: vec3f, direction: vec3f } @group(0) @binding(0) var<uniform> light: Light;";
+    for config in ["()", "(lights: [(direction: (1, -2, 0), color: (0, 1, 0))])"] {
+        holds(declarations, config, "distance(normalize(light.position), -light.direction) < 0.001");
+    }
+}
+
+#[test]
+fn setting_one_field_of_the_light_uniforms_leaves_the_others() {
+    let declarations = "struct Light { direction: vec3f, color: vec3f }
+        struct LightUniforms { lights: array<Light, 3>, ambient: f32 }
+        @group(0) @binding(0) var<uniform> u: LightUniforms;";
+    let config = r#"(lights: [(direction: (0, -2, 0))], uniforms: {"u": (ambient: 0.5)})"#;
+    holds(declarations, config, "u.lights[0].direction.y == -2 && u.ambient == 0.5");
+}
+
+#[test]
+fn every_instance_of_a_large_grid_has_its_own_matrices() {
+    let declarations =
+        "struct Thing { model: mat4x4f, inv_model: mat4x4f, normal_matrix: mat4x4f, more: array<vec4f, 20> }
+        @group(0) @binding(0) var<storage> objects: array<Thing>;
+        fn is_placed(i: u32) -> bool {
+            let x = 1499.5 - f32(i);
+            return objects[i].model[3].x == x && objects[i].inv_model[3].x == -x && objects[i].normal_matrix[3].x == 0;
+        }";
+    let config = "(grid: (count: (3000, 1, 1), spacing: 1))";
+    holds(declarations, config, "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(1025) && is_placed(2999)");
+}
+
+#[test]
+fn only_the_indexed_array_says_how_many_instances_are_drawn() {
+    let shader = "struct Scene { tints: array<vec4f, 8>, models: array<mat4x4f, 32>, gain: f32 }
+        @group(0) @binding(0) var<uniform> scene: Scene;
+        @vertex fn vs(@location(0) position: vec3f, @builtin(instance_index) i: u32) -> @builtin(position) vec4f {
+            return scene.models[i] * vec4f(position, 1);
+        }
+        @fragment fn fs() -> @location(0) vec4f { return scene.tints[0] * scene.gain; }";
+    let instances = |uniforms: &str| {
+        let config = format!(r#"(grid: (count: (2, 1, 1)), uniforms: {{"scene": ({uniforms})}})"#);
+        let plan = crate::properties::analyse(shader, &config).plan.unwrap();
+        let wgslive::plan::Work::Draw(draw) = &plan.passes[0].work else { panic!("it draws") };
+        draw.instances
+    };
+    assert_eq!(instances(""), 2);
+    assert_eq!(instances(&format!("gain: 2, tints: [{}]", "(1, 1, 1, 1),".repeat(7))), 2);
+    assert_eq!(instances(&format!("models: [{}]", "None,".repeat(5))), 5);
+}
+
+#[test]
+fn a_field_that_is_read_is_no_padding() {
+    let declarations = "struct Box { padding_x: f32, _pad: f32 }
+        struct Page { margin: vec4f, inner: Box } @group(0) @binding(1) var<uniform> page: Page;";
+    let plan =
+        crate::properties::analyse(&fragment(declarations, "return vec4f(page.inner.padding_x);"), "()").plan.unwrap();
+    let controls = plan.facts.supplies.iter().filter(|supply| supply.control.is_some());
+    assert_eq!(controls.map(|supply| &supply.name).collect::<Vec<_>>(), ["page.margin", "page.inner.padding_x"]);
+}
+
+#[test]
+fn coord_runs_from_minus_one_to_one_and_is_named_as_a_guess() {
+    let shader =
+        "@fragment fn fs(@location(0) coord: vec2f) -> @location(0) vec4f { return vec4f(-coord.x, coord.y, 0, 1); }";
+    let project = Project::with(shader, "(srgb: false)");
+    project
+        .run("render s.wgsl -o out.png --size 4x4")
+        .expect(0, "by a guess, `fragment.coord` is the place in the picture");
+    assert_near(project.picture("out.png").at(0, 0), [191, 191, 0]);
+}
+
+#[test]
+fn a_word_that_contains_clip_is_a_plain_uv() {
+    let shader =
+        "@fragment fn fs(@location(0) eclipse_uv: vec2f) -> @location(0) vec4f { return vec4f(eclipse_uv, 0, 1); }";
+    assert_near(Project::with(shader, "(srgb: false)").render("--size 4x4").at(0, 0), [32, 32, 0]);
+}
+
+const FLAT: &str = "struct Out { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
+    @vertex fn vs_flat(@location(0) position: vec2f, @location(1) uv: vec2f) -> Out { return Out(vec4f(position, 0, 1), uv); }
+    @fragment fn fs_flat(in: Out) -> @location(0) vec4f { return vec4f(in.uv, 0, 1); }";
+
+#[test]
+fn a_position_with_no_depth_gets_a_quad_over_the_whole_picture() {
+    let picture = Project::with(FLAT, "(srgb: false)").render("--size 4x4");
+    assert_near(picture.at(0, 0), [32, 32, 0]);
+    assert_near(picture.at(3, 3), [223, 223, 0]);
+}
+
+#[test]
+fn a_named_mesh_goes_to_a_flat_stage_only_if_no_other_pass_draws_it() {
+    assert_eq!(Project::with(FLAT, r#"(mesh: "cube")"#).render("").at(0, 0), BACKGROUND);
+    let config =
+        r#"(srgb: false, mesh: "cube", passes: [(fragment: "mesh.wgsl"), (vertex: "vs_flat", fragment: "fs_flat")])"#;
+    let on_mesh = "@fragment fn fs(@location(0) normal: vec3f) -> @location(0) vec4f { return vec4f(normal, 1); }";
+    let project = Project::new(&[("s.wgsl", FLAT), ("s.ron", config), ("mesh.wgsl", on_mesh)]);
+    assert_near(project.render("--size 4x4").at(0, 0), [32, 32, 0]);
+}
+
+#[test]
+fn a_zero_vector_inside_a_longer_one_is_drawn() {
+    let declarations =
+        "const FAR = array(vec4f(vec3f(), 1.0), vec4f(vec2f(), 1.0, 1.0)); var<private> kept = vec4f(1.0, vec3f());";
+    let body = "var own = vec4f(vec2f(), 0.0, 1.0); own.y = kept.x; return own + vec4f(vec2f(), 0.0, 1.0) + FAR[u32(p.x) / 99];";
+    assert_eq!(Project::with(&fragment(declarations, body), "()").render("").center(), GREEN);
+}
