@@ -57,6 +57,7 @@ fn deep_and_huge_inputs_are_refused() {
             "written out, this has",
         ),
         ("s.ron", r#"(passes: [(compute: "c", workgroups: (65535, 65535))])"#.into(), "4 million workgroups"),
+        ("s.wgsl", fragment("", &"_ = p;\n".repeat(100_001)), "more than 100000 statements"),
         ("s.wgsl", " ".repeat(9 << 20), "larger than 8 MiB"),
         ("s.ron", "[".repeat(100_000), "nests more than 128"),
         ("s.ron", format!("(passes: [{}])", "(fragment: \"fs_main\"),".repeat(65)), "more than 64 passes"),

@@ -1,4 +1,4 @@
-//! Refuses text that would overflow the stack of a parser or a driver, which nothing could catch.
+//! Refuses text that would stall a parser or a driver or overflow its stack, which nothing could catch.
 
 use std::collections::HashMap;
 
@@ -11,6 +11,8 @@ const LONGEST_EXPRESSION: usize = 4000;
 const LONGEST_ELSE_CHAIN: usize = 500;
 const LARGEST_EXPANSION: usize = 2_000_000;
 const MOST_DECLARATIONS: usize = 20_000;
+/// The time that naga takes over a function grows with the square of its length, and is about a minute here.
+const MOST_STATEMENTS: usize = 100_000;
 
 /// One level of brackets: operators since the last `,` or `;`, and `else` since the last statement.
 #[derive(Default, Clone, Copy)]
@@ -50,6 +52,7 @@ pub fn check(outline: &Outline) -> Result<()> {
         }
     }
     let (mut outer, mut chain, mut before) = (Vec::<Chain>::new(), Chain::default(), "");
+    let mut statements = 0;
     for token in tokens(&outline.source.text).filter(|token| token.kind != Kind::Comment) {
         let base = outer.last().copied().unwrap_or_default();
         match token.text {
@@ -67,6 +70,14 @@ pub fn check(outline: &Outline) -> Result<()> {
             _ => {}
         }
         before = token.text;
+        statements = if outer.is_empty() { 0 } else { statements + usize::from(token.text == ";") };
+        if statements > MOST_STATEMENTS {
+            return refuse(
+                token.range(),
+                format!("a function has more than {MOST_STATEMENTS} statements"),
+                "split it into several, or use a loop",
+            );
+        }
         if outer.len() > DEEPEST_NESTING {
             return refuse(
                 token.range(),

@@ -1,6 +1,6 @@
 //! `// @show`: the value of one `let` or `var` takes the place of a fragment stage's colour.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use naga::{
     AddressSpace, Expression, Function, GlobalVariable, Handle, Module, ScalarKind, Statement, Type, TypeInner,
@@ -9,29 +9,44 @@ use naga::{
 use super::build::{Writer, add_global, add_vec4, prepend};
 use super::visit::{self, Value};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::Shader;
-use crate::shader::tokens::tokens;
+use crate::shader::tokens::{Kind, Token, tokens};
+use crate::shader::{Outline, Shader};
 use crate::source::Span;
 
 /// Rewrites the entry point if it reaches a marked line, and gives the name on that line.
 pub fn show(module: &mut Module, shader: &Shader, entry: usize) -> Result<Option<Span>> {
-    let reached = reached_functions(module, entry);
     for outline in &shader.linked.files {
-        for mark in outline.annotations("show") {
-            let Some((name, is_var)) = marked_name(&mark)? else { continue };
-            let around = outline.declarations.iter().find(|declaration| declaration.extent.contains(&name.range.start));
-            let holder = around.map(|declaration| outline.span(&declaration.name));
-            let is_holder = |function: &Function| {
-                holder.is_some() && function.name.as_deref().and_then(|n| shader.linked.name_span(n)) == holder
-            };
-            if let Some((index, _)) =
-                visit::functions(&shader.module).enumerate().find(|(index, f)| reached.contains(index) && is_holder(f))
-            {
-                return rewrite(module, shader, (entry, index), &name, is_var).map(|()| Some(name));
+        let mut marks = outline.annotations("show").peekable();
+        if marks.peek().is_none() {
+            continue;
+        }
+        let code: Vec<_> = tokens(&outline.source.text).filter(|token| token.kind != Kind::Comment).collect();
+        let holders = reached_by_name(shader, entry, outline);
+        for mark in marks {
+            let Some((name, is_var)) = marked_name(&mark, &code)? else { continue };
+            let after =
+                outline.declarations.partition_point(|declaration| declaration.extent.start <= name.range.start);
+            let around = outline.declarations[..after].last().filter(|last| last.extent.contains(&name.range.start));
+            if let Some(holder) = around.and_then(|declaration| holders.get(&declaration.name.start)) {
+                return rewrite(module, shader, (entry, *holder), &name, is_var).map(|()| Some(name));
             }
         }
     }
     Ok(None)
+}
+
+/// The functions of one file that the entry point reaches, by where their names start.
+fn reached_by_name(shader: &Shader, entry: usize, outline: &Outline) -> HashMap<usize, usize> {
+    let reached = reached_functions(&shader.module, entry);
+    let mut found = HashMap::new();
+    for (index, function) in visit::functions(&shader.module).enumerate().filter(|(index, _)| reached.contains(index)) {
+        if let Some(name) = function.name.as_deref().and_then(|name| shader.linked.name_span(name))
+            && name.source == outline.source
+        {
+            found.insert(name.range.start, index);
+        }
+    }
+    found
 }
 
 /// By their places in [`visit::functions`].
@@ -52,10 +67,9 @@ fn reached_functions(module: &Module, entry: usize) -> HashSet<usize> {
 
 /// The name that the statement before the mark declares, and whether it is a `var`. None if the line has no code,
 /// as when it has been commented out.
-fn marked_name(mark: &Span) -> Result<Option<(Span, bool)>> {
-    let text = &mark.source.text[..mark.range.start];
-    let line_start = text.rfind('\n').map_or(0, |newline| newline + 1);
-    let code: Vec<_> = tokens(text).filter(|token| token.kind != crate::shader::tokens::Kind::Comment).collect();
+fn marked_name(mark: &Span, all_code: &[Token]) -> Result<Option<(Span, bool)>> {
+    let line_start = mark.source.text[..mark.range.start].rfind('\n').map_or(0, |newline| newline + 1);
+    let code = &all_code[..all_code.partition_point(|token| token.start < mark.range.start)];
     let on_the_line = code.last().is_some_and(|last| last.start >= line_start);
     let statement = code.split_last().map_or(&[][..], |(_, rest)| {
         rest.rsplit(|token| [";", "{", "}"].contains(&token.text)).next().unwrap_or_default()
