@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::audit::{Auditor, Report};
+use crate::audit::{Auditor, Report, SHADER_EXTENSIONS, others_than};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Severity, count};
 use crate::plan::{Analyser, Request, check_contract, find_config};
-use crate::shader::{Outline, StageKind};
+use crate::shader::{Capabilities, Outline, StageKind};
 use crate::source::{Files, Memo, Role, Snapshot, extension};
 
 #[derive(Clone, Debug)]
@@ -58,7 +58,7 @@ impl Checker {
 
     fn check_all(&mut self, options: &Options, files: &mut Files) -> Result<Findings, Diagnostic> {
         let rust = &options.request.rust;
-        let paths = self.analyser.gatherer.find(&options.paths, &["wgsl", "wesl"], &rust.exclude, files)?;
+        let paths = self.analyser.gatherer.find(&options.paths, &SHADER_EXTENSIONS, &rust.exclude, files)?;
         let (configs, paths): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| ["ron", "json", "jsonc"].contains(&extension(path).as_str()));
         let mut findings = Findings { shaders: paths.len(), ..Findings::default() };
@@ -87,6 +87,15 @@ impl Checker {
             let can_draw = |shader: &Arc<crate::shader::Shader>| {
                 shader.entries.iter().any(|entry| entry.kind != StageKind::Vertex)
             };
+            // The default device is only a guess at the user's own, so nothing is held against its limits.
+            let has_named_device = request.capabilities != Capabilities::desktop();
+            let over_limits = match &shader {
+                // A config may set the overrides, and the analysis then judges by its values.
+                Ok(shader) if has_named_device && (!is_configured || shader.overrides.is_empty()) => {
+                    shader.over_device_limits(&request.capabilities)
+                }
+                _ => vec![],
+            };
             let mut diagnostics = match shader {
                 Ok(shader) if !(is_ours && (can_draw(&shader) || is_configured && request.config.is_none())) => {
                     // Which lights it gets is for the shader that imports it to say.
@@ -97,7 +106,7 @@ impl Checker {
                         .unwrap_or_default();
                     let broken =
                         check_contract(&shader, &config, report).err().filter(|_| !drawn.contains(&request.shader));
-                    shader.disputes().chain(broken).collect()
+                    shader.warnings().chain(broken).collect()
                 }
                 _ => {
                     let analysis = self.analyser.analyse_with(request, report, files);
@@ -108,6 +117,7 @@ impl Checker {
                     analysis.diagnostics
                 }
             };
+            diagnostics.extend(over_limits);
             diagnostics.retain(|diagnostic| {
                 !options.layout_only || diagnostic.code.starts_with("layout") || diagnostic.code.starts_with("file")
             });
@@ -126,15 +136,8 @@ impl Checker {
         Ok(findings)
     }
 
-    fn audit(
-        &mut self,
-        paths: &[PathBuf],
-        options: &Options,
-        files: &mut Files,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Result<Report, Diagnostic> {
-        let rust = &options.request.rust;
-        let index = self.analyser.gatherer.index(rust, files)?;
+    /// The files that cannot be read are left out, and reported where they are checked or imported.
+    fn outlines(&mut self, paths: &[PathBuf], files: &mut Files) -> Vec<Arc<Outline>> {
         let outline = |path: &PathBuf| {
             let read = |files: &mut Files| {
                 files
@@ -144,8 +147,37 @@ impl Checker {
             };
             self.outlines.get(path.clone(), files, read).ok()
         };
-        let outlines: Vec<_> = paths.iter().filter_map(outline).collect();
-        let report = self.auditor.audit(&outlines, &index, &rust.pairs);
+        paths.iter().filter_map(outline).collect()
+    }
+
+    /// What the shaders that were named one by one import. Their structs are those shaders' too.
+    fn imports(&mut self, paths: &[PathBuf], options: &Options, files: &mut Files) -> Vec<PathBuf> {
+        let named: HashSet<_> = options.paths.iter().collect();
+        let mut imports = vec![];
+        for path in paths.iter().filter(|path| named.contains(path)) {
+            if let Ok(shader) = self.analyser.shader(path, &options.request.capabilities, files) {
+                imports.extend(shader.linked.files[1..].iter().map(|outline| outline.source.path.clone()));
+            }
+        }
+        imports
+    }
+
+    fn audit(
+        &mut self,
+        paths: &[PathBuf],
+        options: &Options,
+        files: &mut Files,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Report, Diagnostic> {
+        let rust = &options.request.rust;
+        let index = self.analyser.gatherer.index(rust, files)?;
+        let mut outlines = self.outlines(paths, files);
+        let imports = others_than(&outlines, self.imports(paths, options, files));
+        outlines.extend(self.outlines(&imports, files));
+        let neighbours =
+            others_than(&outlines, self.analyser.gatherer.neighbours(&options.paths, &rust.exclude, files));
+        let neighbours = self.outlines(&neighbours, files);
+        let report = self.auditor.audit_among(&outlines, &neighbours, &index, &rust.pairs);
         diagnostics.extend(report.diagnostics.iter().cloned().chain(self.auditor.idle_pairs(&rust.pairs)));
         let severity = if options.deny_unjudged { Severity::Error } else { Severity::Warning };
         diagnostics.extend(

@@ -27,7 +27,8 @@ pub mod watch;
 use std::sync::Arc;
 
 use diagnostic::Diagnostic;
-use layout::{Demand, Layout, Rules};
+use layout::{Comparison, Demand, Layout, Rules};
+use shader::{FileSet, Outline, Reads};
 
 /// Panics unless a compiled type has the bytes of a WGSL struct: the same offsets, types and size.
 ///
@@ -56,7 +57,8 @@ macro_rules! assert_layout {
 
 /// Compares the struct `name` in `wgsl` with what [`layout_of!`] has measured.
 pub fn check_layout(wgsl: &str, name: &str, (rust, rules): (Arc<Layout>, Rules)) -> Result<(), Diagnostic> {
-    let structs = shader::declared_structs(&source::Source::new("WGSL", wgsl));
+    let files = [Outline::of(&source::Source::new("WGSL", wgsl))];
+    let structs = shader::buffer_structs(&files[0], &|_| vec![]);
     let missing = || {
         Diagnostic::error("layout-missing", format!("the WGSL has no struct `{name}`"))
             .suggest(name, structs.iter().map(|one| one.name.text()))
@@ -65,7 +67,16 @@ pub fn check_layout(wgsl: &str, name: &str, (rust, rules): (Arc<Layout>, Rules))
     let layout = one.layout.as_ref().map_err(|reason| {
         Diagnostic::error("layout-unjudged", format!("`{name}` cannot be measured: {reason}")).at(one.name.clone(), "")
     })?;
-    layout::compare(layout, &rust, Demand::SameSize).map_or(Ok(()), |difference| {
-        Err(difference.describe(layout, &rust, rules).help(difference.smallest_fix(rules)))
-    })
+    // The program may join this text with others.
+    let wgsl = &Reads::of_files(&FileSet::new(&files)).in_part().mark(layout);
+    let comparison = Comparison {
+        wgsl,
+        rust: &rust,
+        rules,
+        demand: Demand::SameSize,
+        in_uniform: one.in_uniform,
+        also_cast: None,
+        namesakes: &[],
+    };
+    comparison.finding().map_or(Ok(()), Err)
 }

@@ -1,5 +1,7 @@
 //! `new`, `check` and the command line.
 
+mod messages;
+
 use crate::support::*;
 
 #[test]
@@ -57,18 +59,12 @@ error[wgsl-syntax]: no definition in scope for identifier: `тьма`
 #[test]
 fn type_errors_have_a_line_and_no_handle_numbers() {
     let cases = [
-        (
-            "let a = p.xy + p.xyz;",
-            "5:13: error[wgsl-invalid]: Operation Add can't work with a value (of type vec2<f32>) and a value (of type vec3<f32>)",
-        ),
+        ("let a = p.xy + p.xyz;", "5:13: error[wgsl-invalid]: `+` does not work on vec2<f32> and vec3<f32>"),
         (
             "if p.x > 0.0 { return p.xyz; }",
             "5:27: error[wgsl-invalid]: `fs_main` must return vec4<f32>, and here it does not",
         ),
-        (
-            "if p.x > 0.0 { let a = p.xy && p.xy; }",
-            "5:20: error[wgsl-syntax]: Incompatible operands: LogicalAnd(vec2<f32>, _)",
-        ),
+        ("if p.x > 0.0 { let a = p.xy && p.xy; }", "5:20: error[wgsl-syntax]: `&&` does not work on vec2<f32>"),
     ];
     for (statement, expected) in cases {
         let project = Project::with(&fragment("", &format!("let fine = 1;\n    {statement}\n    return p;")), "()");

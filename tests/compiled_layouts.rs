@@ -1,5 +1,9 @@
 //! Layouts read from source, against what rustc, encase and the GPU really do.
 
+mod advice;
+mod drift;
+mod follow;
+
 use std::fmt::Write;
 
 use wgslive::audit::{Gatherer, RustOptions};

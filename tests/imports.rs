@@ -20,7 +20,7 @@ fn errors_point_at_the_file_that_the_user_wrote() {
     let cases = [
         (
             "// a comment\n\nfn color(p: vec4f) -> vec4f {\n    let a = p.xy + p.xyz;\n    return p;\n}",
-            "lib.wesl:4:13: error[wgsl-invalid]: Operation Add",
+            "lib.wesl:4:13: error[wgsl-invalid]: `+` does not work",
         ),
         (
             "fn color(p: vec4f) -> vec4f {\n\n    return missing(p);\n}",

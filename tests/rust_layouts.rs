@@ -1,5 +1,7 @@
 //! `--rust`: the structs of a user's own project, read from source.
 
+mod proof;
+
 use crate::support::*;
 
 fn in_buffer(structs: &str, ty: &str) -> String {

@@ -1,6 +1,6 @@
 //! Finds the source files under the paths that the user gave, and keeps the Rust ones scanned.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,8 +8,11 @@ use super::pairing::Index;
 use super::{Pair, place_of};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::layout::rust::{Member, Package, RustFile};
+use crate::shader::{Outline, package_root};
 use crate::source::{File, Files, Memo, Role, extension, folder_of};
 use crate::threads::map_in_parallel;
+
+pub const SHADER_EXTENSIONS: [&str; 2] = ["wgsl", "wesl"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RustOptions {
@@ -40,6 +43,30 @@ impl Gatherer {
         find(&mut self.walks, paths, extensions, exclude, files)
     }
 
+    /// The shaders that may import the ones under `targets`, or be joined to them: all in the same `shaders` folder,
+    /// or else those beside a file.
+    pub fn neighbours(&mut self, targets: &[PathBuf], exclude: &[String], files: &mut Files) -> Vec<PathBuf> {
+        let mut roots = BTreeSet::new();
+        let mut folders = BTreeSet::new();
+        for target in targets {
+            match package_root(target.parent().unwrap_or(target)) {
+                Some(root) => drop(roots.insert(root.to_path_buf())),
+                None if target.is_file() => drop(folders.insert(folder_of(target))),
+                None => {}
+            }
+        }
+        let roots: Vec<_> = roots.into_iter().collect();
+        let mut found = self.find(&roots, &SHADER_EXTENSIONS, exclude, files).unwrap_or_default();
+        for folder in folders {
+            // Read so that a new file in it is noticed.
+            let _ = files.read(folder, Role::Folder);
+            let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+            found.extend(paths.filter(|path| SHADER_EXTENSIONS.contains(&extension(path).as_str())));
+        }
+        found.sort();
+        found
+    }
+
     pub fn index(&mut self, options: &RustOptions, files: &mut Files) -> Result<Arc<Index>> {
         let Self { walks, indices, scanned } = self;
         indices.get(options.clone(), files, |files| {
@@ -65,6 +92,7 @@ impl Gatherer {
                         file: file.clone(),
                         package: package(folder_of(place), &mut packages, files),
                         place: place.clone(),
+                        is_named: roots.contains(&file.source.path),
                     }),
                     Err(problem) => problems.push(problem.clone()),
                 }
@@ -80,6 +108,15 @@ impl Gatherer {
         self.walks.sweep_outdated();
         self.indices.sweep(good);
     }
+}
+
+/// The `paths` that are none of the `known` files, however either is spelt.
+pub fn others_than(known: &[Arc<Outline>], mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    if !paths.is_empty() {
+        let mut seen: HashSet<_> = known.iter().map(|outline| place_of(&outline.source.path)).collect();
+        paths.retain(|path| seen.insert(place_of(path)));
+    }
+    paths
 }
 
 fn find(
@@ -98,7 +135,7 @@ fn find(
             found.push(path.clone());
         }
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     found.retain(|path| seen.insert(path.clone()));
     Ok(found)
 }
@@ -160,7 +197,10 @@ fn package(folder: &Path, known: &mut HashMap<PathBuf, Arc<Package>>, files: &mu
         .and_then(|path| files.read_text(&path, Role::Rust).ok());
     let package = manifest.map_or(outer.clone(), |manifest| {
         let turns_it_on = |line: &str| {
-            line.contains("scalar-math") && line.trim_start().starts_with(['g', 'f', '"']) && !line.contains("glam/")
+            let line = line.split('#').next().unwrap_or_default();
+            line.contains("\"scalar-math\"")
+                && line.trim_start().starts_with(['g', 'f', '"'])
+                && !line.contains("glam/")
         };
         let scalar_math = outer.scalar_math || manifest.text.lines().any(turns_it_on);
         Arc::new(Package { folder: folder.into(), scalar_math, manifest: manifest.text.clone() })

@@ -3,16 +3,16 @@
 mod gather;
 mod pairing;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use gather::{Gatherer, RustOptions};
+pub use gather::{Gatherer, RustOptions, SHADER_EXTENSIONS, others_than};
 
 use crate::diagnostic::{Diagnostic, count};
 use crate::layout::rust::{ItemId, Measurer, Unknown};
-use crate::layout::{Demand, Difference, Layout, Rules, Shape, compare, rows};
-use crate::shader::{BufferStruct, Outline, Use, buffer_structs, type_uses};
+use crate::layout::{Comparison, Demand, Layout, Rules, Shape, rows};
+use crate::shader::{BufferStruct, FileSet, Outline, Reads, Use, buffer_structs, type_uses, uniform_types};
 use crate::source::Span;
 pub use pairing::Index;
 use pairing::Partners;
@@ -67,6 +67,8 @@ pub struct Judged {
 pub struct Report {
     pub structs: Vec<Judged>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where each struct is in `structs`, by its file and the start of its name.
+    by_place: HashMap<(PathBuf, usize), usize>,
 }
 
 impl Judged {
@@ -84,8 +86,7 @@ impl Judged {
 
 impl Report {
     pub fn verdict(&self, name: &Span) -> Option<&Verdict> {
-        let same = |judged: &&Judged| judged.name.range == name.range && judged.name.source.path == name.source.path;
-        self.structs.iter().find(same).map(|judged| &judged.verdict)
+        self.by_place.get(&key_of(name)).map(|index| &self.structs[*index].verdict)
     }
 
     /// How many match, differ, and could not be judged.
@@ -110,12 +111,34 @@ impl Report {
     }
 }
 
+fn key_of(name: &Span) -> (PathBuf, usize) {
+    (name.source.path.clone(), name.range.start)
+}
+
+/// How buffers hold a struct.
+#[derive(Clone, Copy)]
+struct Holding {
+    usage: Use,
+    in_uniform: bool,
+}
+
+impl Holding {
+    fn demand(self) -> Demand {
+        if self.usage == Use::ArrayElement { Demand::SameStride } else { Demand::Readable }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self { usage: self.usage.max(other.usage), in_uniform: self.in_uniform || other.in_uniform }
+    }
+}
+
 struct ShaderFacts {
     outline: Arc<Outline>,
     place: PathBuf,
     structs: Vec<BufferStruct>,
     /// The types that its buffers take from other files.
-    borrowed: Vec<(String, Use)>,
+    borrowed: Vec<(String, Holding)>,
+    reads: Reads,
     needs_others: bool,
 }
 
@@ -127,33 +150,62 @@ pub struct Auditor {
 
 impl Auditor {
     pub fn audit(&mut self, outlines: &[Arc<Outline>], index: &Index, pairs: &[Pair]) -> Report {
-        let shaders: Vec<_> = outlines.iter().map(|outline| self.facts(outline, outlines)).collect();
+        self.audit_among(outlines, &[], index, pairs)
+    }
+
+    /// The structs of `neighbours` are not judged. Those files only show how the ones of `outlines` are used.
+    pub fn audit_among(
+        &mut self,
+        outlines: &[Arc<Outline>],
+        neighbours: &[Arc<Outline>],
+        index: &Index,
+        pairs: &[Pair],
+    ) -> Report {
+        let all = [outlines, neighbours].concat();
+        let set = FileSet::new(&all);
+        let shaders: Vec<_> = outlines.iter().map(|outline| self.facts(outline, &set)).collect();
         self.shaders = shaders.iter().map(|facts| (facts.outline.source.path.clone(), facts.clone())).collect();
-        let mut borrowed = HashMap::<&str, Use>::new();
-        for (name, usage) in shaders.iter().flat_map(|facts| &facts.borrowed) {
-            borrowed.entry(name).and_modify(|most| *most = (*most).max(*usage)).or_insert(*usage);
+
+        let mut reads = Reads::default();
+        let mut lent = HashMap::new();
+        for facts in &shaders {
+            reads.add(&facts.reads);
+            note_lent_types(&facts.outline, &facts.borrowed, &set, &mut lent);
         }
+        for outline in neighbours {
+            reads.add(&Reads::of_file(outline, &set));
+            note_lent_types(outline, &borrowed_types(outline), &set, &mut lent);
+        }
+
         let mut judge = Judge {
             index,
             measurer: Measurer::new(&index.project),
+            reads,
             report: Report::default(),
             implied: HashMap::new(),
+            reported: HashSet::new(),
         };
         judge.report.diagnostics.clone_from(&index.problems);
         for facts in &shaders {
             // A struct's partner settles those of the structs inside it, so the outer ones go first.
             let mut structs: Vec<_> = facts.structs.iter().collect();
-            structs.sort_by_key(|one| std::cmp::Reverse(one.layout.as_ref().map_or(0, |layout| depth(layout, 8))));
+            structs.sort_by_cached_key(|one| std::cmp::Reverse(one.layout.as_ref().map_or(0, |layout| depth(layout))));
             judge.implied.clear();
             let first = judge.report.structs.len();
             for one in structs {
-                let elsewhere = borrowed.get(one.name.text()).filter(|_| one.usage != Use::Varying);
-                let pair = pairs.iter().rfind(|pair| pair.names(&one.name));
-                judge.judge(one, elsewhere.map_or(one.usage, |usage| one.usage.max(*usage)), facts, pair);
+                let mut holding = Holding { usage: one.usage, in_uniform: one.in_uniform };
+                if let Some(elsewhere) = lent.get(&key_of(&one.name))
+                    && one.usage != Use::Varying
+                {
+                    holding = holding.or(*elsewhere);
+                }
+                judge.judge(one, holding, facts, pairs.iter().rfind(|pair| pair.names(&one.name)));
             }
             judge.report.structs[first..].sort_by_key(|judged| judged.name.range.start);
         }
-        judge.report
+        let mut report = judge.report;
+        report.by_place = report.structs.iter().enumerate().map(|(index, one)| (key_of(&one.name), index)).collect();
+        report
     }
 
     /// The `--pair` options that named no struct in the last audit.
@@ -168,7 +220,7 @@ impl Auditor {
         idle.map(refuse).collect()
     }
 
-    fn facts(&self, outline: &Arc<Outline>, all: &[Arc<Outline>]) -> Arc<ShaderFacts> {
+    fn facts<'a>(&self, outline: &'a Arc<Outline>, set: &FileSet<'a>) -> Arc<ShaderFacts> {
         let path = &outline.source.path;
         if let Some(known) =
             self.shaders.get(path).filter(|known| Arc::ptr_eq(&known.outline, outline) && !known.needs_others)
@@ -178,19 +230,41 @@ impl Auditor {
         let needs_others = std::cell::Cell::new(false);
         let elsewhere = |name: &str| {
             needs_others.set(true);
-            let declaring = all.iter().filter(|other| other.declaration(name).is_some());
-            crate::layout::rust::best(declaring, |other| crate::layout::rust::shared_folders(&other.source.path, path))
+            set.sources_of(name, outline)
         };
         let structs = buffer_structs(outline, &elsewhere);
-        let borrowed = type_uses(outline).into_iter().filter(|(name, _)| outline.declaration(name).is_none());
-        let borrowed = borrowed.map(|(name, usage)| (name.to_owned(), usage)).collect();
+        let reads = Reads::of_file(outline, set);
         Arc::new(ShaderFacts {
             outline: outline.clone(),
             place: place_of(path),
             structs,
-            borrowed,
-            needs_others: needs_others.get(),
+            borrowed: borrowed_types(outline),
+            needs_others: needs_others.get() || reads.needs_others,
+            reads,
         })
+    }
+}
+
+fn borrowed_types(outline: &Outline) -> Vec<(String, Holding)> {
+    let in_uniforms = uniform_types(outline);
+    let borrowed = type_uses(outline).into_iter().filter(|(name, _)| outline.declaration(name).is_none());
+    borrowed.map(|(name, usage)| (name.to_owned(), Holding { usage, in_uniform: in_uniforms.contains(name) })).collect()
+}
+
+/// Notes how `user` holds each borrowed type, under the declaration that it most likely means.
+fn note_lent_types(
+    user: &Outline,
+    borrowed: &[(String, Holding)],
+    set: &FileSet,
+    lent: &mut HashMap<(PathBuf, usize), Holding>,
+) {
+    for (name, holding) in borrowed {
+        for lender in set.sources_of(name, user) {
+            for declaration in lender.declarations_of(name) {
+                let known = lent.entry(key_of(&lender.span(&declaration.name))).or_insert(*holding);
+                *known = known.or(*holding);
+            }
+        }
     }
 }
 
@@ -199,25 +273,32 @@ fn place_of(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
-fn innermost(layout: &Arc<Layout>) -> &Arc<Layout> {
-    if let Shape::Array { element, .. } = &layout.shape { innermost(element) } else { layout }
+fn depth(layout: &Layout) -> usize {
+    layout.fields().iter().map(|field| 1 + depth(field.layout.innermost())).max().unwrap_or(0)
 }
 
-fn depth(layout: &Layout, most: usize) -> usize {
-    let inner = layout.fields().iter().filter(|_| most > 0).map(|field| 1 + depth(innermost(&field.layout), most - 1));
-    inner.max().unwrap_or(0)
+/// A Rust struct that may be the partner, by the rules that fit it best.
+struct Candidate {
+    partner: Partner,
+    fits: bool,
+    /// Its `repr(C)` layout, if both encase and bytemuck can write it.
+    also_cast: Option<Arc<Layout>>,
 }
 
 struct Judge<'a> {
     index: &'a Index,
     measurer: Measurer<'a>,
+    reads: Reads,
     report: Report,
     /// By the WGSL name, for the shader at hand.
     implied: HashMap<String, Partner>,
+    /// The places of each finding so far.
+    reported: HashSet<Vec<(PathBuf, usize)>>,
 }
 
 impl Judge<'_> {
-    fn judge(&mut self, one: &BufferStruct, usage: Use, shader: &ShaderFacts, pair: Option<&Pair>) {
+    fn judge(&mut self, one: &BufferStruct, holding: Holding, shader: &ShaderFacts, pair: Option<&Pair>) {
+        let usage = holding.usage;
         let comment = shader.outline.annotation(one.name.range.start, "rust");
         let named = pair
             .map(|pair| pair.rust.as_str())
@@ -226,11 +307,11 @@ impl Judge<'_> {
             return;
         }
         self.report.diagnostics.extend(one.dispute.clone());
-        let demand = if usage == Use::ArrayElement { Demand::SameStride } else { Demand::Readable };
+        let one = &BufferStruct { layout: one.layout.clone().map(|layout| self.reads.mark(&layout)), ..one.clone() };
         let verdict = match (named, self.implied.get(one.name.text()).cloned(), &one.layout) {
-            (None, Some(partner), Ok(layout)) => self.conclude(layout, partner, demand),
+            (None, Some(partner), Ok(layout)) => self.conclude(layout, partner, None, holding),
             (Some(path), ..) => match self.index.named(path, &shader.place) {
-                Some(partners) => self.choose(one, &partners, demand),
+                Some(partners) => self.choose(one, &partners, holding),
                 None => {
                     let place = comment.clone().filter(|_| pair.is_none()).unwrap_or(one.name.clone());
                     let error =
@@ -243,7 +324,7 @@ impl Judge<'_> {
             },
             _ => match self.index.partners(one, &shader.place) {
                 Some(partners) => {
-                    self.choose(one, &Partners { sure: partners.sure && usage != Use::Unused, ..partners }, demand)
+                    self.choose(one, &Partners { sure: partners.sure && usage != Use::Unused, ..partners }, holding)
                 }
                 None => Verdict::NoPartner,
             },
@@ -260,7 +341,7 @@ impl Judge<'_> {
         self.report.structs.push(Judged { name: one.name.clone(), verdict });
     }
 
-    fn choose(&mut self, one: &BufferStruct, partners: &Partners, demand: Demand) -> Verdict {
+    fn choose(&mut self, one: &BufferStruct, partners: &Partners, holding: Holding) -> Verdict {
         let layout = match &one.layout {
             Ok(layout) => layout,
             Err(reason) => return Verdict::Unjudged(reason.into()),
@@ -269,7 +350,7 @@ impl Judge<'_> {
         let measured = partners
             .ids
             .iter()
-            .map(|id| self.measure(*id, layout, demand, partners.sure))
+            .map(|id| self.measure(*id, layout, holding, partners.sure))
             .collect::<Result<Vec<_>, _>>();
         let measured = match measured {
             Ok(measured) => measured,
@@ -278,8 +359,9 @@ impl Judge<'_> {
         let doubt = |reason: String, partner: &Partner| {
             Verdict::Unjudged(Unknown { reason, span: partner.layout.span.clone(), help: NAME_IT })
         };
-        match (measured.iter().find(|(_, fits)| *fits), measured.iter().find(|(_, fits)| !fits)) {
-            (Some((fitting, _)), Some((other, _))) => {
+        let first_that = |fits: bool| measured.iter().find(|one| one.fits == fits).map(|one| &one.partner);
+        match (first_that(true), first_that(false)) {
+            (Some(fitting), Some(other)) => {
                 let places = [fitting, other]
                     .map(|partner| partner.layout.span.as_ref().map(ToString::to_string).unwrap_or_default());
                 doubt(
@@ -291,53 +373,97 @@ impl Judge<'_> {
                 )
             }
             (None, Some(_)) if !partners.sure && !partners.share_a_field => Verdict::NoPartner,
-            (None, Some((other, _))) if !partners.sure => {
+            (None, Some(other)) if !partners.sure => {
                 doubt(format!("it differs from `{}`, which may not be its partner", other.layout.name), other)
             }
-            _ => self.conclude(layout, measured[0].0.clone(), demand),
+            _ => self.conclude(layout, measured[0].partner.clone(), measured[0].also_cast.as_ref(), holding),
         }
     }
 
     /// A struct that both encase and bytemuck can write gets the benefit of the doubt.
-    fn measure(
-        &mut self,
-        id: ItemId,
-        wgsl: &Arc<Layout>,
-        demand: Demand,
-        sure: bool,
-    ) -> Result<(Partner, bool), Unknown> {
+    fn measure(&mut self, id: ItemId, wgsl: &Arc<Layout>, holding: Holding, sure: bool) -> Result<Candidate, Unknown> {
+        let all_rules = self.index.project.rules(id);
+        let also_cast = if all_rules.len() > 1 { self.measurer.layout(id, Rules::ReprC).ok() } else { None };
         let one = |rules| {
-            let layout = self.measurer.layout(id, rules)?;
-            let fits = compare(wgsl, &layout, demand).is_none_or(|difference| difference.is_harmless());
+            let partner = Partner { layout: self.measurer.layout(id, rules)?, rules };
             // A doubtful partner with more data than the WGSL struct is too likely to fit by chance.
-            let goes_on = layout.fields().iter().any(|field| field.end() > wgsl.size && !field.is_padding());
-            Ok((Partner { layout, rules }, fits && (sure || !goes_on)))
+            let goes_on = partner.layout.fields().iter().any(|field| field.end() > wgsl.size && !field.is_padding());
+            // Any struct would pass as the head of a buffer that has none.
+            let is_no_head =
+                wgsl.open_tail().is_some_and(|(offset, _)| offset == 0) && partner.layout.fields().len() != 1;
+            let fits = comparison(wgsl, &partner, holding).fits() && (sure || !(goes_on || is_no_head));
+            Ok(Candidate { partner, fits, also_cast: also_cast.clone() })
         };
-        let mut all: Vec<_> = self.index.project.rules(id).into_iter().map(one).collect();
-        all.sort_by_key(|measured| std::cmp::Reverse(measured.as_ref().ok().map(|(_, fits)| *fits)));
+        let mut all: Vec<_> = all_rules.into_iter().map(one).collect();
+        all.sort_by_key(|measured| std::cmp::Reverse(measured.as_ref().ok().map(|candidate| candidate.fits)));
         all.remove(0)
     }
 
-    fn conclude(&mut self, wgsl: &Arc<Layout>, partner: Partner, demand: Demand) -> Verdict {
+    fn conclude(
+        &mut self,
+        wgsl: &Arc<Layout>,
+        partner: Partner,
+        also_cast: Option<&Arc<Layout>>,
+        holding: Holding,
+    ) -> Verdict {
         for (ours, theirs) in rows(wgsl, &partner.layout).iter().filter_map(|row| row.wgsl.zip(row.rust)) {
-            let (ours, theirs) = (innermost(&ours.layout), innermost(&theirs.layout));
+            let (ours, theirs) = (ours.layout.innermost(), theirs.layout.innermost());
             if !ours.fields().is_empty() && !theirs.fields().is_empty() {
                 self.implied.insert(ours.name.clone(), Partner { layout: theirs.clone(), ..partner });
             }
         }
-        let difference = compare(wgsl, &partner.layout, demand).filter(|difference| !difference.is_idle());
-        if let Some(difference) = &difference {
-            let finding =
-                difference.describe(wgsl, &partner.layout, partner.rules).help(difference.smallest_fix(partner.rules));
-            // A difference in an inner struct shows in the outer one too.
-            if !self.report.diagnostics.iter().rev().take(16).any(|known| known.labels == finding.labels) {
-                self.report.diagnostics.push(finding);
+        if comparison(wgsl, &partner, holding).is_clean() {
+            return Verdict::Matches(partner);
+        }
+        let mut namesakes = HashMap::new();
+        self.find_namesakes(
+            wgsl,
+            &partner,
+            if also_cast.is_some() { Rules::ReprC } else { partner.rules },
+            &mut namesakes,
+        );
+        let namesakes = &namesakes.into_values().flatten().collect::<Vec<_>>();
+        let Some(finding) = (Comparison { also_cast, namesakes, ..comparison(wgsl, &partner, holding) }).finding()
+        else {
+            return Verdict::Matches(partner);
+        };
+        let verdict = if finding.is_error() { Verdict::Differs(partner) } else { Verdict::Matches(partner) };
+        // A difference in an inner struct shows in the outer one too.
+        if self.reported.insert(finding.labels.iter().map(|label| key_of(&label.span)).collect()) {
+            self.report.diagnostics.push(finding);
+        }
+        verdict
+    }
+
+    /// For each struct inside `wgsl`, the Rust struct of that name that is nearest to `partner`.
+    fn find_namesakes(
+        &mut self,
+        wgsl: &Layout,
+        partner: &Partner,
+        rules: Rules,
+        found: &mut HashMap<String, Option<Arc<Layout>>>,
+    ) {
+        let Some(near) = &partner.layout.span else { return };
+        for inner in wgsl.fields().iter().map(|field| field.layout.innermost()) {
+            if !inner.fields().is_empty() && !found.contains_key(&inner.name) {
+                // The partner cannot hold itself.
+                let is_other = |id: &ItemId| self.index.project.span(*id) != *near;
+                let nearest = self.index.nearest_named(&inner.name, &near.source.path).filter(is_other);
+                found.insert(inner.name.clone(), nearest.and_then(|id| self.measurer.layout(id, rules).ok()));
+                self.find_namesakes(inner, partner, rules, found);
             }
         }
-        if difference.as_ref().is_none_or(Difference::is_harmless) {
-            Verdict::Matches(partner)
-        } else {
-            Verdict::Differs(partner)
-        }
+    }
+}
+
+fn comparison<'a>(wgsl: &'a Arc<Layout>, partner: &'a Partner, holding: Holding) -> Comparison<'a> {
+    Comparison {
+        wgsl,
+        rust: &partner.layout,
+        rules: partner.rules,
+        demand: holding.demand(),
+        in_uniform: holding.in_uniform,
+        also_cast: None,
+        namesakes: &[],
     }
 }

@@ -3,14 +3,14 @@
 //! The search goes outwards: first the Rust files that name the shader's file, then each folder above the shader.
 //! A likeness that could be chance may show that two structs match, but never that they differ.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use crate::diagnostic::Diagnostic;
 use crate::layout::rust::{ItemId, Member, Project, best, shared_folders};
-use crate::layout::{abbreviates, is_padding, plain, words};
+use crate::layout::{is_padding, plain, without_type_word, words};
 use crate::shader::BufferStruct;
 
 /// Words that say how a struct is used, and not which one it is.
@@ -47,14 +47,14 @@ struct Profile {
     stem: Vec<String>,
     /// A name such as `Uniform` says nothing, and its file's name then says it: `material::Uniform`.
     file_stem: Vec<String>,
-    fields: Vec<(String, String)>,
+    /// Each field's words, spelt out and run together.
+    fields: Vec<String>,
 }
 
 impl Profile {
     fn new<'a>(name: &str, file: &Path, fields: impl Iterator<Item = &'a str>) -> Self {
         let own = |field: &'a str| field.strip_prefix("u_").unwrap_or(field);
-        let fields =
-            fields.filter(|field| !is_padding(field)).map(own).map(|field| (plain(field), field.into())).collect();
+        let fields = field_keys(fields.filter(|field| !is_padding(field)).map(own));
         let file_name = file.file_stem().filter(|_| stem(name).is_empty()).unwrap_or_default();
         Self { name: plain(name), stem: stem(name), file_stem: stem(&file_name.to_string_lossy()), fields }
     }
@@ -68,12 +68,32 @@ impl Profile {
     }
 
     fn keys(&self) -> impl Iterator<Item = String> {
-        self.fields.iter().map(|(plain, _)| plain.clone()).chain([format!(":{}", self.stem.concat())])
+        self.fields.iter().cloned().chain([format!(":{}", self.stem.concat())])
     }
 }
 
+/// Field names that are the same in any style, with or without `matrix` at their end.
+///
+/// A run such as `turn_0`, `turn_1` and `turn_2` is the one field `turn`, since it may be the columns of a matrix.
+fn field_keys<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut keys: Vec<String> = vec![];
+    let mut in_run = false;
+    for name in names {
+        let key = without_type_word(name).concat();
+        if in_run && key.strip_suffix(['1', '2', '3']) == keys.last().map(String::as_str) {
+            continue;
+        }
+        in_run = key.ends_with('0');
+        keys.push(key.strip_suffix('0').unwrap_or(&key).into());
+    }
+    keys
+}
+
 fn stem(name: &str) -> Vec<String> {
-    let singular = |word: String| word.replace("parameter", "param").trim_end_matches('s').to_owned();
+    let singular = |word: String| match word.strip_suffix('s').unwrap_or(&word) {
+        "parameter" => "param".to_owned(),
+        singular => singular.to_owned(),
+    };
     words(name).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).map(singular).collect()
 }
 
@@ -90,6 +110,7 @@ enum Names {
 struct Likeness {
     names: Names,
     shared: usize,
+    is_same_length: bool,
     /// The shared fields in hundredths of the shorter struct's, and of the longer one's.
     of_shorter: usize,
     of_longer: usize,
@@ -110,17 +131,17 @@ impl Likeness {
             }
             () => Names::Unlike,
         };
-        let in_rust = |(plain, full): &&(String, String)| {
-            rust.fields.iter().any(|(other, _)| other == plain)
-                || rust
-                    .fields
-                    .iter()
-                    .any(|(other, other_full)| other.get(..3) == plain.get(..3) && abbreviates(full, other_full))
-        };
+        let in_rust: HashSet<_> = rust.fields.iter().collect();
         let lengths = [wgsl.fields.len().max(1), rust.fields.len().max(1)];
         let (shorter, longer) = (lengths[0].min(lengths[1]), lengths[0].max(lengths[1]));
-        let shared = wgsl.fields.iter().filter(in_rust).count().min(shorter);
-        Self { names, shared, of_shorter: 100 * shared / shorter, of_longer: 100 * shared / longer }
+        let shared = wgsl.fields.iter().filter(|field| in_rust.contains(field)).count().min(shorter);
+        Self {
+            names,
+            shared,
+            is_same_length: shorter == longer,
+            of_shorter: 100 * shared / shorter,
+            of_longer: 100 * shared / longer,
+        }
     }
 
     fn rank(self) -> usize {
@@ -188,6 +209,12 @@ impl Index {
         let loaders = self.loaders(shader);
         let ids = best(self.project.find(path), |id| self.nearness(id.file, shader, &loaders));
         (!ids.is_empty()).then_some(Partners { ids, sure: true, share_a_field: true })
+    }
+
+    /// The struct of this name that a Rust file most likely means by it.
+    pub(super) fn nearest_named(&self, name: &str, rust_file: &Path) -> Option<ItemId> {
+        let path = |id: &ItemId| &self.project.members[id.file].file.source.path;
+        self.project.find(name).into_iter().max_by_key(|id| shared_folders(path(id), rust_file))
     }
 
     pub(super) fn partners(&self, wgsl: &BufferStruct, shader: &Path) -> Option<Partners> {
@@ -260,7 +287,7 @@ impl Index {
             .chain(self.package_around(shader).filter(|_| loaders.is_empty()));
         let mut users = users.peekable();
         let reachable = users.peek().is_none()
-            || users.any(|user| user.folder == member.package.folder || user.manifest.contains(&*package_name));
+            || users.any(|user| user.folder == member.package.folder || user.mentions(&package_name));
         let serves_others = !member.file.shader_paths.is_empty() && !loaders.contains(&id.file);
         let is_only_one = || self.project.find(self.project.name(id)).len() == 1 && likeness.names == Names::Same;
         let generic =
@@ -272,7 +299,8 @@ impl Index {
             }
             () if serves_others => likeness.is_sure(false) && likeness.of_longer >= 75,
             () => {
-                likeness.is_sure(!generic) || (is_only_one() && !generic && (likeness.shared > 0 || members.len() == 1))
+                let has_more_than_a_name = likeness.shared > 0 || likeness.is_same_length || member.is_named;
+                likeness.is_sure(!generic) || (is_only_one() && !generic && has_more_than_a_name)
             }
         }
     }

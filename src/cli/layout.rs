@@ -1,17 +1,18 @@
 //! `wgslive layout`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::args::{Layout as Arguments, MapFormat};
 use super::{Outcome, Stop, require_all};
-use crate::audit::{Auditor, Gatherer, Partner, Report, RustOptions, Verdict};
-use crate::diagnostic::{Diagnostic, Format, eprint, has_errors, list, print};
-use crate::layout::{Layout, byte_map, byte_map_json, emit, smaller_order};
+use crate::audit::{Auditor, Gatherer, Partner, Report, RustOptions, Verdict, others_than};
+use crate::diagnostic::{Diagnostic, Format, Label, Severity, eprint, has_errors, list, print};
+use crate::layout::{Layout, Rules, Shape, byte_map, byte_map_json, emit, for_encase_uniform, smaller_order};
 use crate::plan::{Request, built_in_partner};
-use crate::shader::{BufferStruct, Capabilities, Linked, Outline, Use, buffer_structs};
-use crate::source::{Files, Role, printable};
+use crate::shader::{BufferStruct, Capabilities, FileSet, Linked, Outline, Reads, Use, buffer_structs, uniform_types};
+use crate::source::{Files, Role, Span, printable};
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
     require_all(arguments.rust.paths.iter().chain([&arguments.shader]))?;
@@ -19,8 +20,17 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     let source = files.read_text(path, Role::Shader).map_err(|error| Diagnostic::unreadable(path, &error))?;
     // Its structs can be measured even if its imports cannot be found.
     let outlines = Linked::new(&source, &mut files).map_or_else(|_| vec![Outline::of(&source)], |linked| linked.files);
-    let elsewhere = |name: &str| outlines.iter().filter(|outline| outline.declaration(name).is_some()).collect();
-    let all: Vec<_> = outlines.iter().flat_map(|outline| buffer_structs(outline, &elsewhere)).collect();
+    let rust = RustOptions::from(arguments.rust);
+    let neighbours = neighbours(&outlines, &rust, &mut files);
+    let in_sight = [&outlines[..], &neighbours].concat();
+    let set = FileSet::new(&in_sight);
+    let reads = Reads::of_files(&set);
+    let mut all = vec![];
+    for outline in &outlines {
+        for one in buffer_structs(outline, &|name| set.sources_of(name, outline)) {
+            all.push(BufferStruct { layout: one.layout.map(|layout| reads.mark(&layout)), ..one });
+        }
+    }
     let chosen = choose(&all, arguments.name.as_deref(), &arguments.shader)?;
     let unknown = |one: &BufferStruct, reason: &String| {
         Diagnostic::error("layout-unjudged", format!("`{}` cannot be measured: {reason}", one.name.text()))
@@ -30,10 +40,26 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         chosen.iter().filter_map(|one| Some(unknown(one, one.layout.as_ref().err()?))).collect();
     let measured: Vec<_> = chosen.iter().filter_map(|one| Some((*one, one.layout.as_ref().ok()?))).collect();
     if let Some(rules) = arguments.emit {
-        print(printable(&emit(&measured.iter().map(|(_, layout)| &***layout).collect::<Vec<_>>(), rules)?).trim_end());
+        let in_uniforms: HashSet<_> = in_sight.iter().flat_map(|outline| uniform_types(outline)).collect();
+        let mut layouts = vec![];
+        for (one, layout) in measured {
+            // A struct that only functions use may hold what no buffer can. It is no reason to refuse the others.
+            if arguments.name.is_none()
+                && one.usage < Use::Buffer
+                && let Err(error) = emit(&[layout], rules)
+            {
+                let message = format!("`{}` is left out: {}", layout.name, error.message);
+                diagnostics.push(Diagnostic { severity: Severity::Warning, message, ..error });
+            } else {
+                layouts.push(layout.clone());
+            }
+        }
+        let layouts: Vec<_> = layouts.iter().map(|layout| as_bound(layout, &in_uniforms, rules)).collect();
+        print(printable(&emit(&layouts.iter().map(|layout| &**layout).collect::<Vec<_>>(), rules)?).trim_end());
     } else {
-        let report = audit(&outlines, &arguments.rust.into(), &mut files)?;
+        let report = audit(&outlines, &neighbours, &rust, &mut files)?;
         let request = Request::new(path, Capabilities::desktop());
+        let mut places = vec![];
         for (one, layout) in measured {
             let partner = match report.verdict(&one.name) {
                 Some(Verdict::Matches(partner) | Verdict::Differs(partner)) => Some(partner.clone()),
@@ -45,9 +71,12 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
             };
             show(layout, partner.as_ref(), arguments.format);
             diagnostics.extend(one.dispute.clone());
+            places.push(layout.clone());
+            places.extend(partner.map(|partner| partner.layout));
         }
         let concerns_chosen = |diagnostic: &Diagnostic| {
-            arguments.name.as_ref().is_none_or(|name| diagnostic.message.contains(&format!("`{name}`")))
+            let is_in_chosen = |label: &Label| places.iter().any(|layout| declares(layout, &label.span));
+            arguments.name.is_none() || diagnostic.labels.iter().any(is_in_chosen) || diagnostic.code == "layout-pair"
         };
         let doubts = report.structs.iter().filter_map(|judged| judged.doubt());
         diagnostics.extend(
@@ -63,6 +92,32 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
         eprint(&diagnostic.format(if arguments.format == MapFormat::Json { Format::Json } else { Format::Human }))
     });
     if has_errors(&diagnostics) { Err(Stop::Findings) } else { Ok(()) }
+}
+
+/// A type in the shape to emit, given the names of the structs that uniforms hold.
+fn as_bound(layout: &Layout, in_uniforms: &HashSet<&str>, rules: Rules) -> Arc<Layout> {
+    let mut bound = layout.clone();
+    match &mut bound.shape {
+        _ if rules != Rules::Encase => {}
+        Shape::Struct(_) if in_uniforms.contains(layout.name.as_str()) => return for_encase_uniform(layout),
+        Shape::Struct(fields) => {
+            for field in fields {
+                field.layout = as_bound(&field.layout, in_uniforms, rules);
+            }
+        }
+        Shape::Array { element, .. } => *element = as_bound(element, in_uniforms, rules),
+        _ => {}
+    }
+    Arc::new(bound)
+}
+
+/// Whether `span` is the name of this struct, or of a field or a struct inside it.
+fn declares(layout: &Layout, span: &Span) -> bool {
+    let is_it = |own: &Option<Span>| {
+        own.as_ref().is_some_and(|own| own.range == span.range && own.source.path == span.source.path)
+    };
+    is_it(&layout.span)
+        || layout.fields().iter().any(|field| is_it(&field.span) || declares(field.layout.innermost(), span))
 }
 
 fn choose<'a>(
@@ -83,12 +138,28 @@ fn choose<'a>(
         .suggest(name.unwrap_or_default(), all.iter().map(|one| one.name.text())))
 }
 
-fn audit(outlines: &[Arc<Outline>], rust: &RustOptions, files: &mut Files) -> Result<Report, Diagnostic> {
+/// The other shaders that may read or bind the structs of `outlines`, of which the first is the one that was named.
+fn neighbours(outlines: &[Arc<Outline>], rust: &RustOptions, files: &mut Files) -> Vec<Arc<Outline>> {
+    let named = std::slice::from_ref(&outlines[0].source.path);
+    let paths = others_than(outlines, Gatherer::default().neighbours(named, &rust.exclude, files));
+    paths
+        .iter()
+        .filter_map(|path| files.read_text(path, Role::Shader).ok())
+        .map(|source| Outline::of(&source))
+        .collect()
+}
+
+fn audit(
+    outlines: &[Arc<Outline>],
+    neighbours: &[Arc<Outline>],
+    rust: &RustOptions,
+    files: &mut Files,
+) -> Result<Report, Diagnostic> {
     if rust.paths.is_empty() {
         return Ok(Report::default());
     }
     let mut auditor = Auditor::default();
-    let mut report = auditor.audit(outlines, &*Gatherer::default().index(rust, files)?, &rust.pairs);
+    let mut report = auditor.audit_among(outlines, neighbours, &*Gatherer::default().index(rust, files)?, &rust.pairs);
     report.diagnostics.extend(auditor.idle_pairs(&rust.pairs));
     Ok(report)
 }

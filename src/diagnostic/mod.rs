@@ -113,13 +113,6 @@ impl Diagnostic {
         }
     }
 
-    /// For where the names are too many to list: it helps only if one is a slip or two from `word`.
-    pub fn suggest_close<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let distances = known.into_iter().map(|other| (strsim::damerau_levenshtein(word, other), other));
-        let close = distances.filter(|(slips, _)| (1..=(word.chars().count() / 4).min(2)).contains(slips)).min();
-        close.into_iter().fold(self, |diagnostic, (_, nearest)| diagnostic.help(format!("did you mean `{nearest}`?")))
-    }
-
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -127,6 +120,20 @@ impl Diagnostic {
     pub fn path(&self) -> Option<&Path> {
         self.labels.first().map(|label| label.span.source.path.as_path()).or(self.file.as_deref())
     }
+}
+
+/// The names that are a slip or two from `word`, the nearest first.
+pub fn close_names<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let length = word.chars().count();
+    let most_slips = (length / 4).min(2);
+    let mut close = std::collections::BTreeSet::new();
+    for other in known.into_iter().filter(|other| other.chars().count().abs_diff(length) <= most_slips) {
+        let slips = strsim::damerau_levenshtein(word, other);
+        if (1..=most_slips).contains(&slips) {
+            close.insert((slips, other));
+        }
+    }
+    close.into_iter().map(|(_, name)| name).collect()
 }
 
 pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {

@@ -1,6 +1,7 @@
 //! A diagnostic as text for people, as one line for editors, and as JSON.
 
 use std::io::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -76,13 +77,18 @@ impl Diagnostic {
             if self.labels[..index].iter().any(|earlier| same_file(earlier, first)) {
                 continue;
             }
-            let marks =
-                self.labels.iter().enumerate().filter(|(_, label)| same_file(label, first)).map(|(i, label)| {
-                    let kind = if i == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-                    kind.span(label.span.range.clone()).label((!label.text.is_empty()).then(|| printable(&label.text)))
-                });
+            let in_file = || self.labels.iter().enumerate().filter(|(_, label)| same_file(label, first));
             let source = &first.span.source;
-            group = group.element(Snippet::source(&source.text).path(shown(&source.path)).annotations(marks));
+            // The renderer indexes every line that it is given, so a long file is cut to the ones that it will show.
+            let shown_lines = lines_around(&source.text, in_file().map(|(_, label)| &label.span.range));
+            let marks = in_file().map(|(i, label)| {
+                let kind = if i == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+                let range = label.span.range.start - shown_lines.start..label.span.range.end - shown_lines.start;
+                kind.span(range).label((!label.text.is_empty()).then(|| printable(&label.text)))
+            });
+            let (first_line, _) = source.span(shown_lines.clone()).line_and_column();
+            let snippet = Snippet::source(&source.text[shown_lines.clone()]).line_start(first_line);
+            group = group.element(snippet.path(shown(&source.path)).annotations(marks));
         }
         if let (true, Some(file)) = (self.labels.is_empty(), &self.file) {
             group = group.element(Origin::path(shown(file)));
@@ -95,6 +101,19 @@ impl Diagnostic {
         // The renderer spells out the C0 controls in source lines, but not the C1 ones.
         renderer.render(&[group.elements(notes)]).replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}")
     }
+}
+
+/// The whole lines from the first of `ranges` to the last, and the line before, which an error at the end shows.
+fn lines_around<'a>(text: &str, ranges: impl Iterator<Item = &'a Range<usize>>) -> Range<usize> {
+    let mut start = text.len();
+    let mut end = 0;
+    for range in ranges {
+        start = start.min(range.start);
+        end = end.max(range.end);
+    }
+    let line_start = text[..start].rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline + 1);
+    let line_end = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+    line_start..line_end
 }
 
 impl std::fmt::Display for Diagnostic {

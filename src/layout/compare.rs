@@ -1,9 +1,12 @@
 //! The one comparison of a WGSL struct with a Rust struct.
 
+use std::collections::HashSet;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use super::bytes::{Found, Leaf, Meaning, found_at, reads_as, visit_leaves};
 use super::rows::{Row, rows};
-use super::{Field, Kind, Layout, Scalar, Shape};
+use super::{Field, Layout, Reading, Shape, is_padding, spelt_out};
 
 /// How alike the two must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,19 +82,38 @@ impl Difference {
     pub fn is_harmless(&self) -> bool {
         matches!(self.cause, Cause::Sign { .. } | Cause::Unset { .. })
     }
-
-    /// A field over Rust's padding that its file's functions never read is padding too, whatever its name.
-    pub fn is_idle(&self) -> bool {
-        let Cause::Unset { wgsl: Field { name, span: Some(span), .. }, .. } = &self.cause else { return false };
-        span.source.text.contains("fn ") && !span.source.text.contains(&format!(".{name}"))
-    }
 }
 
+/// The first difference that does harm, or else the first that may.
 pub fn compare(wgsl: &Arc<Layout>, rust: &Arc<Layout>, demand: Demand) -> Option<Difference> {
-    let pair = Pair { wgsl, rust, demand, rows: rows(wgsl, rust) };
-    let mut found: Vec<_> = pair.rows.iter().filter_map(|row| pair.compare_row(row)).collect();
-    found.extend(pair.compare_sizes());
-    found.into_iter().min_by_key(|difference| (difference.is_harmless(), difference.is_idle()))
+    let rust = &with_read_fields(wgsl, rust);
+    let rows = rows(wgsl, rust);
+    let has_moved_field = rows.iter().any(|row| moved(row).is_some());
+    let pair = Pair { wgsl, rust, demand, rows, has_moved_field };
+    let mut harmless = None;
+    for difference in pair.rows.iter().filter_map(|row| pair.compare_row(row)).chain(pair.compare_sizes()) {
+        if !difference.is_harmless() {
+            return Some(difference);
+        }
+        harmless.get_or_insert(difference);
+    }
+    harmless
+}
+
+/// A Rust field that is named like padding holds data if the shader reads a field of that name.
+pub(super) fn with_read_fields(wgsl: &Layout, rust: &Arc<Layout>) -> Arc<Layout> {
+    let read = wgsl.fields().iter().filter(|field| field.reading == Reading::Read && is_padding(&field.name));
+    let names: HashSet<_> = read.map(|field| spelt_out(&field.name)).collect();
+    if names.is_empty() {
+        return rust.clone();
+    }
+    let mut marked = (**rust).clone();
+    if let Shape::Struct(fields) = &mut marked.shape {
+        for field in fields.iter_mut().filter(|field| names.contains(&spelt_out(&field.name))) {
+            field.reading = Reading::Read;
+        }
+    }
+    Arc::new(marked)
 }
 
 struct Pair<'a> {
@@ -99,6 +121,7 @@ struct Pair<'a> {
     rust: &'a Arc<Layout>,
     demand: Demand,
     rows: Vec<Row<'a>>,
+    has_moved_field: bool,
 }
 
 impl Pair<'_> {
@@ -118,7 +141,7 @@ impl Pair<'_> {
             (Some(wgsl), _) if wgsl.is_padding() && !identical => None,
             (Some(wgsl), Some(rust)) => self.compare_types(wgsl, rust, row.by_name),
             // What lies at its place is judged only if no field has moved, since a move explains more.
-            (Some(wgsl), None) if self.rows.iter().all(|row| moved(row).is_none()) => self.compare_bytes(wgsl),
+            (Some(wgsl), None) if !self.has_moved_field => self.compare_bytes(wgsl),
             _ => None,
         }
     }
@@ -150,11 +173,16 @@ impl Pair<'_> {
         let fields = || (wgsl_field.clone(), rust_field.clone());
         let (mut ours, mut theirs) = (wgsl_field.layout.clone(), rust_field.layout.clone());
         let mut in_array = false;
+        // A doubt about an array's elements must not hide an error in its length.
+        let mut inner = None;
         while let (Some((a, a_stride, a_length)), Some((b, b_stride, b_length))) = (ours.elements(), theirs.elements())
         {
             let both_structs = !a.fields().is_empty() && !b.fields().is_empty();
-            if both_structs && let Some(inner) = compare(&a, &b, self.inner_demand(true)) {
-                return Some(inner);
+            if both_structs {
+                inner = compare(&a, &b, self.inner_demand(true));
+                if inner.as_ref().is_some_and(|inner| !inner.is_harmless()) {
+                    return inner;
+                }
             }
             let both_columns = matches!(ours.shape, Shape::Matrix { .. })
                 && b.lanes().is_none_or(|(_, at)| at.len() > 1)
@@ -180,7 +208,12 @@ impl Pair<'_> {
             (ours, theirs, in_array) = (a, b, true);
         }
         if !ours.fields().is_empty() && !theirs.fields().is_empty() {
-            return compare(&ours, &theirs, self.inner_demand(in_array));
+            if !in_array {
+                return compare(&ours, &theirs, self.inner_demand(false));
+            }
+            // Under another name, a shorter array may go on in the fields after it.
+            let is_shorter = rust_field.layout.size < wgsl_field.layout.size;
+            return if is_shorter { self.compare_bytes(wgsl_field).or(inner) } else { inner };
         }
         let (wgsl, rust) = fields();
         // A vector may take its last lanes from the fields that follow. A matrix or an array may not.
@@ -201,32 +234,55 @@ impl Pair<'_> {
 
     /// Looks up each scalar of a WGSL field in the bytes of the Rust struct.
     fn compare_bytes(&self, field: &Field) -> Option<Difference> {
-        let mut scalars = vec![];
-        sample_scalars(&field.layout, field.offset, &mut scalars);
-        let mut harmless = None;
-        for (index, (byte, scalar)) in scalars.into_iter().enumerate() {
-            let holder = self.rust.fields().iter().rfind(|rust| rust.offset <= byte);
-            let found = holder.map_or(Found::Gap, |rust| scalar_in_field(rust, byte));
-            let fields = holder.map(|rust| (field.clone(), rust.clone()));
-            match (found, fields) {
-                (Found::Gap, _) if index == 0 => return self.difference(Cause::OnlyInWgsl(field.clone()), byte),
-                (Found::Anything, Some((wgsl, rust))) if index == 0 && rust.is_padding() => {
-                    harmless = self.difference(Cause::Unset { wgsl, rust }, byte)
-                }
-                (Found::Scalar(other, aligned), Some((wgsl, rust))) => match reads_as(other, scalar, aligned) {
-                    Reading::Same => {}
-                    Reading::OtherSign => harmless = harmless.or(self.difference(Cause::Sign { wgsl, rust }, byte)),
-                    // A float vector often carries a Rust integer in a spare lane, for `bitcast` to take out.
-                    Reading::Wrong
-                        if rust.offset > field.offset
-                            && other.bytes == scalar.bytes
-                            && matches!(field.layout.shape, Shape::Vector { .. }) => {}
-                    Reading::Wrong => return self.difference(Cause::Retyped { wgsl, rust }, byte),
-                },
-                _ => {}
+        if field.layout.open_tail().is_some() {
+            // Rust's struct may be only the head of the buffer, with the array after it.
+            let holder = self.rust.fields().last()?;
+            if holder.offset != field.offset || !matches!(holder.layout.shape, Shape::Array { .. }) {
+                return None;
             }
         }
-        harmless
+        let mut harmless = None;
+        let harmful = visit_leaves(field, self.rust, &mut |leaf| match self.compare_leaf(field, &leaf) {
+            Some(difference) if !difference.is_harmless() => ControlFlow::Break(difference),
+            Some(difference) => {
+                harmless.get_or_insert(difference);
+                ControlFlow::Continue(())
+            }
+            None => ControlFlow::Continue(()),
+        });
+        harmful.break_value().or(harmless)
+    }
+
+    fn compare_leaf(&self, field: &Field, leaf: &Leaf) -> Option<Difference> {
+        let only_in_wgsl = || self.difference(Cause::OnlyInWgsl(field.clone()), leaf.byte);
+        let Some(index) = self.rust.field_index_at(leaf.byte) else { return only_in_wgsl() };
+        let holder = &self.rust.fields()[index];
+        let cause = match (found_at(self.rust, leaf.byte), leaf.first_of) {
+            (Found::Gap, Some(_)) if leaf.byte == field.offset => return only_in_wgsl(),
+            (Found::Gap, Some(_)) if leaf.byte < self.rust.size => {
+                Cause::Retyped { wgsl: field.clone(), rust: holder.clone() }
+            }
+            // A field that nothing reads is padding too, whatever its name.
+            (Found::Padding, Some(inner)) if inner.reading != Reading::Unread => {
+                Cause::Unset { wgsl: field.clone(), rust: holder.clone() }
+            }
+            (Found::Padding | Found::Gap, None) if leaf.is_read_lane => {
+                Cause::Unset { wgsl: field.clone(), rust: holder.clone() }
+            }
+            (Found::Scalar { scalar, starts_here }, _) => {
+                // A float vector often carries a Rust integer in a spare lane, for `bitcast` to take out.
+                let is_spare_lane = holder.offset > field.offset
+                    && scalar.bytes == leaf.scalar.bytes
+                    && matches!(field.layout.shape, Shape::Vector { .. });
+                match reads_as(scalar, leaf.scalar, starts_here) {
+                    Meaning::OtherSign => Cause::Sign { wgsl: field.clone(), rust: holder.clone() },
+                    Meaning::Wrong if !is_spare_lane => Cause::Retyped { wgsl: field.clone(), rust: holder.clone() },
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        self.difference(cause, leaf.byte)
     }
 
     fn compare_sizes(&self) -> Option<Difference> {
@@ -247,79 +303,4 @@ impl Pair<'_> {
 
 fn moved<'a>(row: &Row<'a>) -> Option<(&'a Field, &'a Field)> {
     row.wgsl.zip(row.rust).filter(|(wgsl, rust)| wgsl.offset != rust.offset)
-}
-
-/// The scalars that a shader can read, but of a long array only those at its ends.
-fn sample_scalars(layout: &Layout, start: u64, out: &mut Vec<(u64, Scalar)>) {
-    const ENOUGH: usize = 4096;
-    match &layout.shape {
-        _ if out.len() > ENOUGH => {}
-        Shape::Struct(fields) => {
-            for field in fields.iter().filter(|field| !field.is_padding()) {
-                sample_scalars(&field.layout, start + field.offset, out);
-            }
-        }
-        Shape::Array { element, stride, length } => {
-            // Rust's header struct need not hold the array that follows it.
-            let length = length.unwrap_or(0);
-            for index in (0..length.min(4)).chain((length > 4).then(|| length - 1)) {
-                sample_scalars(element, start + index * stride, out);
-            }
-        }
-        _ => out.extend(layout.lanes().iter().flat_map(|(scalar, at)| at.iter().map(|at| (start + at, *scalar)))),
-    }
-}
-
-enum Found {
-    /// A scalar, and whether it starts at the byte in question.
-    Scalar(Scalar, bool),
-    /// A padding field, or a type that says nothing about its bytes.
-    Anything,
-    Gap,
-}
-
-fn scalar_in_field(field: &Field, byte: u64) -> Found {
-    match scalar_at(&field.layout, byte - field.offset) {
-        Found::Scalar(..) if field.is_padding() => Found::Anything,
-        found => found,
-    }
-}
-
-fn scalar_at(layout: &Layout, byte: u64) -> Found {
-    match &layout.shape {
-        Shape::Array { element, stride, length } if length.is_none() || byte < layout.size => {
-            scalar_at(element, byte % stride.max(&1))
-        }
-        _ if byte >= layout.size => Found::Gap,
-        Shape::Struct(fields) => {
-            fields.iter().rfind(|field| field.offset <= byte).map_or(Found::Gap, |field| scalar_in_field(field, byte))
-        }
-        _ => match layout.lanes() {
-            Some((scalar, offsets)) => match offsets.iter().find(|at| (**at..**at + scalar.bytes).contains(&byte)) {
-                Some(at) => Found::Scalar(scalar, *at == byte),
-                None => Found::Gap,
-            },
-            None => Found::Anything,
-        },
-    }
-}
-
-enum Reading {
-    Same,
-    OtherSign,
-    Wrong,
-}
-
-fn reads_as(rust: Scalar, wgsl: Scalar, aligned: bool) -> Reading {
-    let whole = |scalar: Scalar| matches!(scalar.kind, Kind::Signed | Kind::Unsigned);
-    if rust == wgsl && aligned {
-        Reading::Same
-    } else if whole(rust) && whole(wgsl) && rust.bytes == wgsl.bytes {
-        Reading::OtherSign
-    } else {
-        // WGSL lacks most small and large types, so programs pack them into words, and keep halves as `u16`.
-        let packed = whole(wgsl) && rust.bytes != wgsl.bytes && rust.kind != Kind::Bool;
-        let raw = rust.kind == Kind::Unsigned && (rust.bytes == 1 || (rust.bytes, wgsl.bytes) == (2, 2));
-        if packed || raw { Reading::Same } else { Reading::Wrong }
-    }
 }

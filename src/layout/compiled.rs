@@ -46,11 +46,9 @@ pub fn describe_field<S, F>(_: impl Fn(&S) -> *const F) -> (&'static str, usize)
 pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> (Arc<Layout>, Rules) {
     let mut known: Vec<(&str, Arc<Layout>)> = vec![];
     for measured in structs.into_iter().rev() {
-        let field = |field: &MeasuredField| Field {
-            name: field.name.trim_start_matches("r#").into(),
-            offset: field.offset as u64,
-            layout: rust::compiled_type(field.type_name, field.size as u64, rules, &known),
-            span: None,
+        let field = |field: &MeasuredField| {
+            let layout = rust::compiled_type(field.type_name, field.size as u64, rules, &known);
+            Field::new(field.name.trim_start_matches("r#"), field.offset as u64, layout, None)
         };
         let mut fields: Vec<_> = measured.fields.iter().map(field).collect();
         fields.sort_by_key(|field| field.offset);

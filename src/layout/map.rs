@@ -1,6 +1,7 @@
 //! A struct's bytes drawn as a table, with its Rust partner beside it.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde_json::json;
 
@@ -27,11 +28,16 @@ fn stretches(layout: &Layout) -> Vec<Stretch<'_>> {
     all
 }
 
+fn stretch_at<'a>(stretches: &'a [Stretch<'a>], offset: u64) -> Option<&'a Stretch<'a>> {
+    let index = stretches.binary_search_by_key(&offset, |stretch| stretch.offset).ok()?;
+    Some(&stretches[index])
+}
+
 pub fn byte_map(wgsl: &Layout, rust: Option<(&Layout, Rules)>) -> String {
     let ours = stretches(wgsl);
     let theirs = rust.map(|(layout, _)| stretches(layout)).unwrap_or_default();
     let digits = wgsl.size.max(rust.map_or(0, |(layout, _)| layout.size)).to_string().len().max(4);
-    let cells = |side: &[Stretch], offset: u64| match side.iter().find(|stretch| stretch.offset == offset) {
+    let cells = |side: &[Stretch], offset: u64| match stretch_at(side, offset) {
         None => [String::new(), String::new()],
         Some(Stretch { size, field: None, .. }) => [format!("{size:digits$}"), "(padding)".into()],
         Some(Stretch { size, field: Some(field), .. }) => {
@@ -78,19 +84,21 @@ pub fn smaller_order(layout: &Layout) -> Option<(Vec<&str>, u64)> {
     if placed_by_hand || layout.open_tail().is_some() {
         return None;
     }
-    let mut left: Vec<_> = layout.fields().iter().filter(|field| !field.is_padding()).collect();
-    let written: Vec<_> = left.iter().map(|field| field.name.as_str()).collect();
-    let (mut order, mut end) = (vec![], 0);
-    // The field that needs the least padding here goes next, and of those the most strictly aligned.
-    let cost = |field: &Field, end: u64| {
-        (
-            round_up(end, field.layout.align),
-            std::cmp::Reverse(field.layout.align),
-            field.layout.size % field.layout.align,
-        )
-    };
-    while let Some(next) = (0..left.len()).min_by_key(|index| cost(left[*index], end)) {
-        let field = left.remove(next);
+    let data: Vec<_> = layout.fields().iter().filter(|field| !field.is_padding()).collect();
+    let written: Vec<_> = data.iter().map(|field| field.name.as_str()).collect();
+    // Fields with the same alignment and the same bytes over it pack alike, so only the first of each kind competes.
+    let mut kinds = BTreeMap::<_, VecDeque<&Field>>::new();
+    for field in data {
+        let kind = (Reverse(field.layout.align), field.layout.size % field.layout.align);
+        kinds.entry(kind).or_default().push_back(field);
+    }
+    let mut order = vec![];
+    let mut end = 0;
+    loop {
+        // The field that needs the least padding here goes next, and of those the most strictly aligned.
+        let left = kinds.values_mut().filter(|queue| !queue.is_empty());
+        let next = left.min_by_key(|queue| round_up(end, queue[0].layout.align));
+        let Some(field) = next.and_then(VecDeque::pop_front) else { break };
         end = round_up(end, field.layout.align) + field.layout.size;
         order.push(field.name.as_str());
     }

@@ -1,6 +1,8 @@
 //! Where a struct's bytes lie: one tree for WGSL and Rust, and one comparison.
 
+mod bytes;
 mod compare;
+mod comparison;
 #[doc(hidden)]
 pub mod compiled;
 mod emit;
@@ -8,12 +10,17 @@ mod finding;
 mod fix;
 pub mod lights;
 mod map;
+mod names;
 mod rows;
 pub mod rust;
 mod tree;
+mod uniform;
 
 pub use compare::{Cause, Demand, Difference, compare};
-pub use emit::emit;
+pub use comparison::Comparison;
+pub use emit::{emit, for_encase_uniform};
 pub use map::{byte_map, byte_map_json, smaller_order};
-pub use rows::{abbreviates, plain, rows, words};
-pub use tree::{Field, Kind, Layout, Rules, Scalar, Shape, is_padding, round_up};
+pub use names::{plain, spelt_out, without_type_word, words};
+pub use rows::rows;
+pub use tree::{Field, FieldAttributes, Kind, Layout, Reading, Rules, Scalar, Shape, is_padding, round_up};
+pub use uniform::{UniformFault, UniformRule, uniform_fault};

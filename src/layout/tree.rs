@@ -105,15 +105,61 @@ pub struct Field {
     pub layout: Arc<Layout>,
     /// The field's name where it is declared.
     pub span: Option<Span>,
+    pub reading: Reading,
+    /// Of a vector, which lanes are known to be read.
+    pub lanes_read: [bool; 4],
+    pub attributes: FieldAttributes,
+}
+
+/// Whether any shader reads a field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reading {
+    /// No code at hand reads it, but other code may.
+    #[default]
+    Unknown,
+    Read,
+    Unread,
+}
+
+/// What the attributes of a field say about its place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FieldAttributes {
+    /// encase's `size`.
+    pub size: Option<u64>,
+    /// encase's `align`.
+    pub align: Option<u64>,
+    /// The number in Bevy's `#[uniform(n)]`.
+    pub binding: Option<u64>,
+    /// It has `@size` or `@align`.
+    pub is_placed_in_wgsl: bool,
 }
 
 impl Field {
+    pub fn new(name: impl Into<String>, offset: u64, layout: Arc<Layout>, span: Option<Span>) -> Self {
+        Self {
+            name: name.into(),
+            offset,
+            layout,
+            span,
+            reading: Reading::Unknown,
+            lanes_read: [false; 4],
+            attributes: Default::default(),
+        }
+    }
+
     pub fn end(&self) -> u64 {
         self.offset.saturating_add(self.layout.size)
     }
 
+    /// A field that is read is not padding, whatever it is called.
     pub fn is_padding(&self) -> bool {
-        is_padding(&self.name)
+        self.reading != Reading::Read && is_padding(&self.name)
+    }
+
+    /// Whether its name could also be that of data, as `padding_left` could and `_pad` or `padding2` could not.
+    pub fn may_be_data(&self) -> bool {
+        let words = super::words(&self.name).into_iter().filter(|word| word.starts_with(char::is_alphabetic));
+        !is_padding(&self.name) || (!self.name.starts_with('_') && words.count() > 1)
     }
 }
 
@@ -166,6 +212,16 @@ impl Layout {
             Shape::Struct(fields) => fields,
             _ => &[],
         }
+    }
+
+    /// The index of the last field that starts at or before `byte`.
+    pub fn field_index_at(&self, byte: u64) -> Option<usize> {
+        self.fields().partition_point(|field| field.offset <= byte).checked_sub(1)
+    }
+
+    /// The element inside all of a type's arrays, or else the type itself.
+    pub fn innermost(self: &Arc<Self>) -> &Arc<Self> {
+        if let Shape::Array { element, .. } = &self.shape { element.innermost() } else { self }
     }
 
     /// The parts of an array, or the columns of a matrix: one of them, their stride and their number.

@@ -49,7 +49,7 @@ pub fn check(layout: &Arc<Layout>, lights: &[LightConfig], config: &Config) -> R
                 0..=lights::MAX_LIGHTS => format!(
                     "give the config {}, or the array a length of {}",
                     count(*declared as usize, "light"),
-                    lights.len().max(1)
+                    rust.longest_array().unwrap_or(1)
                 ),
                 _ => format!(
                     "the Rust struct holds {} lights at most; for more, rename the struct, or pass `--rust`",
@@ -61,7 +61,9 @@ pub fn check(layout: &Arc<Layout>, lights: &[LightConfig], config: &Config) -> R
         Cause::OnlyInWgsl(field) => {
             format!("remove `{}`, or declare it in a uniform of your own and set it in the config", field.name)
         }
-        Cause::OnlyInRust(field) => format!("add `{}` at byte {}", field.name, field.offset),
+        Cause::OnlyInRust(field) => {
+            format!("add `{}: {}` at byte {}", field.name, wgsl_type(&field.layout), field.offset)
+        }
         Cause::Renamed { wgsl, rust } | Cause::Unset { wgsl, rust } => {
             format!("rename `{}` to `{}`, or move it to a uniform of your own", wgsl.name, rust.name)
         }

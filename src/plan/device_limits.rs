@@ -1,8 +1,11 @@
 //! What naga accepts and the device would not, said in WGSL's terms before any driver is asked.
 
+use wgpu_types::Limits;
+
 use super::choose::Chosen;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::{Capabilities, Global, Resource, Stage, StageKind};
+use crate::shader::{Capabilities, Entry, Global, Resource, Shader, Stage, StageKind, StageOptions, Usage};
+use crate::source::Span;
 
 /// Drivers keep these in registers or on a stack, and crash when that overflows.
 const MOST_VARIABLE_BYTES: u64 = 256 << 10;
@@ -13,16 +16,52 @@ const MOST_SCATTERED_IN_SOFTWARE: u64 = 1280;
 /// The bindings from here on are wgslive's own, in group 0.
 const FIRST_RESERVED: u32 = 995;
 
+fn over(span: &Option<Span>, what: String, most: u64, help: &str) -> Result<()> {
+    Err(Diagnostic::error("device", format!("{what}, and this device allows {most}")).at(span.clone(), "").help(help))
+}
+
+/// For a stage that wgslive itself is to run.
 pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: &Capabilities) -> Result<()> {
-    let limits = &capabilities.limits;
-    let (entry, usage) = (&chosen.entry, &stage.usage);
-    let over = |span: &Option<_>, what: String, most: u64, help: &str| {
-        Err(Diagnostic::error("device", format!("{what}, and this device allows {most}"))
-            .at(span.clone(), "")
-            .help(help))
-    };
-    for global in globals.iter().filter(|_| !chosen.is_stand_in) {
-        let (group, binding) = global.slot.unwrap_or_default();
+    if !chosen.is_stand_in {
+        check_own_bindings(globals)?;
+        check_slots(globals, &capabilities.limits)?;
+    }
+    check_entry(&chosen.entry, &stage.usage, globals, &capabilities.limits)?;
+    check_variables(&chosen.entry, &stage.usage, capabilities)
+}
+
+impl Shader {
+    /// The limits that its entry points pass, whichever program runs them.
+    pub fn over_device_limits(&self, capabilities: &Capabilities) -> Vec<Diagnostic> {
+        // The program sets these. With the least that it could, nothing is over a limit by a guess.
+        let unset = self.overrides.iter().enumerate().filter(|(_, declared)| !declared.has_default);
+        let overrides = unset.map(|(index, _)| (index, 1.0_f64.to_bits())).collect();
+        let options = StageOptions { overrides, loop_budget: 1, show: false };
+        let limits = &capabilities.limits;
+        let mut diagnostics = vec![];
+        for entry in &self.entries {
+            let stage = match self.stage(entry, options.clone(), capabilities) {
+                Ok(stage) => stage,
+                Err(error) => {
+                    let message =
+                        format!("`{}` is not held against the device's limits: {}", entry.name, error.message);
+                    diagnostics.push(Diagnostic::warning("device", message).at(entry.span.clone(), ""));
+                    continue;
+                }
+            };
+            let is_used = |global: &&Global| stage.usage.variables.contains(&global.linked_name);
+            let globals: Vec<_> = self.globals.iter().filter(is_used).collect();
+            diagnostics.extend(check_slots(&globals, limits).err());
+            diagnostics.extend(check_entry(entry, &stage.usage, &globals, limits).err());
+            diagnostics.extend(globals.iter().filter_map(|global| check_size(global, limits).err()));
+        }
+        diagnostics
+    }
+}
+
+/// What the device would take, and wgslive cannot supply.
+fn check_own_bindings(globals: &[&Global]) -> Result<()> {
+    for global in globals {
         if let Resource::Unsupported(what) = global.resource {
             return Err(Diagnostic::error(
                 "unsupported",
@@ -31,6 +70,16 @@ pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: 
             .at(global.span.clone(), "")
             .help("use plain textures and buffers to preview it; `check --rust` has no such limit"));
         }
+        if let Some((0, binding @ FIRST_RESERVED..)) = global.slot {
+            return too_many_bindings(global, binding, FIRST_RESERVED);
+        }
+    }
+    Ok(())
+}
+
+fn check_slots(globals: &[&Global], limits: &Limits) -> Result<()> {
+    for global in globals {
+        let (group, binding) = global.slot.unwrap_or_default();
         if group >= limits.max_bind_groups {
             return over(
                 &global.span,
@@ -39,16 +88,36 @@ pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: 
                 "use a lower `@group`",
             );
         }
-        let bindings = if group == 0 { FIRST_RESERVED } else { limits.max_bindings_per_bind_group };
-        if binding >= bindings {
-            return over(
-                &global.span,
-                format!("`{}` needs {} bindings in its group", global.name, u64::from(binding) + 1),
-                bindings.into(),
-                "use a lower `@binding`",
-            );
+        if binding >= limits.max_bindings_per_bind_group {
+            return too_many_bindings(global, binding, limits.max_bindings_per_bind_group);
         }
     }
+    Ok(())
+}
+
+fn too_many_bindings(global: &Global, binding: u32, most: u32) -> Result<()> {
+    let what = format!("`{}` needs {} bindings in its group", global.name, u64::from(binding) + 1);
+    over(&global.span, what, most.into(), "use a lower `@binding`")
+}
+
+/// A buffer's least size. wgslive's own buffers are measured where they are made, with their real lengths.
+fn check_size(global: &Global, limits: &Limits) -> Result<()> {
+    let (size, most, help) = match &global.resource {
+        // How much a device has for immediates is not settled by `--features`.
+        Resource::Uniform(layout) if global.slot.is_some() => {
+            (layout.size, limits.max_uniform_buffer_binding_size, "use `var<storage>`")
+        }
+        Resource::Storage { layout, .. } => (layout.size, limits.max_storage_buffer_binding_size, "shorten its array"),
+        _ => return Ok(()),
+    };
+    if size <= most {
+        return Ok(());
+    }
+    let message = format!("`{}` takes {size} bytes, and the most is {most}", global.name);
+    Err(Diagnostic::error("limit", message).at(global.span.clone(), "").help(help))
+}
+
+fn check_entry(entry: &Entry, usage: &Usage, globals: &[&Global], limits: &Limits) -> Result<()> {
     type IsOne = fn(&Resource) -> bool;
     let kinds: [(&str, u32, IsOne); 5] = [
         ("uniform buffers", limits.max_uniform_buffers_per_shader_stage, |r| matches!(r, Resource::Uniform(_))),
@@ -102,6 +171,26 @@ pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: 
             "shorten its arrays",
         );
     }
+    let between_stages = (limits.max_inter_stage_shader_variables, "values between stages");
+    let (for_inputs, for_outputs) = match entry.kind {
+        StageKind::Vertex => ((limits.max_vertex_attributes, "vertex inputs"), between_stages),
+        _ => (between_stages, (limits.max_color_attachments, "colour attachments")),
+    };
+    for (varyings, (most, kind)) in [(&entry.inputs, for_inputs), (&entry.outputs, for_outputs)] {
+        if let Some(extra) = varyings.iter().find(|varying| varying.location >= most) {
+            return over(
+                &extra.span,
+                format!("`@location({})` needs {} {kind}", extra.location, u64::from(extra.location) + 1),
+                most.into(),
+                "use a lower `@location`",
+            );
+        }
+    }
+    Ok(())
+}
+
+/// What drivers are known to fail on, though no limit of theirs says so.
+fn check_variables(entry: &Entry, usage: &Usage, capabilities: &Capabilities) -> Result<()> {
     if usage.variable_bytes > MOST_VARIABLE_BYTES {
         return Err(Diagnostic::error(
             "limit",
@@ -122,21 +211,6 @@ pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: 
             MOST_SCATTERED_IN_SOFTWARE,
             "shorten the array, keep it in a storage buffer, or use a real GPU",
         );
-    }
-    let (inputs, outputs) =
-        if entry.kind == StageKind::Vertex { (&entry.inputs[..], &entry.outputs[..]) } else { (&[][..], &[][..]) };
-    for (varyings, most, kind) in [
-        (inputs, limits.max_vertex_attributes, "vertex inputs"),
-        (outputs, limits.max_inter_stage_shader_variables, "values between stages"),
-    ] {
-        if let Some(extra) = varyings.iter().find(|varying| varying.location >= most) {
-            return over(
-                &extra.span,
-                format!("`@location({})` needs {} {kind}", extra.location, u64::from(extra.location) + 1),
-                most.into(),
-                "use a lower `@location`",
-            );
-        }
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use wesl::{EscapeMangler, ImportError, Mangler, ModulePath, ResolveError};
 
 use super::origins::{self, Origin};
 use super::outline::{Declaration, Outline};
-use super::{limits, tokens};
+use super::{errors, limits, tokens};
 use crate::diagnostic::{Diagnostic, Result, contain};
 use crate::source::{Files, ReadError, Role, Source, Span, shown};
 
@@ -114,6 +114,11 @@ impl Linked {
     }
 }
 
+/// The folder named `shaders` that `folder` is in, which is what `package::` then stands for.
+pub fn package_root(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.ends_with("shaders"))
+}
+
 /// Gives wesl the files that it asks for, and keeps them.
 struct Importer<'a> {
     root: PathBuf,
@@ -126,7 +131,7 @@ impl<'a> Importer<'a> {
     fn new(main: &Arc<Outline>, files: &'a mut Files) -> Self {
         let path = &main.source.path;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let root = folder.ancestors().find(|folder| folder.ends_with("shaders")).unwrap_or(folder);
+        let root = package_root(folder).unwrap_or(folder);
         let inside = path.strip_prefix(root).unwrap_or(path).with_extension("");
         let module =
             ModulePath::new(PathOrigin::Absolute, inside.iter().map(|part| part.to_string_lossy().into()).collect());
@@ -218,6 +223,11 @@ impl<'a> Importer<'a> {
                 let file = modules.iter().find(|(module, _)| Some(module) == inner.detail.module_path.as_ref());
                 let place = file.zip(inner.detail.span).map(|((_, outline), span)| outline.span(&span.range()));
                 let explained = self.explain(&inner.error);
+                if explained.code == "wgsl-syntax"
+                    && let Some(habit) = place.as_ref().and_then(errors::explain_habit)
+                {
+                    return habit;
+                }
                 if place.is_some() { Diagnostic { labels: vec![], ..explained }.at(place, "") } else { explained }
             }
             wesl::Error::ImportError(ImportError::MissingDecl(module, name)) => {
@@ -251,7 +261,7 @@ fn refuse_redefinitions(outline: &Outline) -> Result<()> {
         outline.declaration(outline.text(&declaration.name)).filter(|first| first.name != declaration.name)
     };
     let again = outline.declarations.iter().find_map(|declaration| Some((declaration, first_of(declaration)?)));
-    again.filter(|_| !outline.source.text.contains("@if")).map_or(Ok(()), |(again, first)| {
+    again.filter(|_| !outline.has_conditions).map_or(Ok(()), |(again, first)| {
         let message = format!("redefinition of `{}`", outline.text(&again.name));
         Err(Diagnostic::error("wgsl-syntax", message)
             .at(outline.span(&again.name), "")

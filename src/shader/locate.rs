@@ -28,12 +28,16 @@ pub fn failing_statement(text: &str, still_fails: impl Fn(&str) -> bool) -> Opti
         }
     }
     let cut_after = |(piece, braces): &(Range<usize>, usize)| {
-        let mut cut = text.to_owned();
-        for body in bodies.iter().rev().filter(|body| body.end >= piece.end) {
-            let closers = if body.start < piece.end { "}".repeat(braces.saturating_sub(1)) } else { String::new() };
-            cut.replace_range(body.start.max(piece.end)..body.end, &closers);
+        let mut cut = String::new();
+        let mut copied = 0;
+        for body in bodies.iter().filter(|body| body.end >= piece.end) {
+            cut += &text[copied..body.start.max(piece.end)];
+            if body.start < piece.end {
+                cut += &"}".repeat(braces.saturating_sub(1));
+            }
+            copied = body.end;
         }
-        cut
+        cut + &text[copied..]
     };
     pieces.get(pieces.partition_point(|piece| !still_fails(&cut_after(piece)))).map(|(piece, _)| piece.clone())
 }

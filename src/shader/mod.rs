@@ -1,13 +1,16 @@
 //! WGSL and WESL files: linked, validated, reflected and rewritten. naga's names stay in here.
 
+mod annotations;
 mod capabilities;
 mod errors;
+mod file_set;
 mod ir;
 mod limits;
 mod link;
 mod locate;
 mod origins;
 mod outline;
+mod reads;
 mod reflect;
 mod stage;
 mod structs;
@@ -18,12 +21,14 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 pub use capabilities::Capabilities;
+pub use file_set::FileSet;
 pub use ir::{Indexed, Usage};
-pub use link::Linked;
+pub use link::{Linked, package_root};
 pub use outline::Outline;
+pub use reads::Reads;
 pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying};
 pub use stage::{Code, Loops, SOFTWARE_LOOP_LIMIT, Stage, StageOptions, Twin, numbers_slot, report_slot};
-pub use structs::{BufferStruct, Use, buffer_structs, declared_structs, type_uses};
+pub use structs::{BufferStruct, Use, buffer_structs, declared_structs, type_uses, uniform_types};
 
 use crate::diagnostic::{Diagnostic, Result, contain};
 use crate::layout::Layout;
@@ -71,8 +76,13 @@ impl Shader {
         })
     }
 
+    /// What is amiss though the shader is valid.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.disputes().chain(self.linked.files.iter().flat_map(|outline| annotations::mistakes(outline)))
+    }
+
     /// Where naga lays a struct out otherwise than the specification does.
-    pub fn disputes(&self) -> impl Iterator<Item = Diagnostic> {
+    fn disputes(&self) -> impl Iterator<Item = Diagnostic> {
         self.structs.iter().filter_map(|layout| {
             let declared = |name: &str| {
                 self.linked.files.iter().find_map(|outline| Some((&**outline, outline.declaration(name)?)))

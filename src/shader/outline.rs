@@ -1,9 +1,10 @@
 //! Where a file's declarations, struct members and comments are. naga keeps neither members' places nor comments.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::annotations::Annotations;
 use super::tokens::{Kind, Token, tokens};
 use crate::source::{Source, Span};
 
@@ -44,8 +45,15 @@ pub struct Member {
 pub struct Outline {
     pub source: Arc<Source>,
     pub declarations: Vec<Declaration>,
-    by_name: HashMap<String, usize>,
-    comments: Vec<Range<usize>>,
+    /// With a preprocessor or `@if`, a name may be declared more than once.
+    by_name: HashMap<String, Vec<usize>>,
+    pub(super) comments: Annotations,
+    imports: Imports,
+    /// Where each word stands before a colon.
+    typed_names: OnceLock<HashMap<String, Vec<usize>>>,
+    pub has_entry_point: bool,
+    /// It has an `@if`.
+    pub has_conditions: bool,
     pub first_directive: Option<Range<usize>>,
     pub has_wesl_syntax: bool,
 }
@@ -61,10 +69,25 @@ impl Outline {
         };
         let has_wesl_syntax = first_directive.is_none() && code.windows(2).any(is_wesl);
         let declarations = Reader { tokens: &code, at: 0 }.declarations();
-        let by_name =
-            declarations.iter().enumerate().rev().map(|(i, d)| (source.text[d.name.clone()].to_owned(), i)).collect();
-        let comments = comments.iter().map(Token::range).collect();
-        Arc::new(Self { source: source.clone(), declarations, by_name, comments, first_directive, has_wesl_syntax })
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (index, declaration) in declarations.iter().enumerate() {
+            by_name.entry(source.text[declaration.name.clone()].to_owned()).or_default().push(index);
+        }
+        let has_attribute = |names: &[&str]| {
+            code.windows(2).any(|two| ["@", "["].contains(&two[0].text) && names.contains(&two[1].text))
+        };
+        Arc::new(Self {
+            source: source.clone(),
+            declarations,
+            by_name,
+            comments: Annotations::new(&source.text, &comments, &code),
+            imports: Imports::new(&code),
+            typed_names: OnceLock::new(),
+            has_entry_point: has_attribute(&["vertex", "fragment", "compute", "stage"]),
+            has_conditions: has_attribute(&["if"]),
+            first_directive,
+            has_wesl_syntax,
+        })
     }
 
     pub fn text(&self, range: &Range<usize>) -> &str {
@@ -76,7 +99,25 @@ impl Outline {
     }
 
     pub fn declaration(&self, name: &str) -> Option<&Declaration> {
-        self.by_name.get(name).map(|index| &self.declarations[*index])
+        self.declarations_of(name).next()
+    }
+
+    pub fn declarations_of(&self, name: &str) -> impl Iterator<Item = &Declaration> + use<'_> {
+        self.by_name.get(name).into_iter().flatten().map(|index| &self.declarations[*index])
+    }
+
+    pub fn declared_names(&self) -> impl Iterator<Item = &str> {
+        self.by_name.keys().map(String::as_str)
+    }
+
+    /// Whether an import, in WESL or on a preprocessor line, has this word.
+    pub fn imports_word(&self, word: &str) -> bool {
+        self.imports.words.contains(word)
+    }
+
+    /// Whether an import gives this name to something with `as`.
+    pub fn has_renamed(&self, name: &str) -> bool {
+        self.imports.new_names.contains(name)
     }
 
     /// The words in a range, without those in comments.
@@ -86,9 +127,17 @@ impl Outline {
 
     /// The first `word` in a range that a colon follows, as one does a parameter's name.
     pub fn find_word(&self, range: &Range<usize>, word: &str) -> Option<Span> {
-        let all: Vec<_> = tokens(self.text(range)).collect();
-        let start = range.start + all.windows(2).find(|two| two[0].text == word && two[1].text == ":")?[0].start;
-        Some(self.source.span(start..start + word.len()))
+        let typed_names = self.typed_names.get_or_init(|| {
+            let mut typed_names = HashMap::<_, Vec<_>>::new();
+            let code: Vec<_> = tokens(&self.source.text).filter(|token| token.kind != Kind::Comment).collect();
+            for two in code.windows(2).filter(|two| two[1].text == ":") {
+                typed_names.entry(two[0].text.to_owned()).or_default().push(two[0].start);
+            }
+            typed_names
+        });
+        let starts = typed_names.get(word)?;
+        let start = *starts.get(starts.partition_point(|start| *start < range.start))?;
+        range.contains(&start).then(|| self.source.span(start..start + word.len()))
     }
 
     pub fn attribute(&self, member: &Member, name: &str) -> Option<&str> {
@@ -97,45 +146,56 @@ impl Outline {
 
     /// The brackets after `@name`, or an empty span, in a comment on the line of `offset` or on the lines above it.
     pub fn annotation(&self, offset: usize, name: &str) -> Option<Span> {
-        let text = &self.source.text;
-        let next = self.comments.partition_point(|comment| comment.start < offset);
-        let beside = self.comments.get(next).filter(|comment| {
-            let between = &text[offset..comment.start];
-            // Of several fields on a line, it is about the last.
-            !between.contains('\n') && (name == "rust" || between.replace("::", "").matches(':').count() <= 1)
-        });
-        let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let mut top = line_start(offset);
-        let is_first_on_line = !text[top..offset].contains(':');
-        let above = self.comments[..next].iter().rev().filter(|_| is_first_on_line).take_while(|comment| {
-            let mut between = text.get(comment.end..top).unwrap_or("?").lines().skip(1);
-            top = line_start(comment.start);
-            text[top..comment.start].trim().is_empty()
-                && between.all(|line| line.trim_start().starts_with(['@', '[']) && !line.contains([',', ';', '}']))
-        });
-        beside.into_iter().chain(above).find_map(|comment| self.find_in(comment, name))
+        let annotation = self.comments.beside(&self.source.text, offset, name)?;
+        Some(self.span(&annotation.arguments))
     }
 
     /// Every comment's `@name`.
-    pub fn annotations(&self, name: &str) -> impl Iterator<Item = Span> {
-        self.comments.iter().filter_map(move |comment| self.find_in(comment, name))
+    pub fn annotations<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Span> {
+        self.comments.all(&self.source.text, name).map(|annotation| self.span(&annotation.arguments))
+    }
+}
+
+/// The words of a file's imports, in any dialect.
+#[derive(Debug, Default)]
+struct Imports {
+    words: HashSet<String>,
+    /// The names that follow `as`.
+    new_names: HashSet<String>,
+}
+
+impl Imports {
+    fn new(code: &[Token]) -> Self {
+        let mut imports = Self::default();
+        let mut in_import = false;
+        let mut last_word = "";
+        for token in code {
+            match token.kind {
+                Kind::Directive if token.text.starts_with("#import") || token.text.starts_with("#include") => {
+                    for word in tokens(&token.text[1..]).filter(|word| word.kind == Kind::Word) {
+                        imports.add(word.text, last_word);
+                        last_word = word.text;
+                    }
+                }
+                Kind::Word => {
+                    in_import |= token.text == "import";
+                    // An `#import` may go on over several lines, and `as` is a word of nothing else.
+                    if in_import || last_word == "as" {
+                        imports.add(token.text, last_word);
+                    }
+                    last_word = token.text;
+                }
+                _ => in_import &= token.text != ";",
+            }
+        }
+        imports
     }
 
-    fn find_in(&self, comment: &Range<usize>, name: &str) -> Option<Span> {
-        let text = self.text(comment);
-        let after = text.match_indices('@').find_map(|(at, _)| {
-            // An odd number of backticks before it means that the comment only speaks of it.
-            let quoted = text[..at].matches('`').count() % 2 == 1;
-            text[at + 1..].strip_prefix(name).filter(|after| !quoted && !after.starts_with(char::is_alphanumeric))
-        })?;
-        let start = comment.end - after.len();
-        let mut depth = 0;
-        let closes = |c: char| {
-            depth += i32::from(c == '(') - i32::from(c == ')');
-            depth == 0
-        };
-        let length = if after.starts_with('(') { after.find(closes).map_or(after.len(), |end| end + 1) } else { 0 };
-        Some(self.source.span(start..start + length))
+    fn add(&mut self, word: &str, last_word: &str) {
+        self.words.insert(word.into());
+        if last_word == "as" {
+            self.new_names.insert(word.into());
+        }
     }
 }
 

@@ -1,15 +1,17 @@
 //! A file's structs and how buffers use them, for any file: naga gets only the types, written out afresh, so that
 //! preprocessor lines, old syntax and missing pieces elsewhere in the file do not matter.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 use std::sync::Arc;
+
+use naga::keywords::wgsl::BUILTIN_IDENTIFIER_SET;
 
 use super::outline::{Declaration, Keyword, Outline};
 use super::tokens::{Kind, tokens};
 use super::{Capabilities, Linked, reflect};
 use crate::diagnostic::{Diagnostic, contain};
-use crate::layout::{Field, Layout, Shape, round_up};
+use crate::layout::{Layout, Shape, round_up};
 use crate::source::{Source, Span};
 
 /// How a struct is used, from the least demanding to the most.
@@ -30,6 +32,8 @@ pub struct BufferStruct {
     pub name: Span,
     pub fields: Vec<String>,
     pub usage: Use,
+    /// A `var<uniform>` in its own file holds it.
+    pub in_uniform: bool,
     /// The variables that have it as their type, or as their array's.
     pub variables: Vec<String>,
     /// Or why it cannot be known.
@@ -46,6 +50,13 @@ pub fn buffer_structs<'a>(
     elsewhere: &dyn Fn(&str) -> Vec<&'a Arc<Outline>>,
 ) -> Vec<BufferStruct> {
     let uses = type_uses(outline);
+    let in_uniforms = uniform_types(outline);
+    let mut variables = HashMap::<&str, Vec<String>>::new();
+    for variable in outline.declarations.iter().filter(|variable| variable.space.is_some()) {
+        for word in outline.words(&variable.rest) {
+            variables.entry(word).or_default().push(outline.text(&variable.name).into());
+        }
+    }
     let one = |declaration: &'a Declaration| {
         let name = outline.text(&declaration.name);
         let is_varying = declaration
@@ -53,20 +64,13 @@ pub fn buffer_structs<'a>(
             .iter()
             .any(|m| outline.attribute(m, "location").or(outline.attribute(m, "builtin")).is_some());
         let usage = uses.get(name).copied().unwrap_or(Use::Unused);
-        let has_it = |variable: &&Declaration| {
-            variable.space.is_some() && outline.words(&variable.rest).any(|word| word == name)
-        };
         let measured = measure((outline, declaration), elsewhere);
         BufferStruct {
             name: outline.span(&declaration.name),
             fields: declaration.members.iter().map(|member| outline.text(&member.name).into()).collect(),
             usage: if is_varying && usage < Use::Buffer { Use::Varying } else { usage },
-            variables: outline
-                .declarations
-                .iter()
-                .filter(has_it)
-                .map(|variable| outline.text(&variable.name).into())
-                .collect(),
+            in_uniform: in_uniforms.contains(name),
+            variables: variables.get(name).cloned().unwrap_or_default(),
             dispute: measured.as_ref().ok().and_then(|(_, dispute)| dispute.clone()),
             layout: measured.map(|(layout, _)| layout),
         }
@@ -94,6 +98,17 @@ pub fn type_uses(outline: &Outline) -> HashMap<&str, Use> {
         }
     }
     uses
+}
+
+/// The types that the file's uniforms hold, at any depth, whether it declares them or not.
+pub fn uniform_types(outline: &Outline) -> HashSet<&str> {
+    let mut uses = HashMap::new();
+    for variable in &outline.declarations {
+        if variable.space.as_ref().is_some_and(|space| outline.text(space) == "uniform") {
+            mark(outline, &variable.rest, Use::Buffer, &mut uses);
+        }
+    }
+    uses.into_keys().collect()
 }
 
 /// Notes the use of each type in `range`, and of the types inside those.
@@ -124,12 +139,15 @@ fn measure<'a>(
     let mut queue = vec![wanted];
     while let Some((outline, declaration)) = queue.pop() {
         let rewritten = rewrite(outline, declaration)?;
-        for word in outline.words(&declaration.extent).filter(|word| !parts.contains_key(word)).collect::<BTreeSet<_>>()
-        {
-            let is_member_name = declaration.members.iter().any(|member| outline.text(&member.name) == word);
-            let in_a_type =
-                declaration.members.iter().any(|member| outline.words(&member.ty).any(|other| other == word));
-            if (!is_member_name || in_a_type)
+        let mut ranges = vec![&declaration.rest];
+        for member in &declaration.members {
+            ranges.push(&member.ty);
+            let moving = member.attributes.iter().filter(|(name, _)| ["size", "align"].contains(&outline.text(name)));
+            ranges.extend(moving.map(|(_, arguments)| arguments));
+        }
+        let words: BTreeSet<_> = ranges.into_iter().flat_map(|range| outline.words(range)).collect();
+        for word in words {
+            if !parts.contains_key(word)
                 && let Some(found) = look_up(word, outline, elsewhere)?
             {
                 parts.insert(word, found);
@@ -162,9 +180,8 @@ fn look_up<'a>(
         None if is_built_in(name) => vec![],
         None => elsewhere(name),
     };
-    let all = files.into_iter().flat_map(|file| file.declarations.iter().map(move |declaration| (file, declaration)));
-    let found: Vec<_> =
-        all.filter(|(file, declaration)| is_part(declaration) && file.text(&declaration.name) == name).collect();
+    let all = files.into_iter().flat_map(|file| file.declarations_of(name).map(move |declaration| (file, declaration)));
+    let found: Vec<_> = all.filter(|(_, declaration)| is_part(declaration)).collect();
     let versions: BTreeSet<_> = found.iter().map(|(file, declaration)| rewrite(file, declaration)).collect();
     if versions.len() > 1 {
         Err(format!("`{name}` has several definitions that differ"))
@@ -173,13 +190,12 @@ fn look_up<'a>(
     }
 }
 
-fn is_built_in(word: &str) -> bool {
-    let stem = word.trim_end_matches(['f', 'h', 'i', 'u']).trim_end_matches(|c: char| c.is_ascii_digit() || c == 'x');
-    let words = [
-        "array", "atomic", "bool", "struct", "const", "alias", "let", "size", "align", "stride", "block", "location",
-        "builtin",
-    ];
-    words.contains(&word) || ["", "f", "i", "u", "vec", "mat"].contains(&stem)
+/// Whether a word is a number, or a name that WGSL declares.
+pub(super) fn is_built_in(word: &str) -> bool {
+    let is_listed = |word: &str| BUILTIN_IDENTIFIER_SET.contains(word);
+    let is_short_name = (word.starts_with("vec") || word.starts_with("mat"))
+        && word.strip_suffix(['f', 'h', 'i', 'u']).is_some_and(is_listed);
+    word.starts_with(|c: char| c.is_ascii_digit()) || is_listed(word) || is_short_name
 }
 
 /// A declaration in today's syntax, with only the attributes that move bytes, and no module paths.
@@ -234,6 +250,8 @@ fn place(layout: &Arc<Layout>, parts: &HashMap<&str, Found>, done: &mut HashMap<
             placed.span = Some(outline.span(&declaration.name));
             for (field, member) in fields.iter_mut().zip(&declaration.members) {
                 (field.span, field.layout) = (Some(outline.span(&member.name)), place(&field.layout, parts, done));
+                field.attributes.is_placed_in_wgsl =
+                    outline.attribute(member, "size").or(outline.attribute(member, "align")).is_some();
             }
         }
         _ => {}
@@ -246,20 +264,18 @@ pub(super) fn dispute<'a>(
     layout: &Layout,
     declared: &dyn Fn(&str) -> Option<(&'a Outline, &'a Declaration)>,
 ) -> Option<Diagnostic> {
-    let raised = |field: &Field| {
-        let mut inner = &field.layout;
-        while let Shape::Array { element, .. } = &inner.shape {
-            inner = element;
-        }
-        let (outline, declaration) = declared(&inner.name)?;
-        let aligns = declaration
-            .members
-            .iter()
-            .filter_map(|member| outline.attribute(member, "align")?.trim_end_matches(['u', 'i']).parse::<u64>().ok());
-        Some((inner.name.clone(), aligns.max()?))
+    let largest_align = |name: &str| {
+        let (outline, declaration) = declared(name)?;
+        let written = declaration.members.iter().filter_map(|member| outline.attribute(member, "align"));
+        written.filter_map(|align| align.trim_end_matches(['u', 'i']).parse::<u64>().ok()).max()
     };
+    let mut known = HashMap::new();
     layout.fields().iter().find_map(|field| {
-        let (inner, align): (_, u64) = raised(field).filter(|(_, align)| field.offset % align.max(&1) != 0)?;
+        let inner = &field.layout.innermost().name;
+        let align = (*known.entry(inner).or_insert_with(|| largest_align(inner)))?;
+        if field.offset.is_multiple_of(align.max(1)) {
+            return None;
+        }
         let by_the_book = round_up(field.offset, align);
         let message =
             format!("naga puts `{}` at byte {}, and the WGSL specification at {by_the_book}", field.name, field.offset);

@@ -133,7 +133,15 @@ impl<'a> Measurer<'a> {
             };
             let offset = round_up(end, field_align);
             (end, align) = (offset.saturating_add(size), align.max(field_align));
-            fields.extend((size > 0).then(|| Field { name: field.name.clone(), offset, layout, span }));
+            if size > 0 {
+                let mut placed = Field::new(&field.name, offset, layout, span);
+                if encase {
+                    placed.attributes.size = field.size;
+                    placed.attributes.align = field.align;
+                    placed.attributes.binding = field.binding;
+                }
+                fields.push(placed);
+            }
         }
         let align = if encase { align } else { align.max(traits.align.unwrap_or(1)) };
         if end > u64::from(u32::MAX) {

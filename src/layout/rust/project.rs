@@ -19,11 +19,23 @@ pub struct Package {
     pub manifest: String,
 }
 
+impl Package {
+    /// Whether the manifest has `name` as a whole word, outside its comments.
+    pub fn mentions(&self, name: &str) -> bool {
+        let code = self.manifest.lines().flat_map(|line| line.split('#').next());
+        let mut words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'));
+        // A package's own name often has a prefix that its folder lacks.
+        words.any(|word| word.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', '-'])))
+    }
+}
+
 pub struct Member {
     pub file: Arc<RustFile>,
     pub package: Arc<Package>,
     /// Absolute, so that it can be compared with a shader's.
     pub place: Arc<Path>,
+    /// The user named this file itself, and not a folder that holds it.
+    pub is_named: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

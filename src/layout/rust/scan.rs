@@ -191,6 +191,7 @@ fn field((index, field): (usize, &syn::Field)) -> Field {
         ty_span,
         size: attributes::number(&field.attrs, "size"),
         align: attributes::number(&field.attrs, "align"),
+        binding: attributes::number(&field.attrs, "uniform"),
         conditional: attributes::is_conditional(&field.attrs),
     }
 }

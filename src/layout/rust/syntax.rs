@@ -52,6 +52,8 @@ pub struct Field {
     pub ty_span: Range<usize>,
     pub size: Option<u64>,
     pub align: Option<u64>,
+    /// The number in Bevy's `#[uniform(n)]`.
+    pub binding: Option<u64>,
     pub conditional: bool,
 }
 
