@@ -118,7 +118,8 @@ fn mutated_shaders_and_configs_give_a_plan_or_a_placed_error() {
 #[test]
 fn the_scanners_take_any_text() {
     let rust = "use glam::{Vec3 as V, *}; const N: usize = 2 + 1; type T<A = f32> = [A; N]; m! { #[repr(C, align(16))] struct A<const K: usize = 1> { a: T, b: [V; K], c: B } }
-        #[derive(ShaderType)] #[repr(C)] struct B { #[shader(size(16))] x: f32, #[cfg(a)] y: Vec<u32> } mod m { use super::*; enum E {} }";
+        #[derive(ShaderType)] #[repr(C)] struct B { #[shader(size(16))] x: f32, #[cfg(a)] y: Vec<u32> } mod m { use super::*; enum E {} }
+        #[repr(C)] struct C { color: [f32; 3], _pad: u8, lights: [V; 2], ambient: u32 }";
     for seed in rounds(600) {
         let mut random = fastrand::Rng::with_seed(seed);
         let text = mutate(random.choice(EXAMPLES).unwrap().0, &mut random);
@@ -133,6 +134,12 @@ fn the_scanners_take_any_text() {
         let options = wgslive::audit::RustOptions { paths: vec!["a.rs".into()], ..Default::default() };
         let index = wgslive::audit::Gatherer::default().index(&options, &mut files).unwrap();
         assert!(index.problems.iter().all(|problem| problem.code != "internal"), "seed {seed}");
+        // With this partner the structs differ, so the findings and their fixes are made too.
+        let pairs = ["Light=C", "LightUniforms=C", "Material=C", "Params=C"].map(|pair| pair.parse().unwrap());
+        let outline = wgslive::shader::Outline::of(&Source::new("s.wgsl", &text));
+        for finding in wgslive::audit::Auditor::default().audit(&[outline], &index, &pairs).diagnostics {
+            assert!(finding.code != "internal" && finding.path().is_some(), "seed {seed}: {finding}");
+        }
         let mut measurer = wgslive::layout::rust::Measurer::new(&index.project);
         for layout in
             index.project.structs(true).filter_map(|id| measurer.layout(id, wgslive::layout::Rules::ReprC).ok())
