@@ -389,8 +389,9 @@ impl Judge<'_> {
             // A doubtful partner with more data than the WGSL struct is too likely to fit by chance.
             let goes_on = partner.layout.fields().iter().any(|field| field.end() > wgsl.size && !field.is_padding());
             // Any struct would pass as the head of a buffer that has none.
-            let is_no_head =
-                wgsl.open_tail().is_some_and(|(offset, _)| offset == 0) && partner.layout.fields().len() != 1;
+            let is_no_head = wgsl.open_tail().is_some_and(|(offset, _)| offset == 0)
+                && partner.layout.open_tail().is_none()
+                && !rows(wgsl, &partner.layout).iter().any(|row| row.by_name);
             let fits = comparison(wgsl, &partner, holding).fits() && (sure || !(goes_on || is_no_head));
             Ok(Candidate { partner, fits, also_cast: also_cast.clone() })
         };

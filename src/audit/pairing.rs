@@ -54,7 +54,7 @@ struct Profile {
 impl Profile {
     fn new<'a>(name: &str, file: &Path, fields: impl Iterator<Item = &'a str>) -> Self {
         let own = |field: &'a str| field.strip_prefix("u_").unwrap_or(field);
-        let fields = field_keys(fields.filter(|field| !is_padding(field)).map(own));
+        let fields = fields.filter(|field| !is_padding(field)).map(own).map(field_key).collect();
         let file_name = file.file_stem().filter(|_| stem(name).is_empty()).unwrap_or_default();
         Self { name: plain(name), stem: stem(name), file_stem: stem(&file_name.to_string_lossy()), fields }
     }
@@ -72,21 +72,9 @@ impl Profile {
     }
 }
 
-/// Field names that are the same in any style, with or without `matrix` at their end.
-///
-/// A run such as `turn_0`, `turn_1` and `turn_2` is the one field `turn`, since it may be the columns of a matrix.
-fn field_keys<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut keys: Vec<String> = vec![];
-    let mut in_run = false;
-    for name in names {
-        let key = without_type_word(name).concat();
-        if in_run && key.strip_suffix(['1', '2', '3']) == keys.last().map(String::as_str) {
-            continue;
-        }
-        in_run = key.ends_with('0');
-        keys.push(key.strip_suffix('0').unwrap_or(&key).into());
-    }
-    keys
+/// A field's name in any style, with or without `matrix` at its end.
+fn field_key(name: &str) -> String {
+    without_type_word(name).concat()
 }
 
 fn stem(name: &str) -> Vec<String> {
@@ -131,10 +119,12 @@ impl Likeness {
             }
             () => Names::Unlike,
         };
-        let in_rust: HashSet<_> = rust.fields.iter().collect();
+        let rust_fields: HashSet<_> = rust.fields.iter().collect();
+        // A matrix `turn` may be the columns `turn_0`, `turn_1` and so on.
+        let in_rust = |field: &&String| rust_fields.contains(field) || rust_fields.contains(&format!("{field}0"));
         let lengths = [wgsl.fields.len().max(1), rust.fields.len().max(1)];
         let (shorter, longer) = (lengths[0].min(lengths[1]), lengths[0].max(lengths[1]));
-        let shared = wgsl.fields.iter().filter(|field| in_rust.contains(field)).count().min(shorter);
+        let shared = wgsl.fields.iter().filter(in_rust).count().min(shorter);
         Self {
             names,
             shared,
