@@ -279,7 +279,7 @@ impl Analyser {
             report
         });
         for shader in &shaders {
-            diagnostics.extend(shader.disputes());
+            diagnostics.extend(shader.warnings());
             let (kept, is_replaced) = check_contract(shader, config, report.or(own_report.as_ref()))?;
             checks.extend(kept.filter(|check| !checks.contains(check)));
             builder.uses_contract &= !is_replaced;

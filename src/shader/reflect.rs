@@ -150,7 +150,7 @@ impl<'a> Types<'a> {
                             .find(|member| outline.text(&member.name) == name)
                             .map(|member| outline.span(&member.name))
                     });
-                    Field { name, offset: member.offset.into(), layout: self.layout(member.ty), span }
+                    Field::new(name, member.offset.into(), self.layout(member.ty), span)
                 };
                 Shape::Struct(members.iter().enumerate().map(field).collect())
             }
