@@ -37,10 +37,10 @@ fn setting_one_field_of_the_light_uniforms_leaves_the_others() {
 fn every_instance_of_a_large_grid_has_its_own_matrices() {
     let declarations =
         "struct Thing { model: mat4x4f, inv_model: mat4x4f, normal_matrix: mat4x4f, more: array<vec4f, 20> }
-        @group(0) @binding(0) var<storage> objects: array<Thing>;
+        @group(0) @binding(0) var<storage> things: array<Thing>;
         fn is_placed(i: u32) -> bool {
             let x = 1499.5 - f32(i);
-            return objects[i].model[3].x == x && objects[i].inv_model[3].x == -x && objects[i].normal_matrix[3].x == 0;
+            return things[i].model[3].x == x && things[i].inv_model[3].x == -x && things[i].normal_matrix[3].x == 0;
         }";
     let config = "(grid: (count: (3000, 1, 1), spacing: 1))";
     holds(declarations, config, "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(1025) && is_placed(2999)");
@@ -63,6 +63,17 @@ fn only_the_indexed_array_says_how_many_instances_are_drawn() {
     assert_eq!(instances(""), 2);
     assert_eq!(instances(&format!("gain: 2, tints: [{}]", "(1, 1, 1, 1),".repeat(7))), 2);
     assert_eq!(instances(&format!("models: [{}]", "None,".repeat(5))), 5);
+}
+
+#[test]
+fn an_array_that_is_too_short_for_the_grid_is_named() {
+    let shader = "@group(0) @binding(0) var<uniform> models: array<mat4x4f, 4>;
+        @vertex fn vs(@location(0) position: vec3f, @builtin(instance_index) i: u32) -> @builtin(position) vec4f {
+            return models[i] * vec4f(position, 1);
+        }
+        @fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
+    let project = Project::with(shader, "(grid: (count: (3, 3, 1)))");
+    project.run("check s.wgsl").expect(0, "the grid has 9 instances, and only 4 are drawn");
 }
 
 #[test]

@@ -83,6 +83,8 @@ fn a_hex_colour_is_converted_only_where_an_image_would_be() {
     for srgb in [true, false] {
         let config = format!(r##"(srgb: {srgb}, textures: {{"a": "#804020"}})"##);
         assert_near(Project::with(&shader, &config).render("").center(), [128, 64, 32]);
+        let cleared = format!(r##"(srgb: {srgb}, passes: [(fragment: "fs_main", clear: "#804020")])"##);
+        assert_near(Project::with(&fragment("", "discard;"), &cleared).render("").center(), [128, 64, 32]);
     }
 }
 

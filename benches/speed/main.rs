@@ -1,6 +1,6 @@
 //! Times each feature through the interface that users call.
 //!
-//! Arguments pick groups: window, watch, check, reload, frames, export.
+//! Arguments pick groups: window, watch, check, growth, reload, frames, export.
 //!
 //! `WGSLIVE_PEER` names a wgsl-playground binary and `WGSLIVE_NAGA` a naga one, to be timed in the same run.
 
@@ -11,6 +11,7 @@ mod support;
 mod commands;
 mod export;
 mod gpu;
+mod growth;
 mod inputs;
 mod plain;
 mod saves;
@@ -21,10 +22,11 @@ const SIZE: [u32; 2] = [320, 240];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let groups: [(&str, fn()); 6] = [
+    let groups: [(&str, fn()); 7] = [
         ("window", saves::window),
         ("watch", saves::watch),
         ("check", commands::check),
+        ("growth", growth::check),
         ("reload", gpu::reloads),
         ("frames", gpu::frames),
         ("export", export::frames),

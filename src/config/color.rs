@@ -30,3 +30,8 @@ pub fn to_hex([red, green, blue, alpha]: [f32; 4]) -> String {
     let alpha = if alpha < 1.0 { format!("{:02x}", to_byte(alpha)) } else { String::new() };
     format!("#{r:02x}{g:02x}{b:02x}{alpha}")
 }
+
+/// A linear colour in sRGB, with its alpha as it is.
+pub fn encoded([red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
+    [to_srgb(red), to_srgb(green), to_srgb(blue), alpha]
+}

@@ -49,6 +49,8 @@ pub struct PassConfig {
     pub size: Option<[u32; 2]>,
     pub antialias: Option<bool>,
     pub clear: Option<[f32; 4]>,
+    /// It is written as `"#rrggbb"`, and so means a colour and not four numbers.
+    pub clear_is_hex: bool,
     pub blend: Option<Blend>,
     pub cull: Option<Cull>,
     pub depth: Option<bool>,
@@ -128,6 +130,7 @@ fn pass(node: &Node) -> Result<PassConfig> {
         size: record.get("size", picture_size)?,
         antialias: record.get("antialias", Node::boolean)?,
         clear: record.get("clear", Node::color)?,
+        clear_is_hex: record.node("clear").is_some_and(|node| node.text().is_ok()),
         blend: record.get("blend", |node| node.choice(&blends))?,
         cull: record.get("cull", |node| node.choice(&culls))?,
         depth: record.get("depth", Node::boolean)?,

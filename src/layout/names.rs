@@ -82,8 +82,10 @@ pub fn plain(name: &str) -> String {
 pub fn words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     let mut last = '_';
-    for c in name.chars() {
-        if !c.is_alphanumeric() || (c.is_uppercase() && !last.is_uppercase()) {
+    for (at, c) in name.char_indices() {
+        // The last of several capitals starts a word too, as in `GPULight`, but not before a plural's `s`, as in `UVs`.
+        let lower_letters_after = name[at..].chars().skip(1).take_while(|next| next.is_lowercase()).take(2).count();
+        if !c.is_alphanumeric() || (c.is_uppercase() && (!last.is_uppercase() || lower_letters_after == 2)) {
             words.push(String::new());
         }
         if let (true, Some(word)) = (c.is_alphanumeric(), words.last_mut()) {

@@ -121,14 +121,14 @@ impl Builder<'_, '_> {
     fn default_length(&self, global: &Global, layout: &Layout, is_written: bool) -> u64 {
         let is_about = |topics: &[&str]| Words::of(&global.name).has(topics) || Words::of(&layout.name).has(topics);
         let instances = ["instance", "instances", "model", "models", "transform", "transforms", "object", "objects"];
-        if is_written {
-            DEFAULT_LENGTH
-        } else if is_about(&["light", "lights"]) {
+        let cells = u64::from(self.geometry.grid.instances());
+        if !is_written && is_about(&["light", "lights"]) {
             self.lights.len().max(1) as u64
-        } else if is_about(&instances) {
-            self.geometry.grid.instances().into()
+        } else if !is_written && is_about(&instances) {
+            cells
         } else {
-            DEFAULT_LENGTH
+            // Whatever its name, it may have an element for each instance.
+            DEFAULT_LENGTH.max(cells)
         }
     }
 

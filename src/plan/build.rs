@@ -118,12 +118,15 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn background(&self) -> [f32; 4] {
-        let [r, g, b, a] = self.config.background.or(color::from_hex(DEFAULT_BACKGROUND)).unwrap_or_default();
-        match (self.request.transparent, self.config.srgb) {
-            (true, _) => [0.0; 4],
-            (false, Some(false)) => [color::to_srgb(r), color::to_srgb(g), color::to_srgb(b), a],
-            (false, _) => [r, g, b, a],
+        if self.request.transparent {
+            return [0.0; 4];
         }
+        self.as_output(self.config.background.or(color::from_hex(DEFAULT_BACKGROUND)).unwrap_or_default())
+    }
+
+    /// The numbers that a shader would write to show a linear colour.
+    pub fn as_output(&self, linear: [f32; 4]) -> [f32; 4] {
+        if self.config.srgb == Some(false) { color::encoded(linear) } else { linear }
     }
 
     pub fn loop_budget(&self) -> u32 {

@@ -8,7 +8,7 @@ use super::build::Builder;
 use super::named_here;
 use crate::assets::{Layers, Map, Pixels, Treatment, load_picture, patterns};
 use crate::config::Picture;
-use crate::config::color::to_srgb;
+use crate::config::color::encoded;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{Files, shown};
 
@@ -58,9 +58,7 @@ fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files
         Picture::Noise => patterns::noise(),
         Picture::FlatNormal => Layers::plain(Map::Normal.neutral(), false),
         // Like an image of that colour, it is not converted where images are not.
-        Picture::Hex([red, green, blue, alpha]) if !srgb => {
-            Layers::plain([to_srgb(*red), to_srgb(*green), to_srgb(*blue), *alpha], false)
-        }
+        Picture::Hex(color) if !srgb => Layers::plain(encoded(*color), false),
         Picture::Color(color) | Picture::Hex(color) => Layers::plain(*color, srgb),
         Picture::Checker | Picture::Pass(_) => patterns::checker(),
         Picture::Files(paths) => {

@@ -181,11 +181,29 @@ impl Builder<'_, '_> {
             || passes.iter().filter_map(|pass| if let Work::Draw(draw) = &pass.work { Some(draw) } else { None });
         let keys = &self.config.keys;
         if !draws().any(|draw| matches!(draw.shapes, Shapes::Mesh(_))) && self.uv_needs.maps.is_empty() {
-            self.warn_of_idle_key(keys, "mesh", "no pass has a vertex stage with inputs, or reads a `normal`");
+            let reason = "no pass has a vertex stage with inputs, or reads a `normal`";
+            self.warn_of_idle_key(keys, "mesh", reason);
+            if self.request.mesh.is_some() {
+                let warning = Diagnostic::warning("config-unused", format!("the mesh is not drawn: {reason}"));
+                self.warn(warning.in_file(&self.request.shader));
+            }
         }
-        if self.geometry.grid.instances() > 1 && draws().all(|draw| draw.instances == 1) {
+        let cells = self.geometry.grid.instances();
+        let drawn = draws().map(|draw| draw.instances).max().unwrap_or(0);
+        let is_as_asked = self.config.passes.iter().any(|pass| pass.instances == Some(drawn));
+        if drawn >= cells || is_as_asked {
+            return;
+        }
+        if drawn <= 1 {
             let reason = "no vertex stage takes an instance's position or model matrix, so one instance is drawn";
             self.warn_of_idle_key(keys, "grid", reason);
+        } else if let Some(span) = keys.span("grid") {
+            let message = format!("the grid has {cells} instances, and only {drawn} are drawn");
+            self.warn(
+                Diagnostic::warning("config-unused", message)
+                    .at(span, "")
+                    .help("lengthen the array that the instance index reads"),
+            );
         }
     }
 }

@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn a_word_is_found_in_any_style() {
-        for name in ["light", "point_light", "PointLight", "pointlight", "LIGHT_0", "light2"] {
+        for name in ["light", "point_light", "PointLight", "pointlight", "LIGHT_0", "light2", "GPULight"] {
             assert!(Words::of(name).has(&["light"]), "{name}");
         }
     }

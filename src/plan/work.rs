@@ -59,7 +59,12 @@ impl Builder<'_, '_> {
         };
 
         let shows_scene = outline.has_shapes() || attachments.colors.contains(&Some(self.screen));
-        let clear = outline.config.clear.unwrap_or(if shows_scene { self.background() } else { [0.0; 4] });
+        let clear = match outline.config.clear {
+            Some(color) if outline.config.clear_is_hex => self.as_output(color),
+            Some(numbers) => numbers,
+            None if shows_scene => self.background(),
+            None => [0.0; 4],
+        };
         let mut draws = vec![];
         for shapes in all_shapes {
             let mut raster = raster.clone();

@@ -255,7 +255,8 @@ fn what_is_left_out_is_named() {
 
 #[test]
 fn a_broken_document_is_a_diagnostic() {
-    let faults: [(fn(&mut Model), &str); 4] = [
+    type Spoil = fn(&mut Model);
+    let faults: [(Spoil, &str); 4] = [
         (|model| model.primitive()["attributes"]["POSITION"] = 99.into(), "names accessor 99"),
         (|model| model.json["accessors"][0]["count"] = 99.into(), "past the end of its buffer"),
         (|model| model.json["nodes"][0]["children"] = json!([0]), "do not form a tree"),
