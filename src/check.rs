@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::audit::{Auditor, Report, SHADER_EXTENSIONS, others_than};
+use crate::audit::{Auditor, Report, SHADER_EXTENSIONS, is_excluded, others_than};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Severity, count};
 use crate::plan::{Analyser, Request, check_contract, find_config};
@@ -159,6 +159,7 @@ impl Checker {
                 imports.extend(shader.linked.files[1..].iter().map(|outline| outline.source.path.clone()));
             }
         }
+        imports.retain(|path| !is_excluded(path, &options.request.rust.exclude));
         imports
     }
 

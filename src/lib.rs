@@ -75,7 +75,7 @@ pub fn check_layout(wgsl: &str, name: &str, (rust, rules): (Arc<Layout>, Rules))
         rules,
         demand: Demand::SameSize,
         in_uniform: one.in_uniform,
-        also_cast: None,
+        repr_c_layout: None,
         namesakes: &[],
     };
     comparison.finding().map_or(Ok(()), Err)

@@ -16,6 +16,15 @@ fn a_name_that_only_contains_a_known_word_is_the_users_own() {
 }
 
 #[test]
+fn only_a_whole_word_says_that_a_compute_stage_runs_once() {
+    let runs_once = |name: &str| {
+        let shader = format!("@compute @workgroup_size(1) fn {name}() {{}}");
+        crate::properties::analyse(&shader, "()").plan.unwrap().passes[0].runs_once()
+    };
+    assert!(runs_once("cs_initialize") && !runs_once("roll_initiative"));
+}
+
+#[test]
 fn a_lights_position_lies_against_its_direction_whatever_the_lights_are() {
     let declarations =
         "struct Light { position: vec3f, direction: vec3f } @group(0) @binding(0) var<uniform> light: Light;";

@@ -60,6 +60,22 @@ fn textures_that_share_a_sampler_each_keep_their_wrap() {
 }
 
 #[test]
+fn stages_from_two_files_may_each_share_a_sampler() {
+    let vertex = TWO_TEXTURES.replace("group(0)", "group(1)")
+        + "@vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+            return vec4f(array(vec2f(-1), vec2f(3, -1), vec2f(-1, 3))[i], 0 * beyond(a, s) * beyond(b, s), 1);
+        }";
+    let shader = format!(
+        "{TWO_TEXTURES} @fragment fn fs() -> @location(0) vec4f {{ return vec4f(beyond(a, s), beyond(b, s), 0, 1); }}"
+    );
+    let config = r#"(textures: {"a": (file: "i.png", wrap: "repeat"), "b": (file: "i.png", wrap: "clamp")},
+        passes: [(vertex: "v.wgsl", fragment: "fs")])"#;
+    let project = with_black_and_white_image(&shader, config);
+    project.write("v.wgsl", vertex);
+    assert_eq!(project.render("").center(), GREEN);
+}
+
+#[test]
 fn a_checker_does_not_make_another_texture_crisp() {
     let body = "return vec4f(textureSample(b, s, vec2f(0.5)).x, textureSample(a, s, uv).w, 0, 1);";
     let project = with_black_and_white_image(&fragment(TWO_TEXTURES, body), r#"(textures: {"b": "i.png"})"#);

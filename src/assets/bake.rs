@@ -1,7 +1,7 @@
 //! Turns one map of each of a mesh's materials into pixels, with the factors multiplied in, so that a shader needs
 //! only the texture.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
@@ -12,12 +12,15 @@ use super::material::{ALPHA, BLUE, Channel, GREEN, Image, Lane, RED, Texture};
 use super::pixels::{from_bytes, to_bytes};
 use super::{Layers, Map, Mesh, Pixels, Treatment};
 use crate::config::color::{to_linear, to_srgb};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{Files, Role};
+use crate::diagnostic::{Diagnostic, Result, Severity, push_once};
+use crate::source::{Files, Role, shown};
 use crate::threads::map_in_parallel;
 
 /// MTL does not say how high a bump is. Here white is above black by this share of the image's width.
 const BUMP_HEIGHT: f32 = 1.0 / 128.0;
+
+/// An image is copied for each factor that it is multiplied by. This many texels take over a gigabyte.
+const MOST_TEXELS_OF_COPIES: u64 = 1 << 28;
 
 #[derive(Debug)]
 pub struct BakedMap {
@@ -29,38 +32,61 @@ pub struct BakedMap {
 
 pub fn bake_map(mesh: &Mesh, map: Map, treatment: Treatment, files: &mut Files) -> BakedMap {
     let neutral = Texture::of(None).times(map.neutral());
-    // Materials often differ in nothing that this map shows.
-    let mut distinct = vec![];
-    let mut index_of_recipe = HashMap::new();
-    let mut chosen = vec![];
-    for material in &mesh.materials {
-        let texture = material.maps.get(&map).unwrap_or(&neutral);
-        let index = *index_of_recipe.entry(recipe(texture)).or_insert(distinct.len());
-        if index == distinct.len() {
-            distinct.push(texture);
-        }
-        chosen.push(index);
+    let textures: Vec<_> = mesh.materials.iter().map(|material| material.maps.get(&map).unwrap_or(&neutral)).collect();
+
+    // Materials often share an image, and many differ in nothing that this map shows.
+    let mut seen = HashSet::new();
+    let mut by_images = BTreeMap::<BTreeSet<usize>, Vec<&Texture>>::new();
+    for texture in textures.iter().filter(|texture| seen.insert(recipe(texture))) {
+        by_images.entry(texture.images().collect()).or_default().push(texture);
     }
+    let encoded: BTreeMap<_, _> =
+        by_images.keys().flatten().map(|index| (*index, fetch(mesh, *index, files))).collect();
+    let groups: Vec<_> = by_images.into_values().collect();
+    let baked = map_in_parallel(&groups, |group| bake_group(group, &encoded, mesh, map, treatment));
 
-    let needed: BTreeSet<usize> = distinct.iter().flat_map(|texture| texture.images()).collect();
-    let encoded: BTreeMap<_, _> = needed.into_iter().map(|index| (index, fetch(mesh, index, files))).collect();
-    let baked = map_in_parallel(&distinct, |texture| {
-        let (image, failures) = match decode_all(texture, &encoded) {
-            Ok(images) => (combine(texture, images, map), None),
-            Err(error) => (combine(&without_images(texture, map), BTreeMap::new(), map), Some(error)),
-        };
-        (into_pixels(image, map, treatment), failures)
-    });
-
+    let mut pixels_of_recipe = HashMap::new();
     let mut warnings = vec![];
-    for error in baked.iter().filter_map(|(_, failure)| failure.clone()) {
-        let warning = Diagnostic { severity: crate::diagnostic::Severity::Warning, ..error }
-            .note(format!("the mesh is drawn without this {} map", map.name()));
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+    for (group, (pixels, warning)) in groups.iter().zip(baked) {
+        pixels_of_recipe.extend(group.iter().map(|texture| recipe(texture)).zip(pixels));
+        warning.into_iter().for_each(|warning| push_once(&mut warnings, warning));
     }
-    BakedMap { by_material: chosen.into_iter().map(|index| baked[index].0.clone()).collect(), warnings }
+    let by_material = textures.iter().map(|texture| pixels_of_recipe[&recipe(texture)].clone()).collect();
+    BakedMap { by_material, warnings }
+}
+
+/// The pixels of each of some textures that have the same images, which are decoded once.
+fn bake_group(
+    group: &[&Texture],
+    encoded: &BTreeMap<usize, Encoded>,
+    mesh: &Mesh,
+    map: Map,
+    treatment: Treatment,
+) -> (Vec<Arc<Pixels>>, Option<Diagnostic>) {
+    let bake = |texture: &Texture, images| into_pixels(combine(texture, images, map), map, treatment);
+    let images = match decode_all(group[0], encoded) {
+        Ok(images) => images,
+        Err(error) => {
+            let warning = Diagnostic { severity: Severity::Warning, ..error };
+            let pixels = group.iter().map(|texture| bake(&without_images(texture, map), BTreeMap::new())).collect();
+            return (pixels, Some(warning.note(format!("the mesh is drawn without this {} map", map.name()))));
+        }
+    };
+    if let [only] = group {
+        return (vec![bake(only, images)], None);
+    }
+    let texels = images.values().map(|image| u64::from(image.width()) * u64::from(image.height())).max().unwrap_or(1);
+    if texels * group.len() as u64 <= MOST_TEXELS_OF_COPIES {
+        return (map_in_parallel(group, |texture| bake(texture, images.clone())), None);
+    }
+    let message = format!(
+        "{} materials of `{}` give one large {} map other factors, and all are drawn with those of the first",
+        group.len(),
+        shown(&mesh.path),
+        map.name()
+    );
+    let warning = Diagnostic::warning("limit", message).in_file(&mesh.path).help("scale that image down");
+    (vec![bake(group[0], images); group.len()], Some(warning))
 }
 
 /// All that a texture's pixels depend on, in a form that can be hashed.
@@ -113,13 +139,16 @@ fn combine(texture: &Texture, mut images: BTreeMap<usize, DynamicImage>, map: Ma
     {
         return image;
     }
+    mix_channels(texture, images, map)
+}
 
+fn mix_channels(texture: &Texture, images: BTreeMap<usize, DynamicImage>, map: Map) -> DynamicImage {
     let width = images.values().map(DynamicImage::width).max().unwrap_or(1);
     let height = images.values().map(DynamicImage::height).max().unwrap_or(1);
     let stays_in_range = |channel: &Channel| [channel.bias, channel.bias + channel.scale].iter().all(is_unit);
-    let fits_bytes = images.values().all(is_eight_bit)
-        && texture.channels.iter().all(stays_in_range)
-        && (map.is_color() || !images.is_empty());
+    // A roughness of 0.3 should not be rounded. A flat colour is, so that it has the same format as an image.
+    let is_flat_data = images.is_empty() && !map.is_color();
+    let fits_bytes = images.values().all(is_eight_bit) && texture.channels.iter().all(stays_in_range) && !is_flat_data;
     let sources: BTreeMap<_, _> =
         images.into_iter().map(|(index, image)| (index, Source::new(image, width, height))).collect();
     let inputs = texture.channels.map(|channel| channel.image.map(|index| &sources[&index]));

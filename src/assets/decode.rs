@@ -26,7 +26,11 @@ pub fn load_picture(path: &Path, files: &mut Files) -> Result<DynamicImage> {
 }
 
 pub(super) fn is_eight_bit(image: &DynamicImage) -> bool {
-    image.color().bytes_per_pixel() == image.color().channel_count()
+    has_one_byte_a_channel(image.color())
+}
+
+fn has_one_byte_a_channel(color: image::ColorType) -> bool {
+    color.bytes_per_pixel() == color.channel_count()
 }
 
 pub(super) fn is_float(image: &DynamicImage) -> bool {
@@ -51,7 +55,7 @@ pub(super) fn decode(bytes: &[u8], path: &Path, orientation: Orientation) -> Res
         reader.no_limits();
         let mut decoder = reader.into_decoder().map_err(failed)?;
         let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
-        let most = if color.bytes_per_pixel() == color.channel_count() { MOST_PIXELS } else { MOST_FLOAT_PIXELS };
+        let most = if has_one_byte_a_channel(color) { MOST_PIXELS } else { MOST_FLOAT_PIXELS };
         check_size(width.into(), height.into(), most, path)?;
         let turn = decoder.orientation().map_err(failed)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(failed)?;

@@ -167,6 +167,15 @@ impl Texture {
         self
     }
 
+    /// Sets one channel to a channel of `source`. The first source with an image says how the texture is laid on.
+    pub fn take_channel(&mut self, channel: usize, source: &Self, source_channel: usize) {
+        if self.images().next().is_none() {
+            self.mapping = source.mapping;
+            self.sampling = source.sampling;
+        }
+        self.channels[channel] = source.channels[source_channel];
+    }
+
     pub fn images(&self) -> impl Iterator<Item = usize> {
         self.channels.iter().filter_map(|channel| channel.image)
     }

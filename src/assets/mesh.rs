@@ -40,7 +40,7 @@ pub enum Topology {
 }
 
 impl Topology {
-    fn corners(self) -> usize {
+    pub(super) fn corners(self) -> usize {
         match self {
             Self::Triangles => 3,
             Self::Lines => 2,
@@ -174,7 +174,9 @@ impl Mesh {
             return Ok(());
         }
         let normal_map = self.materials[material].with_image(Map::Normal);
-        surface.complete(normal_map.map(|texture| texture.mapping).unwrap_or_default());
+        // Flat normals take more vertices. They may use half of the limit, so that the rest of the mesh still fits.
+        let room = (MOST_VERTICES / 2).saturating_sub(self.vertices.len());
+        surface.complete(normal_map.map(|texture| texture.mapping).unwrap_or_default(), room);
         self.has_second_uv |= surface.uv_sets.len() > 1;
 
         let first_vertex = self.vertices.len();

@@ -4,7 +4,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::Topology;
 use super::material::Mapping;
-use super::mesh::{MOST_VERTICES, bounds};
+use super::mesh::bounds;
 
 /// An attribute that is missing is empty.
 #[derive(Clone, Default)]
@@ -42,12 +42,15 @@ impl Surface {
         }
     }
 
-    /// Computes what is missing. Tangents follow the normal map, which is laid on by `normal_mapping`.
-    pub fn complete(&mut self, normal_mapping: Mapping) {
+    /// Computes what is missing, with at most `room` vertices. Tangents follow the normal map, which is laid on by
+    /// `normal_mapping`.
+    pub fn complete(&mut self, normal_mapping: Mapping, room: usize) {
         if self.normals.is_empty() {
             // glTF asks for flat normals, and for tangents that go with those.
             self.tangents.clear();
-            self.unshare();
+            if self.indices.len() <= room {
+                self.unshare();
+            }
             self.normals = self.normals_of_faces();
         }
         if self.uv_sets.is_empty() {
@@ -58,12 +61,12 @@ impl Surface {
         }
     }
 
-    /// Gives each corner a vertex of its own, unless the mesh would then pass its limit.
+    /// Gives each corner a vertex of its own.
     fn unshare(&mut self) {
         fn spread<T: Copy>(values: &mut Vec<T>, indices: &[u32]) {
             *values = indices.iter().filter_map(|index| values.get(*index as usize).copied()).collect();
         }
-        if self.topology == Topology::Triangles && self.indices.len() <= MOST_VERTICES / 2 {
+        if self.topology == Topology::Triangles {
             spread(&mut self.positions, &self.indices);
             spread(&mut self.colors, &self.indices);
             self.uv_sets.iter_mut().for_each(|uvs| spread(uvs, &self.indices));

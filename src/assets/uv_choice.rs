@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::material::Mapping;
 use super::{Map, Material, Mesh, Part, Vertex};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, push_once};
 use crate::source::shown;
 
 /// What the shaders take from a mesh.
@@ -89,9 +89,7 @@ impl Mesh {
                     shown(&self.path)
                 );
                 let warning = Diagnostic::warning("asset", message).in_file(&self.path).help(help);
-                if !warnings.contains(&warning) {
-                    warnings.push(warning);
-                }
+                push_once(&mut warnings, warning);
             }
         }
         warnings

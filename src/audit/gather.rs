@@ -140,17 +140,28 @@ fn find(
     Ok(found)
 }
 
+/// `exclude` as a .gitignore file in `base` would mean it.
+fn patterns(base: &Path, exclude: &[String]) -> Result<ignore::gitignore::Gitignore, ignore::Error> {
+    let mut patterns = ignore::gitignore::GitignoreBuilder::new(base);
+    for pattern in exclude {
+        patterns.add_line(None, pattern)?;
+    }
+    patterns.build()
+}
+
+/// Whether `--exclude` covers a file or a folder above it.
+pub fn is_excluded(file: &Path, exclude: &[String]) -> bool {
+    let Ok(patterns) = patterns(Path::new("."), exclude) else { return false };
+    file.ancestors().any(|path| patterns.matched(path, path != file).is_ignore())
+}
+
 fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathBuf]>> {
     let bad_pattern = |error: ignore::Error| {
         Diagnostic::error("usage", error.to_string()).help("write `--exclude` patterns as in .gitignore")
     };
-    let excluded = |base: &Path| {
-        let mut patterns = ignore::gitignore::GitignoreBuilder::new(base);
-        exclude.iter().try_for_each(|pattern| patterns.add_line(None, pattern).map(drop))?;
-        patterns.build()
-    };
     // A pattern may start at the folder that is walked, or where the command was typed.
-    let excluded = [excluded(root).map_err(bad_pattern)?, excluded(Path::new(".")).map_err(bad_pattern)?];
+    let excluded =
+        [patterns(root, exclude).map_err(bad_pattern)?, patterns(Path::new("."), exclude).map_err(bad_pattern)?];
     // The walk opens these, and a pipe would never answer.
     let odd_rules = |folder: &Path| {
         [".gitignore", ".ignore"]

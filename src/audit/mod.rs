@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use gather::{Gatherer, RustOptions, SHADER_EXTENSIONS, others_than};
+pub use gather::{Gatherer, RustOptions, SHADER_EXTENSIONS, is_excluded, others_than};
 
 use crate::diagnostic::{Diagnostic, count};
 use crate::layout::rust::{ItemId, Measurer, Unknown};
@@ -117,12 +117,12 @@ fn key_of(name: &Span) -> (PathBuf, usize) {
 
 /// How buffers hold a struct.
 #[derive(Clone, Copy)]
-struct Holding {
+struct BufferUse {
     usage: Use,
     in_uniform: bool,
 }
 
-impl Holding {
+impl BufferUse {
     fn demand(self) -> Demand {
         if self.usage == Use::ArrayElement { Demand::SameStride } else { Demand::Readable }
     }
@@ -137,7 +137,7 @@ struct ShaderFacts {
     place: PathBuf,
     structs: Vec<BufferStruct>,
     /// The types that its buffers take from other files.
-    borrowed: Vec<(String, Holding)>,
+    imported: Vec<(String, BufferUse)>,
     reads: Reads,
     needs_others: bool,
 }
@@ -167,14 +167,14 @@ impl Auditor {
         self.shaders = shaders.iter().map(|facts| (facts.outline.source.path.clone(), facts.clone())).collect();
 
         let mut reads = Reads::default();
-        let mut lent = HashMap::new();
+        let mut uses_elsewhere = HashMap::new();
         for facts in &shaders {
             reads.add(&facts.reads);
-            note_lent_types(&facts.outline, &facts.borrowed, &set, &mut lent);
+            note_uses_elsewhere(&facts.outline, &facts.imported, &set, &mut uses_elsewhere);
         }
         for outline in neighbours {
             reads.add(&Reads::of_file(outline, &set));
-            note_lent_types(outline, &borrowed_types(outline), &set, &mut lent);
+            note_uses_elsewhere(outline, &imported_types(outline), &set, &mut uses_elsewhere);
         }
 
         let mut judge = Judge {
@@ -193,13 +193,13 @@ impl Auditor {
             judge.implied.clear();
             let first = judge.report.structs.len();
             for one in structs {
-                let mut holding = Holding { usage: one.usage, in_uniform: one.in_uniform };
-                if let Some(elsewhere) = lent.get(&key_of(&one.name))
+                let mut buffer_use = BufferUse { usage: one.usage, in_uniform: one.in_uniform };
+                if let Some(elsewhere) = uses_elsewhere.get(&key_of(&one.name))
                     && one.usage != Use::Varying
                 {
-                    holding = holding.or(*elsewhere);
+                    buffer_use = buffer_use.or(*elsewhere);
                 }
-                judge.judge(one, holding, facts, pairs.iter().rfind(|pair| pair.names(&one.name)));
+                judge.judge(one, buffer_use, facts, pairs.iter().rfind(|pair| pair.names(&one.name)));
             }
             judge.report.structs[first..].sort_by_key(|judged| judged.name.range.start);
         }
@@ -238,31 +238,33 @@ impl Auditor {
             outline: outline.clone(),
             place: place_of(path),
             structs,
-            borrowed: borrowed_types(outline),
+            imported: imported_types(outline),
             needs_others: needs_others.get() || reads.needs_others,
             reads,
         })
     }
 }
 
-fn borrowed_types(outline: &Outline) -> Vec<(String, Holding)> {
+fn imported_types(outline: &Outline) -> Vec<(String, BufferUse)> {
     let in_uniforms = uniform_types(outline);
-    let borrowed = type_uses(outline).into_iter().filter(|(name, _)| outline.declaration(name).is_none());
-    borrowed.map(|(name, usage)| (name.to_owned(), Holding { usage, in_uniform: in_uniforms.contains(name) })).collect()
+    let imported = type_uses(outline).into_iter().filter(|(name, _)| outline.declaration(name).is_none());
+    imported
+        .map(|(name, usage)| (name.to_owned(), BufferUse { usage, in_uniform: in_uniforms.contains(name) }))
+        .collect()
 }
 
 /// Notes how `user` holds each borrowed type, under the declaration that it most likely means.
-fn note_lent_types(
+fn note_uses_elsewhere(
     user: &Outline,
-    borrowed: &[(String, Holding)],
+    imported: &[(String, BufferUse)],
     set: &FileSet,
-    lent: &mut HashMap<(PathBuf, usize), Holding>,
+    uses_elsewhere: &mut HashMap<(PathBuf, usize), BufferUse>,
 ) {
-    for (name, holding) in borrowed {
-        for lender in set.sources_of(name, user) {
-            for declaration in lender.declarations_of(name) {
-                let known = lent.entry(key_of(&lender.span(&declaration.name))).or_insert(*holding);
-                *known = known.or(*holding);
+    for (name, buffer_use) in imported {
+        for declarer in set.sources_of(name, user) {
+            for declaration in declarer.declarations_of(name) {
+                let known = uses_elsewhere.entry(key_of(&declarer.span(&declaration.name))).or_insert(*buffer_use);
+                *known = known.or(*buffer_use);
             }
         }
     }
@@ -282,7 +284,7 @@ struct Candidate {
     partner: Partner,
     fits: bool,
     /// Its `repr(C)` layout, if both encase and bytemuck can write it.
-    also_cast: Option<Arc<Layout>>,
+    repr_c_layout: Option<Arc<Layout>>,
 }
 
 struct Judge<'a> {
@@ -297,8 +299,8 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn judge(&mut self, one: &BufferStruct, holding: Holding, shader: &ShaderFacts, pair: Option<&Pair>) {
-        let usage = holding.usage;
+    fn judge(&mut self, one: &BufferStruct, buffer_use: BufferUse, shader: &ShaderFacts, pair: Option<&Pair>) {
+        let usage = buffer_use.usage;
         let comment = shader.outline.annotation(one.name.range.start, "rust");
         let named = pair
             .map(|pair| pair.rust.as_str())
@@ -309,9 +311,9 @@ impl Judge<'_> {
         self.report.diagnostics.extend(one.dispute.clone());
         let one = &BufferStruct { layout: one.layout.clone().map(|layout| self.reads.mark(&layout)), ..one.clone() };
         let verdict = match (named, self.implied.get(one.name.text()).cloned(), &one.layout) {
-            (None, Some(partner), Ok(layout)) => self.conclude(layout, partner, None, holding),
+            (None, Some(partner), Ok(layout)) => self.conclude(layout, partner, None, buffer_use),
             (Some(path), ..) => match self.index.named(path, &shader.place) {
-                Some(partners) => self.choose(one, &partners, holding),
+                Some(partners) => self.choose(one, &partners, buffer_use),
                 None => {
                     let place = comment.clone().filter(|_| pair.is_none()).unwrap_or(one.name.clone());
                     let error =
@@ -324,7 +326,7 @@ impl Judge<'_> {
             },
             _ => match self.index.partners(one, &shader.place) {
                 Some(partners) => {
-                    self.choose(one, &Partners { sure: partners.sure && usage != Use::Unused, ..partners }, holding)
+                    self.choose(one, &Partners { sure: partners.sure && usage != Use::Unused, ..partners }, buffer_use)
                 }
                 None => Verdict::NoPartner,
             },
@@ -341,7 +343,7 @@ impl Judge<'_> {
         self.report.structs.push(Judged { name: one.name.clone(), verdict });
     }
 
-    fn choose(&mut self, one: &BufferStruct, partners: &Partners, holding: Holding) -> Verdict {
+    fn choose(&mut self, one: &BufferStruct, partners: &Partners, buffer_use: BufferUse) -> Verdict {
         let layout = match &one.layout {
             Ok(layout) => layout,
             Err(reason) => return Verdict::Unjudged(reason.into()),
@@ -350,7 +352,7 @@ impl Judge<'_> {
         let measured = partners
             .ids
             .iter()
-            .map(|id| self.measure(*id, layout, holding, partners.sure))
+            .map(|id| self.measure(*id, layout, buffer_use, partners.sure))
             .collect::<Result<Vec<_>, _>>();
         let measured = match measured {
             Ok(measured) => measured,
@@ -376,14 +378,20 @@ impl Judge<'_> {
             (None, Some(other)) if !partners.sure => {
                 doubt(format!("it differs from `{}`, which may not be its partner", other.layout.name), other)
             }
-            _ => self.conclude(layout, measured[0].partner.clone(), measured[0].also_cast.as_ref(), holding),
+            _ => self.conclude(layout, measured[0].partner.clone(), measured[0].repr_c_layout.as_ref(), buffer_use),
         }
     }
 
     /// A struct that both encase and bytemuck can write gets the benefit of the doubt.
-    fn measure(&mut self, id: ItemId, wgsl: &Arc<Layout>, holding: Holding, sure: bool) -> Result<Candidate, Unknown> {
+    fn measure(
+        &mut self,
+        id: ItemId,
+        wgsl: &Arc<Layout>,
+        buffer_use: BufferUse,
+        sure: bool,
+    ) -> Result<Candidate, Unknown> {
         let all_rules = self.index.project.rules(id);
-        let also_cast = if all_rules.len() > 1 { self.measurer.layout(id, Rules::ReprC).ok() } else { None };
+        let repr_c_layout = if all_rules.len() > 1 { self.measurer.layout(id, Rules::ReprC).ok() } else { None };
         let one = |rules| {
             let partner = Partner { layout: self.measurer.layout(id, rules)?, rules };
             // A doubtful partner with more data than the WGSL struct is too likely to fit by chance.
@@ -392,8 +400,8 @@ impl Judge<'_> {
             let is_no_head = wgsl.open_tail().is_some_and(|(offset, _)| offset == 0)
                 && partner.layout.open_tail().is_none()
                 && !rows(wgsl, &partner.layout).iter().any(|row| row.by_name);
-            let fits = comparison(wgsl, &partner, holding).fits() && (sure || !(goes_on || is_no_head));
-            Ok(Candidate { partner, fits, also_cast: also_cast.clone() })
+            let fits = comparison(wgsl, &partner, buffer_use).fits() && (sure || !(goes_on || is_no_head));
+            Ok(Candidate { partner, fits, repr_c_layout: repr_c_layout.clone() })
         };
         let mut all: Vec<_> = all_rules.into_iter().map(one).collect();
         all.sort_by_key(|measured| std::cmp::Reverse(measured.as_ref().ok().map(|candidate| candidate.fits)));
@@ -404,8 +412,8 @@ impl Judge<'_> {
         &mut self,
         wgsl: &Arc<Layout>,
         partner: Partner,
-        also_cast: Option<&Arc<Layout>>,
-        holding: Holding,
+        repr_c_layout: Option<&Arc<Layout>>,
+        buffer_use: BufferUse,
     ) -> Verdict {
         for (ours, theirs) in rows(wgsl, &partner.layout).iter().filter_map(|row| row.wgsl.zip(row.rust)) {
             let (ours, theirs) = (ours.layout.innermost(), theirs.layout.innermost());
@@ -413,18 +421,19 @@ impl Judge<'_> {
                 self.implied.insert(ours.name.clone(), Partner { layout: theirs.clone(), ..partner });
             }
         }
-        if comparison(wgsl, &partner, holding).is_clean() {
+        if comparison(wgsl, &partner, buffer_use).is_clean() {
             return Verdict::Matches(partner);
         }
         let mut namesakes = HashMap::new();
         self.find_namesakes(
             wgsl,
             &partner,
-            if also_cast.is_some() { Rules::ReprC } else { partner.rules },
+            if repr_c_layout.is_some() { Rules::ReprC } else { partner.rules },
             &mut namesakes,
         );
         let namesakes = &namesakes.into_values().flatten().collect::<Vec<_>>();
-        let Some(finding) = (Comparison { also_cast, namesakes, ..comparison(wgsl, &partner, holding) }).finding()
+        let Some(finding) =
+            (Comparison { repr_c_layout, namesakes, ..comparison(wgsl, &partner, buffer_use) }).finding()
         else {
             return Verdict::Matches(partner);
         };
@@ -457,14 +466,14 @@ impl Judge<'_> {
     }
 }
 
-fn comparison<'a>(wgsl: &'a Arc<Layout>, partner: &'a Partner, holding: Holding) -> Comparison<'a> {
+fn comparison<'a>(wgsl: &'a Arc<Layout>, partner: &'a Partner, buffer_use: BufferUse) -> Comparison<'a> {
     Comparison {
         wgsl,
         rust: &partner.layout,
         rules: partner.rules,
-        demand: holding.demand(),
-        in_uniform: holding.in_uniform,
-        also_cast: None,
+        demand: buffer_use.demand(),
+        in_uniform: buffer_use.in_uniform,
+        repr_c_layout: None,
         namesakes: &[],
     }
 }

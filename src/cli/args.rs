@@ -65,7 +65,7 @@ pub struct Scene {
     /// A RON or JSON config [default: the shader's name, beside it or in ../config]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// A glTF or OBJ file, or cube, sphere, plane or torus
+    /// A glTF or OBJ file, or cube, sphere, plane, quad or torus
     #[arg(long, value_name = "FILE")]
     pub mesh: Option<PathBuf>,
     #[command(flatten)]

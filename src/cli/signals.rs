@@ -23,7 +23,7 @@ pub fn end_tidily(ending: Ending) -> Outcome {
         let signal = wait();
         crate::export::abandon();
         match ending {
-            Ending::Failure => log::error!("interrupted; no earlier file was harmed"),
+            Ending::Failure => log::error!("interrupted; no file was left half written"),
             Ending::Usual => drop(signal_hook::low_level::emulate_default_handler(signal)),
         }
         signal_hook::low_level::exit(2)

@@ -71,23 +71,31 @@ impl Setting {
         let Some((key, below)) = path.split_first() else {
             return self.clone_from(new);
         };
-        match (&mut *self, key) {
-            (Self::Tuple(parts) | Self::List(parts), Key::Index(index)) => {
-                parts.resize(parts.len().max(index + 1), Self::Nothing);
-                return parts[*index].put(below, new);
-            }
-            (Self::Record(fields), Key::Name(name)) => {
-                if let Some((_, field)) = fields.iter_mut().find(|(known, _)| known == name) {
-                    return field.put(below, new);
-                }
-                fields.push((name.clone(), Self::Nothing));
-            }
-            (Self::Color(lanes), _) => *self = Self::floats(lanes),
+        self.part_at(key).put(below, new);
+    }
+
+    /// The part that `key` names. It is made if it is missing, and this becomes a list or a record if it must.
+    fn part_at(&mut self, key: &Key) -> &mut Self {
+        match (&*self, key) {
+            (Self::Tuple(_) | Self::List(_), Key::Index(_)) | (Self::Record(_), Key::Name(_)) => {}
+            (Self::Color(lanes), Key::Index(_)) => *self = Self::floats(lanes),
             (_, Key::Index(_)) => *self = Self::List(vec![]),
             (_, Key::Name(_)) => *self = Self::Record(vec![]),
         }
-        // There is a place for the key now.
-        self.put(path, new);
+        match (self, key) {
+            (Self::Tuple(parts) | Self::List(parts), Key::Index(index)) => {
+                parts.resize(parts.len().max(index + 1), Self::Nothing);
+                &mut parts[*index]
+            }
+            (Self::Record(fields), Key::Name(name)) => {
+                let place = fields.iter().position(|(known, _)| known == name).unwrap_or(fields.len());
+                if place == fields.len() {
+                    fields.push((name.clone(), Self::Nothing));
+                }
+                &mut fields[place].1
+            }
+            _ => unreachable!("it has just been given the key's kind"),
+        }
     }
 }
 

@@ -140,6 +140,41 @@ pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
     diagnostics.iter().any(Diagnostic::is_error)
 }
 
+/// For a fault that may be found several times.
+pub fn push_once(diagnostics: &mut Vec<Diagnostic>, diagnostic: Diagnostic) {
+    if !diagnostics.contains(&diagnostic) {
+        diagnostics.push(diagnostic);
+    }
+}
+
+/// The first few warnings of a kind that a generated file may have thousands of, and the number of the rest.
+#[derive(Default)]
+pub struct FirstWarnings {
+    kept: Vec<Diagnostic>,
+    further: usize,
+}
+
+impl FirstWarnings {
+    const MOST: usize = 20;
+
+    /// The warning is made only if it is kept.
+    pub fn add(&mut self, warning: impl FnOnce() -> Diagnostic) {
+        if self.kept.len() < Self::MOST {
+            self.kept.push(warning());
+        } else {
+            self.further += 1;
+        }
+    }
+
+    /// The last one gets a note that counts the rest, with `what` after the number.
+    pub fn finish(mut self, what: &str) -> Vec<Diagnostic> {
+        if let Some(last) = self.kept.pop_if(|_| self.further > 0) {
+            self.kept.push(last.note(format!("{} more {what}", self.further)));
+        }
+        self.kept
+    }
+}
+
 /// Names in backticks, with commas and a last "and".
 pub fn list(names: &[impl AsRef<str>]) -> String {
     join(&names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>())

@@ -28,6 +28,53 @@ pub fn size_of_pass(pass: &Pass, stores: &Stores, frame: &Frame) -> [u32; 2] {
     first_target.map(|target| &stores.targets[*target].texture).map_or(frame.size, |one| [one.width(), one.height()])
 }
 
+/// The queries for a pass's start and end.
+fn timestamp_indices(pass: usize) -> [u32; 2] {
+    [2 * pass as u32, 2 * pass as u32 + 1]
+}
+
+/// A target as one draw uses it.
+struct Attachment {
+    own: wgpu::TextureView,
+    /// Where an antialiased colour is drawn, before it is resolved into `own`.
+    samples: Option<wgpu::TextureView>,
+    store: StoreOp,
+}
+
+impl Attachment {
+    fn as_color(&self, draw: &Draw) -> wgpu::RenderPassColorAttachment<'_> {
+        let load = match draw.clear.map(|color| color.map(f64::from)) {
+            Some([r, g, b, a]) => LoadOp::Clear(wgpu::Color { r, g, b, a }),
+            None => LoadOp::Load,
+        };
+        wgpu::RenderPassColorAttachment {
+            view: self.samples.as_ref().unwrap_or(&self.own),
+            resolve_target: self.samples.is_some().then_some(&self.own),
+            depth_slice: None,
+            ops: Operations { load, store: self.store },
+        }
+    }
+
+    fn as_depth(&self, draw: &Draw) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+        let load = if draw.clear.is_some() { LoadOp::Clear(1.0) } else { LoadOp::Load };
+        let depth_ops = Some(Operations { load, store: self.store });
+        wgpu::RenderPassDepthStencilAttachment { view: &self.own, depth_ops, stencil_ops: None }
+    }
+}
+
+/// Copies each buffer that the pass has written into those that follow it.
+fn feed_followers(context: &Context, encoder: &mut wgpu::CommandEncoder) {
+    let buffers = &context.stores.buffers;
+    for (index, follower) in buffers.iter().enumerate() {
+        if let Some(leader) = follower.buffer.follows
+            && context.scene.plan.is_fed_by(index, context.pass())
+        {
+            let (from, to) = (&buffers[leader].handle, &follower.handle);
+            encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size().min(to.size()));
+        }
+    }
+}
+
 impl Recorder {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
@@ -60,18 +107,7 @@ impl Recorder {
         for index in pass.written_targets() {
             self.mipmapper.refresh(context.gpu, &stores.targets[index].texture, encoder);
         }
-        for (index, follower) in stores.buffers.iter().enumerate() {
-            if let Some(leader) = follower.buffer.follows.filter(|_| context.scene.plan.is_fed_by(index, pass)) {
-                let leader = &stores.buffers[leader].handle;
-                encoder.copy_buffer_to_buffer(
-                    leader,
-                    0,
-                    &follower.handle,
-                    0,
-                    leader.size().min(follower.handle.size()),
-                );
-            }
-        }
+        feed_followers(context, encoder);
     }
 
     fn remember_last_frame(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder) {
@@ -92,47 +128,18 @@ impl Recorder {
         pipeline: &wgpu::RenderPipeline,
         encoder: &mut wgpu::CommandEncoder,
     ) {
-        let (plan, targets) = (&context.scene.plan, &context.stores.targets);
-        let is_drawn_on_later = plan.passes[context.index + 1..]
-            .iter()
-            .any(|later| matches!(&later.work, Work::Draw(other) if other.colors == draw.colors));
-        let keep = |index: usize| {
-            if is_drawn_on_later || targets[index].target.samples == 1 { StoreOp::Store } else { StoreOp::Discard }
-        };
-        let mut view = |texture: &wgpu::Texture| self.bindings.view(texture, TextureViewDimension::D2, 1);
-        let color_views: Vec<_> = draw
-            .colors
-            .iter()
-            .map(|index| index.map(|i| (i, view(&targets[i].texture), targets[i].samples.as_ref().map(&mut view))))
-            .collect();
-        let depth_view = draw.depth.map(|index| (index, view(&targets[index].texture)));
-        let load = draw
-            .clear
-            .map(|color| color.map(f64::from))
-            .map_or(LoadOp::Load, |[r, g, b, a]| LoadOp::Clear(wgpu::Color { r, g, b, a }));
-        let colors = color_views.iter().map(|views| {
-            views.as_ref().map(|(index, own, samples)| wgpu::RenderPassColorAttachment {
-                view: samples.as_ref().unwrap_or(own),
-                resolve_target: samples.as_ref().map(|_| own),
-                depth_slice: None,
-                ops: Operations { load, store: keep(*index) },
-            })
-        });
-        let first = 2 * context.index as u32;
+        let colors: Vec<_> =
+            draw.colors.iter().map(|color| color.map(|index| self.attachment(context, draw, index))).collect();
+        let colors: Vec<_> = colors.iter().map(|color| color.as_ref().map(|color| color.as_color(draw))).collect();
+        let depth = draw.depth.map(|index| self.attachment(context, draw, index));
+        let [start, end] = timestamp_indices(context.index);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &colors.collect::<Vec<_>>(),
-            depth_stencil_attachment: depth_view.as_ref().map(|(index, view)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(Operations {
-                    load: draw.clear.map_or(LoadOp::Load, |_| LoadOp::Clear(1.0)),
-                    store: keep(*index),
-                }),
-                stencil_ops: None,
-            }),
+            color_attachments: &colors,
+            depth_stencil_attachment: depth.as_ref().map(|depth| depth.as_depth(draw)),
             timestamp_writes: self.timestamps.as_ref().map(|query_set| wgpu::RenderPassTimestampWrites {
                 query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
+                beginning_of_pass_write_index: Some(start),
+                end_of_pass_write_index: Some(end),
             }),
             ..Default::default()
         });
@@ -142,6 +149,21 @@ impl Recorder {
         }
         self.draw_shapes(context, draw, &mut pass);
         self.completion.end_draw(&mut pass, &context.pass().exact, context.size);
+    }
+
+    fn attachment(&mut self, context: &Context, draw: &Draw, index: usize) -> Attachment {
+        let target = &context.stores.targets[index];
+        let mut later_passes = context.scene.plan.passes[context.index + 1..].iter();
+        let is_drawn_on_later =
+            later_passes.any(|later| matches!(&later.work, Work::Draw(other) if other.colors == draw.colors));
+        // Once samples are resolved, only another draw on them needs them.
+        let is_needed = is_drawn_on_later || target.target.samples == 1;
+        let mut view = |texture: &wgpu::Texture| self.bindings.view(texture, TextureViewDimension::D2, 1);
+        Attachment {
+            own: view(&target.texture),
+            samples: target.samples.as_ref().map(view),
+            store: if is_needed { StoreOp::Store } else { StoreOp::Discard },
+        }
     }
 
     fn draw_shapes(&mut self, context: &Context, draw: &Draw, pass: &mut wgpu::RenderPass) {
@@ -185,11 +207,11 @@ impl Recorder {
         pipeline: &wgpu::ComputePipeline,
         encoder: &mut wgpu::CommandEncoder,
     ) {
-        let first = 2 * context.index as u32;
+        let [start, end] = timestamp_indices(context.index);
         let timestamp_writes = self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: Some(first),
-            end_of_pass_write_index: Some(first + 1),
+            beginning_of_pass_write_index: Some(start),
+            end_of_pass_write_index: Some(end),
         });
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(pipeline);

@@ -8,7 +8,7 @@ use super::bindings::{Context, report_offset};
 use super::encode::{Recorder, size_of_pass};
 use super::schedule::passes_to_run;
 use super::state::{State, States};
-use super::stores::Age;
+use super::stores::Carried;
 use super::{Gpu, Scene};
 use crate::diagnostic::Result;
 use crate::plan::{Binding, Frame};
@@ -104,7 +104,7 @@ impl Painter {
             if plan.passes.iter().any(|pass| pass.reports_loops()) {
                 encoder.clear_buffer(&self.reports, 0, Some(times_offset(plan.passes.len())));
             }
-            for store in stores.targets.iter().filter(|store| store.age == Age::Stretched) {
+            for store in stores.targets.iter().filter(|store| store.carried == Carried::Stretched) {
                 for texture in [&store.texture].into_iter().chain(&store.last_frame) {
                     self.recorder.mipmapper.refresh(gpu, texture, &mut encoder);
                 }

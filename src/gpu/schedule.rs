@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::stores::{Age, Stores};
+use super::stores::{Carried, Stores};
 use crate::plan::{Binding, Dispatch, Pass, Plan, TargetKind, Work};
 
 /// A storage buffer or a storage texture, by its index in the plan.
@@ -14,34 +14,37 @@ enum Storage {
 
 /// `last` is the plan of the last frame on these stores. Without `advance`, that frame is drawn again.
 pub fn passes_to_run(plan: &Plan, last: Option<&Plan>, stores: &Stores, advance: bool) -> Vec<bool> {
-    let mut renewed = with_age(stores, Age::New);
-    let stretched = with_age(stores, Age::Stretched);
-    let evolving: BTreeSet<_> = plan.passes.iter().filter(|pass| !pass.runs_once()).flat_map(written).collect();
-    let computes = advance || !renewed.is_empty() || !plan.has_state();
+    let mut fresh = storage_that_is(stores, Carried::New);
+    // A simulation must not move on while it is paused. But new storage would show nothing until it had.
+    let may_compute = advance || !fresh.is_empty() || !plan.has_state();
     let mut runs = vec![];
     for pass in &plan.passes {
         if !pass.runs_once() {
-            runs.push(computes || matches!(pass.work, Work::Draw(_)));
+            runs.push(may_compute || matches!(pass.work, Work::Draw(_)));
             continue;
         }
-        let has_run = last.is_some_and(|last| last.passes.iter().any(|old| is_same_run((old, last), (pass, plan))));
-        let meets_new_storage = touched(pass, plan).any(|storage| renewed.contains(&storage));
-        // What is only painted once is painted again at a new size. What has evolved since must stay.
-        let repaints =
-            written(pass).any(|one| stretched.contains(&one)) && !written(pass).any(|one| evolving.contains(&one));
-        let runs_now = !has_run || meets_new_storage || repaints;
-        if runs_now {
-            renewed.extend(written(pass));
+        let has_run = last.is_some_and(|last| last.passes.iter().any(|old| is_same_run(old, last, pass, plan)));
+        let meets_fresh_storage = touched(pass, plan).any(|storage| fresh.contains(&storage));
+        let sets_up = !has_run || meets_fresh_storage || must_repaint(pass, plan, stores);
+        if sets_up {
+            fresh.extend(written(pass));
         }
-        runs.push(runs_now);
+        runs.push(sets_up);
     }
     runs
 }
 
-fn with_age(stores: &Stores, age: Age) -> BTreeSet<Storage> {
-    let buffers = stores.buffers.iter().enumerate().filter(|(_, store)| store.age == age);
+/// What is only painted once is painted again at a new size. What other passes have worked on since must stay.
+fn must_repaint(set_up: &Pass, plan: &Plan, stores: &Stores) -> bool {
+    let own: BTreeSet<_> = written(set_up).collect();
+    let mut written_each_frame = plan.passes.iter().filter(|pass| !pass.runs_once()).flat_map(written);
+    !own.is_disjoint(&storage_that_is(stores, Carried::Stretched)) && !written_each_frame.any(|one| own.contains(&one))
+}
+
+fn storage_that_is(stores: &Stores, carried: Carried) -> BTreeSet<Storage> {
+    let buffers = stores.buffers.iter().enumerate().filter(|(_, store)| store.carried == carried);
     let textures = stores.targets.iter().enumerate();
-    let textures = textures.filter(|(_, store)| store.age == age && store.target.kind == TargetKind::Storage);
+    let textures = textures.filter(|(_, store)| store.carried == carried && store.target.kind == TargetKind::Storage);
     buffers.map(|(index, _)| Storage::Buffer(index)).chain(textures.map(|(index, _)| Storage::Texture(index))).collect()
 }
 
@@ -64,7 +67,7 @@ fn touched(pass: &Pass, plan: &Plan) -> impl Iterator<Item = Storage> {
 }
 
 /// Whether two passes, each of its own plan, run the same code on the same inputs.
-fn is_same_run((old, old_plan): (&Pass, &Plan), (new, new_plan): (&Pass, &Plan)) -> bool {
+fn is_same_run(old: &Pass, old_plan: &Plan, new: &Pass, new_plan: &Plan) -> bool {
     let counts = |pass: &Pass| match pass.work {
         Work::Dispatch { size: Dispatch::Workgroups(counts), .. } => Some(counts),
         _ => None,

@@ -13,7 +13,7 @@ const MOST_BYTES: u64 = 3 << 30;
 
 /// What has become of a store since the last frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Age {
+pub enum Carried {
     Kept,
     /// It has its old content at a new size.
     Stretched,
@@ -27,14 +27,14 @@ pub struct TargetStore {
     /// Where an antialiased colour is drawn, before it is resolved into `texture`.
     pub samples: Option<wgpu::Texture>,
     pub last_frame: Option<wgpu::Texture>,
-    pub age: Age,
+    pub carried: Carried,
 }
 
 #[derive(Clone)]
 pub struct BufferStore {
     pub buffer: Buffer,
     pub handle: wgpu::Buffer,
-    pub age: Age,
+    pub carried: Carried,
 }
 
 #[derive(Clone, Default)]
@@ -59,10 +59,12 @@ impl Stores {
         }
         for buffer in &plan.buffers {
             next.buffers.push(match self.buffers.iter().find(|old| old.buffer == *buffer) {
-                Some(old) => BufferStore { buffer: buffer.clone(), handle: old.handle.clone(), age: Age::Kept },
-                None => {
-                    BufferStore { buffer: buffer.clone(), handle: create_buffer(gpu, buffer, frame), age: Age::New }
-                }
+                Some(old) => BufferStore { buffer: buffer.clone(), handle: old.handle.clone(), carried: Carried::Kept },
+                None => BufferStore {
+                    buffer: buffer.clone(),
+                    handle: create_buffer(gpu, buffer, frame),
+                    carried: Carried::New,
+                },
             });
         }
         Ok(next)
@@ -76,11 +78,8 @@ impl Stores {
         encoder: &mut wgpu::CommandEncoder,
     ) -> TargetStore {
         let own_samples = if target.kind == TargetKind::Color { 1 } else { target.samples };
-        let old = self.targets.iter().find(|old| {
-            (&old.target.name, old.target.kind, old.target.format, old.target.dimension)
-                == (&target.name, target.kind, target.format, target.dimension)
-                && old.texture.sample_count() == own_samples
-        });
+        let old =
+            self.targets.iter().find(|old| target.continues(&old.target) && old.texture.sample_count() == own_samples);
         let kept = old.filter(|old| {
             old.texture.size() == size && old.texture.mip_level_count() == textures::level_count(target, size)
         });
@@ -92,7 +91,7 @@ impl Stores {
             samples: (target.samples > own_samples)
                 .then(|| keep_or_create(kept.and_then(|old| old.samples.clone()), target.samples)),
             last_frame: target.has_history.then(|| keep_or_create(kept.and_then(|old| old.last_frame.clone()), 1)),
-            age: if kept.is_some() { Age::Kept } else { Age::New },
+            carried: if kept.is_some() { Carried::Kept } else { Carried::New },
         };
         if kept.is_some() {
             return store;
@@ -103,14 +102,14 @@ impl Stores {
                 textures::clear_to_far_plane(texture, encoder);
             }
         } else if let Some(old) = old
-            && is_lasting(target)
+            && target.is_lasting()
             && target.dimension == TextureViewDimension::D2
         {
             stretch(gpu, &old.texture, &store.texture, encoder);
             if let (Some(from), Some(to)) = (&old.last_frame, &store.last_frame) {
                 stretch(gpu, from, to, encoder);
             }
-            store.age = Age::Stretched;
+            store.carried = Carried::Stretched;
         }
         store
     }
@@ -119,7 +118,7 @@ impl Stores {
     pub fn copied(&self, gpu: &Gpu) -> Self {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut copy = Self::default();
-        for store in self.targets.iter().filter(|store| is_lasting(&store.target)) {
+        for store in self.targets.iter().filter(|store| store.target.is_lasting()) {
             let mut duplicate = |texture: &wgpu::Texture| {
                 let new = textures::for_target(gpu, &store.target, texture.size(), 1);
                 textures::copy(texture, &new, &mut encoder);
@@ -151,10 +150,6 @@ impl Stores {
         }
         shielded
     }
-}
-
-fn is_lasting(target: &Target) -> bool {
-    target.has_history || target.kind == TargetKind::Storage
 }
 
 /// Of each of the plan's targets, if the device has room for them all.

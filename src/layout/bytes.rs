@@ -81,7 +81,7 @@ struct Run {
 fn run_at(rust: &Layout, byte: u64, step: u64) -> Option<Run> {
     /// With a longer period than this, an array inside the element is the better one to skip along.
     const LONGEST_PERIOD: u64 = 64;
-    let whole_elements = (rust.size.saturating_sub(byte) / step.max(1)).max(1);
+    let whole_elements = || (rust.size.saturating_sub(byte) / step.max(1)).max(1);
     match &rust.shape {
         Shape::Array { stride, length: None, .. } => {
             let period = (1..=*stride).find(|count| (count * step).is_multiple_of(*stride)).unwrap_or(1);
@@ -94,11 +94,11 @@ fn run_at(rust: &Layout, byte: u64, step: u64) -> Option<Run> {
         _ if byte >= rust.size => Some(Run { period: 1, elements: Some(1) }),
         Shape::Array { element, stride, .. } => {
             match (1..=LONGEST_PERIOD).find(|count| (count * step).is_multiple_of(*stride)) {
-                Some(period) => Some(Run { period, elements: Some(whole_elements) }),
+                Some(period) => Some(Run { period, elements: Some(whole_elements()) }),
                 None => run_at(element, byte % stride, step),
             }
         }
-        Shape::Opaque => Some(Run { period: 1, elements: Some(whole_elements) }),
+        Shape::Opaque => Some(Run { period: 1, elements: Some(whole_elements()) }),
         _ => None,
     }
 }

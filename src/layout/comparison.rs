@@ -14,7 +14,7 @@ pub struct Comparison<'a> {
     /// A `var<uniform>` holds the WGSL struct.
     pub in_uniform: bool,
     /// The `repr(C)` layout of a struct that both encase and bytemuck can write. A fix must keep both working.
-    pub also_cast: Option<&'a Arc<Layout>>,
+    pub repr_c_layout: Option<&'a Arc<Layout>>,
     /// The Rust structs that are named like those inside the WGSL one. A fix uses these and declares no others.
     pub namesakes: &'a [Arc<Layout>],
 }
@@ -56,7 +56,7 @@ impl Comparison<'_> {
     }
 
     fn fix_in_rust(&self) -> String {
-        let (rust, writer) = match self.also_cast {
+        let (rust, writer) = match self.repr_c_layout {
             Some(cast) => (cast, Writer::Both),
             None => (self.rust, self.rules.into()),
         };

@@ -30,6 +30,7 @@ pub struct ScreenColors {
 impl Builder<'_, '_> {
     /// Call it once the targets have their samples, and before any pass is finished.
     pub(super) fn settle_screen_colors(&mut self) -> ScreenColors {
+        self.keep_feedback_unmixed();
         let picture = self.premultiplied_picture();
         // Bytes keep too little of a faint colour. But blending and feedback rely on how bytes clamp.
         let needs_floats = picture.is_some_and(|index| !self.is_blended(index) && !self.targets[index].has_history);
@@ -58,14 +59,31 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// The target that the user's last pass draws, if it is to be transparent and is antialiased or blended.
-    fn premultiplied_picture(&self) -> Option<usize> {
+    /// A picture that feeds back cannot be premultiplied, and without that its antialiased edges would be wrong.
+    fn keep_feedback_unmixed(&mut self) {
+        let Some(picture) = self.transparent_picture() else { return };
+        if !self.targets[picture].has_history || self.is_blended(picture) {
+            return;
+        }
+        for attached in self.attachments.iter().filter(|attached| attached.colors.contains(&Some(picture))) {
+            for target in attached.colors.iter().flatten().chain(&attached.depth) {
+                self.targets[*target].samples = 1;
+            }
+        }
+    }
+
+    /// The target that the user's last pass draws, if it is to be transparent.
+    fn transparent_picture(&self) -> Option<usize> {
         if !self.request.transparent {
             return None;
         }
         let last = self.outlines.iter().rposition(|outline| outline.draws_color() && outline.name != SCREEN_PASS);
-        let picture = *self.attachments[self.shown_pass.or(last)?].colors.iter().flatten().next()?;
-        (self.targets[picture].samples > 1 || self.is_blended(picture)).then_some(picture)
+        self.attachments[self.shown_pass.or(last)?].colors.iter().flatten().next().copied()
+    }
+
+    /// That target, if it is antialiased or blended.
+    fn premultiplied_picture(&self) -> Option<usize> {
+        self.transparent_picture().filter(|picture| self.targets[*picture].samples > 1 || self.is_blended(*picture))
     }
 
     fn is_blended(&self, target: usize) -> bool {

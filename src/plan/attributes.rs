@@ -13,6 +13,25 @@ use crate::shader::Varying;
 
 /// The third vertex buffer: four zeros, then four ones.
 pub const CONSTANTS: [f32; 8] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
+/// Where four numbers in a row start in [`CONSTANTS`].
+const ZEROS: usize = 0;
+const THREE_ZEROS_AND_A_ONE: usize = size_of::<f32>();
+const ONES: usize = 4 * size_of::<f32>();
+
+/// The vertex buffers, in their order.
+#[derive(Clone, Copy)]
+enum Buffer {
+    Vertices,
+    Instances,
+    Constants,
+}
+
+struct Source {
+    buffer: Buffer,
+    offset: usize,
+    /// A fourth lane that it lacks reads as 1.
+    format: VertexFormat,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {
@@ -45,23 +64,35 @@ impl Attribute {
 
     fn by_name(name: &str) -> Option<Self> {
         let words = Words::of(name);
-        // The last word says what it is: a `tangent_position` is a position.
+        // The last word that is known says what it is: a `tangent_position` is a position.
         let named = words.iter().rev().find_map(Self::by_word);
-        let is_column = words.has(&["matrix", "mat", "col", "column", "row"]);
-        let is_of_model = words.has(&["model", "transform", "world", "matrix"]) && (is_column || named.is_none());
-        match (last_number(name), named) {
-            (Some(column @ 0..3), _) if is_column && words.has(&["normal"]) => Some(Self::NormalColumn(column)),
-            (Some(column @ 0..4), _) if is_of_model && !words.has(UV_WORDS) => Some(Self::ModelColumn(column)),
-            (_, Some(Self::Position)) if words.has(&["uv", "tex", "texture"]) => Some(Self::Uv),
-            (_, Some(Self::Position)) if words.has(&["instance", "i"]) => Some(Self::InstanceOffset),
-            (_, Some(named)) => Some(named),
-            _ if words.has(&["instance", "i"]) && words.has(&["offset", "translation"]) => Some(Self::InstanceOffset),
-            _ => match words.iter().next_back() {
-                Some("vertex") => Some(Self::Position),
-                Some("tex" | "texture") => Some(Self::Uv),
-                _ => None,
-            },
+        if let Some(column) = Self::matrix_column(&words, last_number(name), named) {
+            return Some(column);
         }
+        let is_place = named.map_or(words.has(&["offset", "translation"]), |named| named == Self::Position);
+        if is_place && words.has(&["instance", "i"]) {
+            return Some(Self::InstanceOffset);
+        }
+        if named == Some(Self::Position) && words.has(&["uv", "tex", "texture"]) {
+            return Some(Self::Uv);
+        }
+        // These words say something only at the end: a `vertex_velocity` is no position.
+        named.or(match words.iter().next_back() {
+            Some("vertex") => Some(Self::Position),
+            Some("tex" | "texture") => Some(Self::Uv),
+            _ => None,
+        })
+    }
+
+    /// Such as `model_matrix_2`. `named` is what the words would mean without the number.
+    fn matrix_column(words: &Words, number: Option<u32>, named: Option<Self>) -> Option<Self> {
+        let column = number?;
+        let says_column = words.has(&["matrix", "mat", "col", "column", "row"]);
+        if says_column && words.has(&["normal"]) && column < 3 {
+            return Some(Self::NormalColumn(column));
+        }
+        let is_of_model = words.has(&["model", "transform", "world", "matrix"]) && !words.has(UV_WORDS);
+        (is_of_model && (says_column || named.is_none()) && column < 4).then_some(Self::ModelColumn(column))
     }
 
     /// The usual order of a mesh's attributes and then an instance's.
@@ -76,20 +107,26 @@ impl Attribute {
         }
     }
 
-    /// Its buffer, offset and format. A fourth lane that the format lacks reads as 1.
-    fn source(self) -> (usize, usize, VertexFormat) {
+    fn source(self) -> Source {
         use VertexFormat::{Float32x2, Float32x3, Float32x4};
+        let of_vertex = |offset, format| Source { buffer: Buffer::Vertices, offset, format };
+        let of_instance = |offset, format| Source { buffer: Buffer::Instances, offset, format };
         match self {
-            Self::Position => (0, offset_of!(Vertex, position), Float32x3),
-            Self::Normal => (0, offset_of!(Vertex, normal), Float32x3),
-            Self::Uv => (0, offset_of!(Vertex, uv), Float32x2),
-            Self::SecondUv => (0, offset_of!(Vertex, second_uv), Float32x2),
-            Self::Tangent => (0, offset_of!(Vertex, tangent), Float32x4),
-            Self::Bitangent => (0, offset_of!(Vertex, bitangent), Float32x3),
-            Self::Color => (0, offset_of!(Vertex, color), Float32x4),
-            Self::ModelColumn(column) => (1, 16 * column as usize, Float32x4),
-            Self::InstanceOffset => (1, 48, Float32x4),
-            Self::NormalColumn(column) => (1, offset_of!(Instance, normal) + 12 * column as usize, Float32x3),
+            Self::Position => of_vertex(offset_of!(Vertex, position), Float32x3),
+            Self::Normal => of_vertex(offset_of!(Vertex, normal), Float32x3),
+            Self::Uv => of_vertex(offset_of!(Vertex, uv), Float32x2),
+            Self::SecondUv => of_vertex(offset_of!(Vertex, second_uv), Float32x2),
+            Self::Tangent => of_vertex(offset_of!(Vertex, tangent), Float32x4),
+            Self::Bitangent => of_vertex(offset_of!(Vertex, bitangent), Float32x3),
+            Self::Color => of_vertex(offset_of!(Vertex, color), Float32x4),
+            Self::ModelColumn(column) => {
+                of_instance(offset_of!(Instance, model) + column as usize * size_of::<[f32; 4]>(), Float32x4)
+            }
+            Self::NormalColumn(column) => {
+                of_instance(offset_of!(Instance, normal) + column as usize * size_of::<[f32; 3]>(), Float32x3)
+            }
+            // A model matrix has the translation in its last column.
+            Self::InstanceOffset => Self::ModelColumn(3).source(),
         }
     }
 
@@ -142,42 +179,54 @@ fn uv_set(name: &str) -> u32 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feed {
     Named(Attribute),
-    /// A guess, by its location and type.
-    Located(Attribute),
+    /// By its location and type, or by what the other inputs are.
+    Guessed(Attribute),
     Constant,
 }
 
 impl Feed {
     pub fn attribute(self) -> Option<Attribute> {
         match self {
-            Self::Named(attribute) | Self::Located(attribute) => Some(attribute),
+            Self::Named(attribute) | Self::Guessed(attribute) => Some(attribute),
             Self::Constant => None,
         }
     }
 }
 
 pub fn feeds(inputs: &[Varying]) -> Vec<Feed> {
-    let mut named = by_names(inputs);
-    // Of two positions, the second is the instance's.
-    for position in named.iter_mut().filter(|attribute| **attribute == Some(Attribute::Position)).skip(1) {
-        *position = Some(Attribute::InstanceOffset);
-    }
-    let feed = |(input, own): (&Varying, &Option<Attribute>)| match (own, Attribute::by_location(input)) {
-        (Some(attribute), _) => Feed::Named(*attribute),
-        (None, Some(attribute)) if !named.contains(&Some(attribute)) && !is_factor(input) && !is_weights(input) => {
-            Feed::Located(attribute)
+    let named = by_names(inputs);
+    let is_earlier_position = |index: usize| Words::of(&inputs[index].name).has(&["prev", "previous", "last", "old"]);
+    let is_position = |index: &usize| named[*index] == Some(Attribute::Position) && !is_earlier_position(*index);
+    let first_position = (0..inputs.len()).find(is_position);
+    let feed = |index: usize| {
+        let input = &inputs[index];
+        // Of two positions, the second is the instance's. The mesh does not move, so an earlier one is the same.
+        if is_position(&index) && Some(index) != first_position {
+            return Feed::Guessed(Attribute::InstanceOffset);
         }
-        _ => Feed::Constant,
+        if let Some(attribute) = named[index] {
+            return Feed::Named(attribute);
+        }
+        match Attribute::by_location(input) {
+            Some(usual) if !named.contains(&Some(usual)) && !is_factor(input) && !is_weights(input) => {
+                Feed::Guessed(usual)
+            }
+            _ => Feed::Constant,
+        }
     };
-    inputs.iter().zip(&named).map(feed).collect()
+    (0..inputs.len()).map(feed).collect()
 }
 
 /// The attributes to read from each of the three vertex buffers.
 pub fn vertex_buffers(inputs: &[Varying]) -> [Vec<VertexAttribute>; 3] {
     let mut buffers = [vec![], vec![], vec![]];
     for (input, feed) in inputs.iter().zip(feeds(inputs)) {
-        let (buffer, offset, format) = feed.attribute().map_or_else(|| constant(input), Attribute::source);
-        buffers[buffer].push(VertexAttribute { format, offset: offset as u64, shader_location: input.location });
+        let Source { buffer, offset, format } = feed.attribute().map_or_else(|| constant(input), Attribute::source);
+        buffers[buffer as usize].push(VertexAttribute {
+            format,
+            offset: offset as u64,
+            shader_location: input.location,
+        });
     }
     buffers
 }
@@ -201,15 +250,16 @@ fn is_weights(input: &Varying) -> bool {
     Words::of(&input.name).has(&["weights", "jointweights", "boneweights"])
 }
 
-fn constant(input: &Varying) -> (usize, usize, VertexFormat) {
-    match input.layout.lanes().map(|(scalar, _)| scalar.kind) {
-        Some(Kind::Signed) => (2, 0, VertexFormat::Sint32x4),
-        Some(Kind::Unsigned) => (2, 0, VertexFormat::Uint32x4),
+fn constant(input: &Varying) -> Source {
+    let (offset, format) = match input.layout.lanes().map(|(scalar, _)| scalar.kind) {
+        Some(Kind::Signed) => (ZEROS, VertexFormat::Sint32x4),
+        Some(Kind::Unsigned) => (ZEROS, VertexFormat::Uint32x4),
         // A skin's weights must add up to one.
-        _ if is_weights(input) => (2, 4, VertexFormat::Float32x4),
-        _ if is_factor(input) => (2, 16, VertexFormat::Float32x4),
-        _ => (2, 0, VertexFormat::Float32x4),
-    }
+        _ if is_weights(input) => (THREE_ZEROS_AND_A_ONE, VertexFormat::Float32x4),
+        _ if is_factor(input) => (ONES, VertexFormat::Float32x4),
+        _ => (ZEROS, VertexFormat::Float32x4),
+    };
+    Source { buffer: Buffer::Constants, offset, format }
 }
 
 #[cfg(test)]

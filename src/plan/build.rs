@@ -15,7 +15,7 @@ use super::{
 };
 use crate::assets::{Topology, UvNeeds};
 use crate::config::{Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color, default_lights};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, push_once};
 use crate::shader::{Capabilities, Resource, SOFTWARE_LOOP_LIMIT, Shader, Stage, StageKind, StageOptions};
 
 const DEFAULT_LOOP_BUDGET: u32 = 1_000_000;
@@ -96,9 +96,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Several passes may find the same fault.
     pub fn warn(&mut self, warning: Diagnostic) {
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+        push_once(&mut self.warnings, warning);
     }
 
     pub fn supply(&mut self, name: String, what: String) {
@@ -197,7 +195,13 @@ impl<'a, 'b> Builder<'a, 'b> {
         let mut stages = vec![];
         let overrides: HashMap<_, _> = self.config.overrides.iter().map(|entry| (&entry.key, entry)).collect();
         for chosen in self.outlines[pass].stages.clone() {
-            let mut options = StageOptions { overrides: vec![], loop_budget: self.loop_budget(), show: true };
+            let fragment = self.outlines[pass].stage(StageKind::Fragment);
+            let mut options = StageOptions {
+                overrides: vec![],
+                loop_budget: self.loop_budget(),
+                show: true,
+                is_apart_from_fragment: fragment.is_some_and(|fragment| !Arc::ptr_eq(&fragment.shader, &chosen.shader)),
+            };
             for (index, declared) in chosen.shader.overrides.iter().enumerate() {
                 let given = overrides.get(&declared.name);
                 let pointing_at_both = |error: Diagnostic| {

@@ -156,6 +156,21 @@ pub struct Target {
     pub has_mipmaps: bool,
 }
 
+impl Target {
+    /// Whether a frame can read what an earlier one left in it.
+    pub fn is_lasting(&self) -> bool {
+        self.has_history || self.kind == TargetKind::Storage
+    }
+
+    /// Whether this is `other` as a later plan has it, at whatever size.
+    pub fn continues(&self, other: &Self) -> bool {
+        self.name == other.name
+            && self.kind == other.kind
+            && self.format == other.format
+            && self.dimension == other.dimension
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TargetKind {
     Color,
@@ -429,8 +444,7 @@ impl Plan {
 
     /// Whether frames write anything that the next ones keep.
     pub fn has_stores(&self) -> bool {
-        !self.buffers.is_empty()
-            || self.targets.iter().any(|target| target.has_history || target.kind == TargetKind::Storage)
+        !self.buffers.is_empty() || self.targets.iter().any(Target::is_lasting)
     }
 
     /// Whether a buffer follows one that `pass` writes.

@@ -36,7 +36,7 @@ impl Shader {
         // The program sets these. With the least that it could, nothing is over a limit by a guess.
         let unset = self.overrides.iter().enumerate().filter(|(_, declared)| !declared.has_default);
         let overrides = unset.map(|(index, _)| (index, 1.0_f64.to_bits())).collect();
-        let options = StageOptions { overrides, loop_budget: 1, show: false };
+        let options = StageOptions { overrides, loop_budget: 1, ..StageOptions::default() };
         let limits = &capabilities.limits;
         let mut diagnostics = vec![];
         for entry in &self.entries {

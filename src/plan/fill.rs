@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::bytes::{Content, Filled, Lanes, Piece, conform, encode};
 use super::inputs::{self, Meaning};
 use super::surroundings::Surroundings;
-use super::unused;
+use super::unused::MORE_UNKNOWN;
 use crate::config::{Key, Node, Setting, Value, parse_arguments};
-use crate::diagnostic::{Diagnostic, Result, count};
+use crate::diagnostic::{Diagnostic, FirstWarnings, Result, count};
 use crate::layout::{Kind, Layout, Shape, is_padding};
 use crate::shader::{Global, Shader, Usage};
 use crate::source::Span;
@@ -129,7 +129,7 @@ pub fn fill(source: &Source, layout: &Arc<Layout>, path: Vec<Key>, given: Option
         given_elements: BTreeMap::new(),
         models: vec![],
         supplies: vec![],
-        unknown_fields: unused::Unknown::default(),
+        unknown_fields: FirstWarnings::default(),
         reads_lights: false,
         room: MOST_FIELDS,
     };
@@ -147,7 +147,7 @@ pub fn fill(source: &Source, layout: &Arc<Layout>, path: Vec<Key>, given: Option
     filler.visit(layout, place)?;
     let Filler { pieces, given_elements, supplies, unknown_fields, reads_lights, .. } = filler;
     let filled = Arc::new(Filled { size: size_with(layout, source.open_length), pieces, given_elements });
-    Ok(Filling { filled, supplies, warnings: unknown_fields.into_warnings(), reads_lights })
+    Ok(Filling { filled, supplies, warnings: unknown_fields.finish(MORE_UNKNOWN), reads_lights })
 }
 
 struct Filler<'a> {
@@ -159,7 +159,7 @@ struct Filler<'a> {
     /// The model matrices in the array's element at hand.
     models: Vec<ModelField>,
     supplies: Vec<Supply>,
-    unknown_fields: unused::Unknown,
+    unknown_fields: FirstWarnings,
     reads_lights: bool,
     /// How many more fields may be visited.
     room: usize,
@@ -215,6 +215,7 @@ impl Filler<'_> {
             });
         }
         let nodes: HashMap<_, _> = entries.iter().map(|entry| (entry.key.as_str(), &entry.node)).collect();
+        let is_variable = place.member.is_none() && place.index.is_none();
         for (member, field) in (0..).zip(layout.fields()) {
             let next = Place {
                 name: &field.name,
@@ -222,7 +223,7 @@ impl Filler<'_> {
                 holders: [place.name, &layout.name],
                 offset: place.offset + field.offset,
                 path: [&place.path[..], &[Key::Name(field.name.clone())]].concat(),
-                member: place.member.or(Some(member).filter(|_| place.index.is_none())),
+                member: if is_variable { Some(member) } else { place.member },
                 given: place.given.and_then(|given| given.part(nodes.get(field.name.as_str()).copied())),
                 ..*place
             };
@@ -286,38 +287,49 @@ impl Filler<'_> {
     }
 
     fn leaf(&mut self, layout: &Arc<Layout>, place: &Place) -> Result<()> {
-        let Some((scalar, _)) = layout.lanes() else { return Ok(()) };
-        let is_read = self.is_read(place);
-        let is_listed = place.index.is_none_or(|index| index < ELEMENTS_TOLD_APART);
-        // Only a control and a well-known name depend on it, and a long list from the config has neither.
-        let range = if is_listed || place.given.is_none() { self.range(place)? } else { None };
+        if layout.lanes().is_none() {
+            return Ok(());
+        }
         let (lanes, origin) = match place.given {
             Some(Given { node, is_from_comment: true }) => (lanes_of(node, layout)?, Origin::Comment),
-            Some(Given { node, .. }) => (lanes_of(node, layout)?, Origin::Config),
-            None if range.is_none() && self.is_padding(place) => return Ok(()),
-            None => self.guess(layout, place, range.is_some()),
+            Some(Given { node, is_from_comment: false }) => (lanes_of(node, layout)?, Origin::Config),
+            None => {
+                let has_range = self.range(place)?.is_some();
+                if !has_range && self.is_padding(place) {
+                    return Ok(());
+                }
+                self.guess(layout, place, has_range)
+            }
         };
         if lanes.iter().any(|lane| lane.to_bits() != 0) {
-            self.pieces.push(Piece { offset: place.offset, content: Content::Bytes(encode(layout, &lanes)), is_read });
+            let content = Content::Bytes(encode(layout, &lanes));
+            self.pieces.push(Piece { offset: place.offset, content, is_read: self.is_read(place) });
         }
+        if is_listed(place, &origin) {
+            self.note_supply(layout, place, lanes, origin)?;
+        }
+        Ok(())
+    }
 
-        let is_one_of_many_defaults = origin == Origin::Default
-            && place.index.is_some_and(|index| index > 0)
-            && place.elements > ELEMENTS_TOLD_APART;
-        let is_owned = !matches!(origin, Origin::Known(_));
-        if !is_listed || is_one_of_many_defaults || !(is_read || is_owned) {
+    /// Tells the panel where a field's value comes from, with a control if it is the user's to change.
+    fn note_supply(&mut self, layout: &Layout, place: &Place, lanes: Vec<f64>, mut origin: Origin) -> Result<()> {
+        let Some((scalar, _)) = layout.lanes() else { return Ok(()) };
+        let name = Key::join(&place.path[self.depth..]);
+        if let Origin::Known(_) = origin {
+            if self.is_read(place) {
+                self.supplies.push(Supply { name, origin, control: None });
+            }
             return Ok(());
+        }
+        if origin == Origin::Default && !self.is_read(place) {
+            origin = Origin::Known("nothing, as it is not read".into());
         }
         let is_color = matches!(lanes.len(), 3 | 4)
             && scalar.kind == Kind::Float
             && (inputs::is_color(place.name) || self.annotation(place, "color").is_some());
-        let control = is_owned.then(|| Control { path: place.path.clone(), kind: scalar.kind, lanes, range, is_color });
-        let origin = if is_read || origin != Origin::Default {
-            origin
-        } else {
-            Origin::Known("nothing, as it is not read".into())
-        };
-        self.supplies.push(Supply { name: Key::join(&place.path[self.depth..]), origin, control });
+        let control =
+            Control { path: place.path.clone(), kind: scalar.kind, lanes, range: self.range(place)?, is_color };
+        self.supplies.push(Supply { name, origin, control: Some(control) });
         Ok(())
     }
 
@@ -336,10 +348,10 @@ impl Filler<'_> {
     fn guess(&mut self, layout: &Arc<Layout>, place: &Place, has_range: bool) -> (Vec<f64>, Origin) {
         let is_read = self.is_read(place);
         // An array's elements are things in the scene, and those have no `time` or `width` of the picture's.
-        let is_thing = place.index.is_some() && !matches!(layout.shape, Shape::Matrix { .. });
+        let is_of_element = place.index.is_some() && !matches!(layout.shape, Shape::Matrix { .. });
         match inputs::meaning(&place.holders, place.name, layout) {
             // A `width` with a range is the user's own.
-            Some(Meaning::Live(input)) if !has_range && !is_thing => {
+            Some(Meaning::Live(input)) if !has_range && !is_of_element => {
                 let content = Content::Live { input, slot: Lanes(layout.clone()) };
                 self.pieces.push(Piece { offset: place.offset, content, is_read });
                 (vec![], Origin::Known(describe(&input)))
@@ -357,6 +369,15 @@ impl Filler<'_> {
                 (widen(layout, self.source.surroundings.value(meaning, place.index)), Origin::Known(describe(&meaning)))
             }
         }
+    }
+}
+
+/// The panel has the first elements of an array. Of a long one that nothing fills, the very first stands for all.
+fn is_listed(place: &Place, origin: &Origin) -> bool {
+    match place.index {
+        None | Some(0) => true,
+        Some(index) if index >= ELEMENTS_TOLD_APART => false,
+        Some(_) => *origin != Origin::Default || place.elements <= ELEMENTS_TOLD_APART,
     }
 }
 

@@ -110,7 +110,9 @@ impl Builder<'_, '_> {
                 }
                 Resource::Sampler { comparison } => {
                     let mut described = vec![];
-                    for (own_slot, read, read_by_any) in sampler_users(slot, &stages, &textures) {
+                    let copies = textures_by_copy(slot, &stages, &textures);
+                    let read_by_any: Vec<_> = copies.values().flatten().copied().collect();
+                    for (own_slot, read) in copies {
                         let sampler = self.sampler(global, *comparison, &read, &read_by_any);
                         layout.push(entry(own_slot, stages_of_slot, BindingType::Sampler(sampler.ty)));
                         bindings.insert(Some(own_slot), sampler.binding);
@@ -169,12 +171,12 @@ impl Builder<'_, '_> {
     }
 }
 
-/// The sampler at `slot` and each of its copies: its own slot, the textures that it reads, and those that any of them do.
-fn sampler_users<'a>(
+/// Which textures the sampler at `slot` reads, and which each of its copies does, by the slot of each.
+fn textures_by_copy<'a>(
     slot: Option<Slot>,
     stages: &[(Chosen, Arc<Stage>)],
     textures: &'a BTreeMap<Option<Slot>, Bound>,
-) -> Vec<(Slot, Vec<&'a Bound>, Vec<&'a Bound>)> {
+) -> BTreeMap<Slot, Vec<&'a Bound>> {
     let mut read_by = BTreeMap::<Slot, Vec<&Bound>>::new();
     for (_, stage) in stages {
         let is_ours = |sampler: &Slot| Some(*stage.sampler_copies.get(sampler).unwrap_or(sampler)) == slot;
@@ -183,8 +185,7 @@ fn sampler_users<'a>(
             read_by.entry(*sampler).or_default().extend(pairs.filter_map(|(texture, _)| textures.get(&Some(*texture))));
         }
     }
-    let read_by_any: Vec<_> = read_by.values().flatten().copied().collect();
-    read_by.into_iter().map(|(own_slot, read)| (own_slot, read, read_by_any.clone())).collect()
+    read_by
 }
 
 /// Whether `first` also serves as `second`, which another stage has in the same slot. If not, `second` serves both.

@@ -1,14 +1,16 @@
 //! The pixels of a texture that shows a file, a colour or a pattern.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use image::DynamicImage;
 use wgpu_types::TextureViewDimension as Dimension;
 
 use super::build::Builder;
 use super::named_here;
 use crate::assets::{Layers, Map, Pixels, Treatment, load_picture, patterns};
-use crate::config::Picture;
 use crate::config::color::encoded;
+use crate::config::{Picture, Placed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{Files, shown};
 
@@ -62,48 +64,41 @@ fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files
         Picture::Color(color) | Picture::Hex(color) => Layers::plain(*color, srgb),
         Picture::Checker | Picture::Pass(_) => patterns::checker(),
         Picture::Files(paths) => {
-            let refuse = |message: String, help: &str| Err(Diagnostic::error("asset", message).help(help));
-            match (dimension, paths.len()) {
-                (Dimension::D2, 2..) => {
-                    return refuse(
-                        format!("a `texture_2d` takes one image, and here are {}", paths.len()),
-                        "declare a `texture_2d_array`",
-                    );
-                }
-                (Dimension::Cube, 2..=5 | 7..) => {
-                    return refuse(
-                        format!("a cube has six faces, and here are {}", paths.len()),
-                        "list +X, -X, +Y, -Y, +Z and -Z, or one panorama",
-                    );
-                }
-                (Dimension::CubeArray, count @ 2..) if !count.is_multiple_of(6) => {
-                    return refuse(
-                        format!("each cube has six faces, and here are {count}"),
-                        "list +X, -X, +Y, -Y, +Z and -Z for each cube",
-                    );
-                }
-                _ => {}
-            }
+            check_layer_count(dimension, paths.len())?;
             let images = paths.iter().map(|path| load_picture(&path.value, files)).collect::<Result<Vec<_>>>()?;
-            let size = |index: usize| (images[index].width(), images[index].height());
-            let wanted = if is_cube && images.len() > 1 { (size(0).0, size(0).0) } else { size(0) };
-            if let Some(odd) = (0..images.len()).find(|index| size(*index) != wanted) {
-                let message = format!(
-                    "`{}` is {} by {} pixels, not {} by {}",
-                    shown(&paths[odd].value),
-                    size(odd).0,
-                    size(odd).1,
-                    wanted.0,
-                    wanted.1
-                );
-                return refuse(message, "the layers of a texture have one size, and a cube's are square")
-                    .map_err(|error| error.in_file(&paths[odd].value));
-            }
             if images.len() > 1 {
+                check_sizes(&images, paths, is_cube)?;
                 return Ok(Layers::new(images, srgb));
             }
             Layers::new(images, srgb)
         }
     };
     Ok(if is_cube { flat.wrap_around_cube() } else { flat })
+}
+
+fn check_layer_count(dimension: Dimension, count: usize) -> Result<()> {
+    let (rule, help) = match dimension {
+        _ if count == 1 => return Ok(()),
+        Dimension::D2 => ("a `texture_2d` takes one image", "declare a `texture_2d_array`"),
+        Dimension::Cube if count != 6 => ("a cube has six faces", "list +X, -X, +Y, -Y, +Z and -Z, or one panorama"),
+        Dimension::CubeArray if !count.is_multiple_of(6) => {
+            ("each cube has six faces", "list +X, -X, +Y, -Y, +Z and -Z for each cube")
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error("asset", format!("{rule}, and here are {count}")).help(help))
+}
+
+fn check_sizes(images: &[DynamicImage], paths: &[Placed<PathBuf>], is_cube: bool) -> Result<()> {
+    let width = images[0].width();
+    let height = if is_cube { width } else { images[0].height() };
+    for (image, Placed { value: path, .. }) in images.iter().zip(paths) {
+        if image.width() != width || image.height() != height {
+            let found = format!("{} by {}", image.width(), image.height());
+            let message = format!("`{}` is {found} pixels, not {width} by {height}", shown(path));
+            let help = "the layers of a texture have one size, and a cube's are square";
+            return Err(Diagnostic::error("asset", message).in_file(path).help(help));
+        }
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! How each sampler filters and wraps: as the config says, or else as the texture that it reads would like.
+//! How each sampler filters and wraps: as the config says, or else as suits the texture that it reads.
 
 use wgpu_types::{AddressMode, FilterMode, SamplerBindingType};
 
@@ -38,7 +38,8 @@ impl Builder<'_, '_> {
         self.warn_of_overruled(global, textures, config);
 
         let sampler = |material: usize| {
-            let mut sampling = textures.iter().find_map(|texture| texture.liking(material)).unwrap_or_default();
+            let mut sampling =
+                textures.iter().find_map(|texture| texture.default_sampling(material)).unwrap_or_default();
             sampling = config.filter.map_or(sampling, |filter| sampling.with_filter(filter));
             sampling = config.wrap.map_or(sampling, |wrap| sampling.with_wrap(wrap));
             Sampler { sampling, comparison }

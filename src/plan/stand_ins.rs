@@ -86,6 +86,7 @@ pub fn vertex_stage(fragment: &Entry) -> Result<String> {
     Ok(format!("struct Out {{ @builtin(position) clip: vec4f, {members} }}\n{body}\nreturn Out(clip{results}); }}"))
 }
 
+/// Zero unless it is made of `f32`, which is all that wgslive's own stage writes.
 fn lanes(input: &Varying) -> usize {
     input
         .layout
@@ -100,7 +101,8 @@ fn wanted(fragment: &Entry) -> Result<Vec<Attribute>> {
 }
 
 fn attribute(input: &Varying, named: Option<Attribute>, fragment: &Entry) -> Result<Attribute> {
-    let by_place = (input.location == 0 && lanes(input) == 2).then_some(Attribute::Uv);
+    let is_in_picture = input.location == 0 || Words::of(&input.name).has(&["clip"]);
+    let by_place = (is_in_picture && lanes(input) == 2).then_some(Attribute::Uv);
     named.or(by_place).filter(|_| lanes(input) >= 2).ok_or_else(|| {
         Diagnostic::error(
             "stage-interface",

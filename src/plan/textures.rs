@@ -20,8 +20,16 @@ pub struct Bound {
     /// How the config says to read it, and with which keys.
     pub config: SamplerConfig,
     pub keys: Keys,
-    /// How it would like to be read otherwise: one way, or one for each material. None does not mind.
-    likings: Vec<Option<Sampling>>,
+    /// How it is read where the config does not say.
+    default_sampling: DefaultSampling,
+}
+
+enum DefaultSampling {
+    /// It is one flat value, which any sampler reads alike.
+    Any,
+    One(Sampling),
+    /// None for a material whose map is one flat value.
+    ByMaterial(Vec<Option<Sampling>>),
 }
 
 impl Bound {
@@ -33,12 +41,16 @@ impl Bound {
             origin,
             config: config.sampler,
             keys: config.keys.clone(),
-            likings: vec![None],
+            default_sampling: DefaultSampling::Any,
         }
     }
 
-    pub fn liking(&self, material: usize) -> Option<Sampling> {
-        *self.likings.get(material).unwrap_or(&self.likings[0])
+    pub fn default_sampling(&self, material: usize) -> Option<Sampling> {
+        match &self.default_sampling {
+            DefaultSampling::Any => None,
+            DefaultSampling::One(sampling) => Some(*sampling),
+            DefaultSampling::ByMaterial(all) => all[material],
+        }
     }
 }
 
@@ -163,10 +175,10 @@ impl Builder<'_, '_> {
         self.targets[index].has_history |= last_frame;
         self.targets[index].has_mipmaps |= mipmaps;
         self.sampled_targets.push(index);
-        let likings = vec![Some(Sampling::default().with_wrap(AddressMode::ClampToEdge))];
+        let default_sampling = DefaultSampling::One(Sampling::default().with_wrap(AddressMode::ClampToEdge));
         Ok(Bound {
             filterable,
-            likings,
+            default_sampling,
             ..Bound::new(global, config, Binding::Target { index, last_frame, mipmaps }, origin)
         })
     }
@@ -204,27 +216,31 @@ impl Builder<'_, '_> {
             baked.warnings.iter().for_each(|warning| self.warn(warning.clone()));
             self.uv_needs.maps.insert(map);
             let binding = Binding::ByMaterial(baked.by_material.iter().cloned().map(Binding::Pixels).collect());
+            let samplings = self.geometry.mesh.materials.iter().map(|material| material.sampling(map));
             return Ok(Bound {
                 filterable: baked.by_material.iter().all(|pixels| is_filterable(pixels)),
-                likings: self.geometry.mesh.materials.iter().map(|material| material.sampling(map)).collect(),
+                default_sampling: DefaultSampling::ByMaterial(samplings.collect()),
                 ..Bound::new(global, config, binding, Origin::Known("the mesh's material".into()))
             });
         }
         let pixels = self.pixels(&picture, dimension, treatment)?;
-        let liking = match picture {
-            Picture::Checker => Some(Sampling::default().with_filter(FilterMode::Nearest)),
-            Picture::Color(_) | Picture::Hex(_) | Picture::FlatNormal => None,
-            _ => Some(Sampling::default()),
+        let default_sampling = match picture {
+            Picture::Checker => DefaultSampling::One(Sampling::default().with_filter(FilterMode::Nearest)),
+            Picture::Color(_) | Picture::Hex(_) | Picture::FlatNormal => DefaultSampling::Any,
+            _ => DefaultSampling::One(Sampling::default()),
         };
         let filterable = is_filterable(&pixels);
-        Ok(Bound { filterable, likings: vec![liking], ..Bound::new(global, config, Binding::Pixels(pixels), origin) })
+        Ok(Bound { filterable, default_sampling, ..Bound::new(global, config, Binding::Pixels(pixels), origin) })
     }
 
     /// The image that was dropped on the window, if this is the first texture that holds colours.
     fn dropped_picture(&mut self, global: &Global, is_cube: bool) -> Option<Picture> {
         let value = self.request.picture.clone()?;
-        if (!is_cube && holds_data(&global.name)) || *self.dropped_on.get_or_insert(global.name.clone()) != global.name
-        {
+        if !is_cube && holds_data(&global.name) {
+            return None;
+        }
+        let first_in_line = self.dropped_on.get_or_insert(global.name.clone());
+        if *first_in_line != global.name {
             return None;
         }
         Some(Picture::Files(vec![Placed { value, span: global.span.clone()? }]))

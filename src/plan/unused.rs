@@ -7,41 +7,19 @@ use super::build::Builder;
 use super::choose::Outline;
 use super::{Pass, Shapes, Work, attributes};
 use crate::config::{Keys, PassConfig, TextureConfig};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, FirstWarnings};
 use crate::shader::{Resource, Shader, StageKind};
 use crate::source::Span;
 
-/// More than these are only counted, since a generated config may have thousands.
-const MOST_NAMED: usize = 20;
+/// How the note on the last warning for unknown names ends.
+pub const MORE_UNKNOWN: &str = "names after this one are unknown too";
 
-/// Warnings for unknown names.
-#[derive(Default)]
-pub struct Unknown {
-    named: Vec<Diagnostic>,
-    further: usize,
-}
-
-impl Unknown {
-    pub fn add(&mut self, warning: impl FnOnce() -> Diagnostic) {
-        if self.named.len() < MOST_NAMED {
-            self.named.push(warning());
-        } else {
-            self.further += 1;
-        }
-    }
-
-    fn check(&mut self, name: &str, span: &Span, known: &BTreeSet<&str>, describe: impl FnOnce() -> String) {
-        if !known.contains(name) {
-            let warning = || Diagnostic::warning("config-unused", describe()).at(span.clone(), "");
-            self.add(|| warning().suggest(name, known.iter().copied()));
-        }
-    }
-
-    pub fn into_warnings(mut self) -> Vec<Diagnostic> {
-        if let Some(last) = self.named.pop_if(|_| self.further > 0) {
-            self.named.push(last.note(format!("{} more names after this one are unknown too", self.further)));
-        }
-        self.named
+fn check_name(name: &str, span: &Span, known: &BTreeSet<&str>, lacking: &str, warnings: &mut FirstWarnings) {
+    if !known.contains(name) {
+        warnings.add(|| {
+            let warning = Diagnostic::warning("config-unused", format!("{lacking} named `{name}`"));
+            warning.at(span.clone(), "").suggest(name, known.iter().copied())
+        });
     }
 }
 
@@ -84,9 +62,9 @@ impl Builder<'_, '_> {
         let textures = names(shaders, is_texture);
         let samplers = names(shaders, |resource| matches!(resource, Resource::Sampler { .. }));
         let overrides = shaders.iter().flat_map(|shader| &shader.overrides).map(|one| one.name.as_str()).collect();
-        let mut unknown = Unknown::default();
+        let mut unknown = FirstWarnings::default();
         let mut check = |name: &str, span: &Span, known: &BTreeSet<&str>, kind: &str| {
-            unknown.check(name, span, known, || format!("no shader has {kind} named `{name}`"));
+            check_name(name, span, known, &format!("no shader has {kind}"), &mut unknown);
         };
         config.uniforms.iter().for_each(|entry| check(&entry.key, &entry.key_span, &buffers, "a buffer"));
         config.overrides.iter().for_each(|entry| check(&entry.key, &entry.key_span, &overrides, "an `override`"));
@@ -98,12 +76,12 @@ impl Builder<'_, '_> {
             let own: Vec<_> = outline.stages.iter().map(|chosen| &chosen.shader).collect();
             let (buffers, textures) = (names(&own, is_buffer), names(&own, is_texture));
             let mut check = |name: &str, span: &Span, known: &BTreeSet<&str>, kind: &str| {
-                unknown.check(name, span, known, || format!("no shader of this pass has {kind} named `{name}`"));
+                check_name(name, span, known, &format!("no shader of this pass has {kind}"), &mut unknown);
             };
             pass.uniforms.iter().for_each(|entry| check(&entry.key, &entry.key_span, &buffers, "a buffer"));
             pass.textures.iter().for_each(|named| check(&named.name.value, &named.name.span, &textures, "a texture"));
         }
-        self.warnings.extend(unknown.into_warnings());
+        self.warnings.extend(unknown.finish(MORE_UNKNOWN));
     }
 
     /// The keys that are for another kind of texture or buffer than any variable of that name.

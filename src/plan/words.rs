@@ -1,9 +1,9 @@
 //! A name as whole words, which is all that a guess may go by: `highlight` has no `light` in it.
 
 /// Two of these in a row count as two words even with nothing between them, as in `basecolor` or `pointlight`.
-const OFTEN_JOINED: &str = "albedo ambient background base bg bump cam camera clear color colour data depth diffuse dir \
-    directional displacement emissive fg fog height instance light lights lut main mask metal metallic model noise \
-    normal object occlusion point rough roughness shadow sky specular spot sun tex texture map";
+const OFTEN_JOINED: &str = "albedo ambient background base bg bump cam camera clear color colour data depth diffuse \
+    dir directional displacement emissive fg fog height instance light lights lut main mask metal metallic model \
+    noise normal object occlusion point rough roughness shadow sky specular spot sun tex texture map";
 
 /// These look like two such words, and mean something else.
 const ONE_WORD: &[&str] = &["lightmap"];

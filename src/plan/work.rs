@@ -103,35 +103,36 @@ impl Builder<'_, '_> {
 
     fn instances(&self, pass: usize, wired: &Wired) -> u32 {
         let (vertex, stage) = &wired.stages[0];
-        let given = self.outlines[pass].config.instances;
         let cells = self.geometry.grid.instances();
+        let asked_for = self.outlines[pass].config.instances;
         if attributes::has_instance_inputs(&vertex.entry.inputs) {
-            return given.unwrap_or(cells).min(cells);
+            return asked_for.unwrap_or(cells).min(cells);
+        }
+        if let Some(count) = asked_for {
+            return count;
         }
         let arrays = &stage.usage.by_instance;
-        let longest = arrays.iter().map(|array| reach(array, wired)).max();
-        if vertex.entry.inputs.is_empty() {
-            return given.or(longest).unwrap_or(1);
-        }
-        // Copies of a mesh that nothing places would all be drawn on one spot.
         let in_buffers = arrays.iter().filter(|array| array.slot.is_some());
-        let filled =
-            in_buffers.map(|array| reach(array, wired).min(self.filled_elements(array, wired).max(cells))).max();
-        given.or(filled).or(longest).unwrap_or(1)
+        let draws_mesh = !vertex.entry.inputs.is_empty();
+        if draws_mesh && let Some(count) = in_buffers.map(|array| self.placed_instances(array, wired)).max() {
+            return count;
+        }
+        arrays.iter().map(|array| reach(array, wired)).max().unwrap_or(1)
     }
 
-    /// For how many instances the config or a shader fills an array in a buffer.
-    fn filled_elements(&self, array: &Indexed, wired: &Wired) -> u32 {
-        let Some(Binding::Bytes(filled)) = wired.bindings.get(&array.slot) else { return u32::MAX };
-        let globals = &wired.stages[0].0.shader.globals;
-        let mut settings = globals.iter().filter(|global| global.slot == array.slot);
-        if settings
-            .any(|global| settings_of(&self.config.buffers, &global.name).is_some_and(|one| one.length.is_some()))
-        {
-            return u32::MAX;
+    /// How many copies of the mesh an array in a buffer places. Any more would all be drawn on one spot.
+    fn placed_instances(&self, array: &Indexed, wired: &Wired) -> u32 {
+        let whole_array = reach(array, wired);
+        // A shader that writes the buffer may fill all of it.
+        let Some(Binding::Bytes(filled)) = wired.bindings.get(&array.slot) else { return whole_array };
+        let mut variables = wired.stages[0].0.shader.globals.iter().filter(|global| global.slot == array.slot);
+        let has_length = |name: &str| settings_of(&self.config.buffers, name).is_some_and(|one| one.length.is_some());
+        if variables.any(|variable| has_length(&variable.name)) {
+            return whole_array;
         }
-        let given = filled.given_elements.get(&array.member).or(filled.given_elements.get(&None));
-        (given.copied().unwrap_or(0) as u32).saturating_mul(array.sharing)
+        let listed = filled.given_elements.get(&array.member).or(filled.given_elements.get(&None));
+        let listed = (listed.copied().unwrap_or(0) as u32).saturating_mul(array.sharing);
+        listed.max(self.geometry.grid.instances()).min(whole_array)
     }
 
     /// Says where the inputs of the first stage that the user wrote come from.
@@ -151,7 +152,7 @@ impl Builder<'_, '_> {
                             self.supply_by_guess(name, "the mesh's only uv");
                         }
                         Feed::Named(attribute) => self.supply(name, attribute.describe()),
-                        Feed::Located(attribute) => self.supply_by_guess(name, &attribute.describe()),
+                        Feed::Guessed(attribute) => self.supply_by_guess(name, &attribute.describe()),
                     }
                 }
             }
@@ -195,11 +196,5 @@ mod tests {
     fn a_square_grows_to_take_in_the_last_element() {
         assert_eq!(workgroups_to_cover(1024, [8, 8, 1]), [4, 4, 1]);
         assert_eq!(workgroups_to_cover(1025, [8, 8, 1]), [5, 5, 1]);
-    }
-
-    #[test]
-    fn only_a_whole_word_says_that_a_stage_sets_up() {
-        assert!(Words::of("cs_initialize").has(SETS_UP));
-        assert!(!Words::of("roll_initiative").has(SETS_UP));
     }
 }

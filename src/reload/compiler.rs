@@ -109,13 +109,13 @@ impl Compiler {
         Some(pipeline.clone())
     }
 
-    /// A pipeline for each pass: the exact one, or else its draft or its twin. It starts to compile those that have none.
-    /// Feedback and storage can go on beside a preview only if some exact scene `has_run` already.
-    pub fn ask(&mut self, plan: &Arc<Plan>, has_run: bool) -> Readiness {
+    /// A pipeline for each pass: the exact one, or else its draft or its twin. It starts to compile those that have
+    /// none. A preview that writes feedback or storage is allowed only if a scene is running, to carry those on.
+    pub fn ask(&mut self, plan: &Arc<Plan>, is_running: bool) -> Readiness {
         self.turn += 1;
         let mut pipelines = vec![];
         for (index, pass) in plan.passes.iter().enumerate() {
-            let allows_preview = has_run || !plan.leaves_traces(index);
+            let allows_preview = is_running || !plan.leaves_traces(index);
             let previews = [pass.exact.draft_key(), pass.shape()].map(|key| self.cached(key).and_then(Result::ok));
             let preview = previews.into_iter().flatten().next().filter(|_| allows_preview);
             match (self.cached(pass.exact.key), preview) {
@@ -130,14 +130,15 @@ impl Compiler {
     /// Unless it is going on already, or must wait for a lane.
     fn start_for_save(&mut self, plan: &Arc<Plan>, pass: usize, allows_draft: bool) {
         let key = plan.passes[pass].exact.key;
-        // The background lane has the lowest priority, so a save does not wait for its compile of the same program.
-        let is_going_on = self.running.get(&key).is_some_and(|compile| compile.lane != Lane::Background);
-        if is_going_on || self.count(Lane::Save) >= lanes() {
+        let lane = self.running.get(&key).map(|compile| compile.lane);
+        if matches!(lane, Some(Lane::Save | Lane::Abandoned)) || self.count(Lane::Save) >= lanes() {
             return;
         }
-        if self.running.insert(key, Compile { since: Instant::now(), lane: Lane::Save }).is_some() {
+        if lane == Some(Lane::Background) {
+            // That lane has the lowest priority, so the save takes the program over, and the lane starts anew.
             self.background = None;
         }
+        self.running.insert(key, Compile { since: Instant::now(), lane: Lane::Save });
         let (gpu, plan, deliver) = (self.gpu.clone(), plan.clone(), self.deliver.clone());
         spawn("compile", move || deliver(Compiled { key, pipeline: soonest(&gpu, &plan, pass, allows_draft) }));
     }
@@ -191,9 +192,14 @@ fn soonest(gpu: &Gpu, plan: &Plan, pass: usize, allows_draft: bool) -> Result<Ar
         Pipeline::compile(gpu, program)
     };
     let exact = &plan.passes[pass].exact;
-    let make_draft = || contain("naga", "".as_ref(), || Ok(exact.draft(&gpu.capabilities))).ok().flatten();
-    let draft = if allows_draft { make_draft() } else { None };
-    draft.and_then(|draft| compile(&draft).ok()).map_or_else(|| compile(exact), Ok)
+    // A draft is only a short cut, so whatever goes wrong with it is no error.
+    if allows_draft
+        && let Ok(Some(draft)) = contain("naga", "".as_ref(), || Ok(exact.draft(&gpu.capabilities)))
+        && let Ok(pipeline) = compile(&draft)
+    {
+        return Ok(pipeline);
+    }
+    compile(exact)
 }
 
 fn warm(warmer: Option<&Warmer>, plan: &Plan, pass: usize, program: &Arc<Program>) {

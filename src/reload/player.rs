@@ -158,11 +158,12 @@ impl Player {
         while let Some(loaded) = self.current.clone() {
             let is_new = !self.proven.as_ref().is_some_and(|proven| Arc::ptr_eq(proven, &loaded));
             let plan = &loaded.scene.plan;
-            // A frame that is cut short would spoil feedback and storage, so a few pixels go first, on stores of their own.
-            let needs_trial = is_new
-                && self.proven.is_some()
-                && plan.has_stores()
-                && plan.passes.iter().any(|pass| pass.reports_loops());
+            // A few pixels go first, on stores of their own, where a frame with a runaway loop would cost much. It
+            // would spoil feedback and storage, and on DirectX 12 every pixel may use up its whole budget.
+            let spoils_state = self.proven.is_some() && plan.has_stores();
+            let may_hang = self.gpu.capabilities.backend == Some(wgpu::Backend::Dx12);
+            let needs_trial =
+                is_new && (spoils_state || may_hang) && plan.passes.iter().any(|pass| pass.reports_loops());
             let trial = if needs_trial {
                 Renderer::new(&self.gpu).draw(&loaded.scene, &Frame { size: [16, 16], ..frame.clone() }, true)
             } else {
@@ -187,9 +188,9 @@ impl Player {
         self.send(Message::Refused(loaded, error, events));
     }
 
-    /// Goes on with the device that `open` gives, with whatever else it makes. The shader that was running is set aside
-    /// until it changes. The caller must first drop all that it has from the lost device: DirectX 12 opens no new one on
-    /// the same adapter while anything holds the old.
+    /// Goes on with the device that `open` gives, with whatever else it makes. The shader that was running is set
+    /// aside until it changes. The caller must first drop all that it has from the lost device: DirectX 12 opens no
+    /// new one on the same adapter while anything holds the old.
     pub fn recover<T>(
         mut self,
         open: impl FnOnce(Option<Capabilities>) -> Result<(Gpu, T), String>,

@@ -81,8 +81,15 @@ impl Reads {
         }
         let code: Vec<_> =
             tokens(&outline.source.text).filter(|token| matches!(token.kind, Kind::Word | Kind::Mark)).collect();
-        let mut scanner =
-            Scanner { outline, set, reads, globals: HashMap::new(), members: HashMap::new(), scopes: vec![] };
+        let mut scanner = Scanner {
+            outline,
+            set,
+            reads,
+            globals: HashMap::new(),
+            members: HashMap::new(),
+            scopes: vec![],
+            for_scopes: vec![],
+        };
         scanner.scan(&code);
         scanner.reads
     }
@@ -195,6 +202,8 @@ struct Scanner<'a, 'b> {
     /// Each struct's members by name. With a preprocessor, a name may come twice.
     members: HashMap<Place, HashMap<&'a str, Vec<&'a Member>>>,
     scopes: Vec<HashMap<&'a str, Value<'a>>>,
+    /// The length that `scopes` had when each open `for` began.
+    for_scopes: Vec<usize>,
 }
 
 impl<'a> Scanner<'a, '_> {
@@ -212,7 +221,12 @@ impl<'a> Scanner<'a, '_> {
             match token.text {
                 "fn" => self.scopes = vec![HashMap::new()],
                 "{" => self.scopes.push(HashMap::new()),
-                "}" => drop(self.scopes.pop()),
+                // A `for` has a scope of its own round its body, for its counter.
+                "for" => {
+                    self.scopes.push(HashMap::new());
+                    self.for_scopes.push(self.scopes.len());
+                }
+                "}" => self.close_scope(),
                 // What comes before the first function declares, and reads nothing.
                 _ if self.scopes.is_empty() => {}
                 "." => {}
@@ -253,6 +267,13 @@ impl<'a> Scanner<'a, '_> {
                 }
             }
             at += 1;
+        }
+    }
+
+    fn close_scope(&mut self) {
+        self.scopes.pop();
+        if self.for_scopes.pop_if(|length| *length == self.scopes.len()).is_some() {
+            self.scopes.pop();
         }
     }
 

@@ -8,6 +8,7 @@ use naga::compact::{KeepUnused, compact};
 use naga::{Module, back::pipeline_constants::process_overrides};
 use wgpu_types::{Backend, DownlevelFlags, Features};
 
+use super::own_slots::{self, numbers_slot, report_slot, tables_slot};
 use super::{Capabilities, Entry, Shader, Slot, StageKind, Usage, ir};
 use crate::diagnostic::{Diagnostic, Result, contain};
 use crate::source::Span;
@@ -20,21 +21,6 @@ const SOFTWARE_PLAIN_LOOP_LIMIT: u32 = SOFTWARE_LOOP_LIMIT / 2;
 /// A shader keeps this many stages, which is plenty for the passes of one config.
 const STAGES_KEPT: usize = 256;
 
-/// Where a twin reads its numbers. Every device has 1,000 bindings in a group, and people count from 0.
-pub fn numbers_slot(kind: StageKind) -> Slot {
-    (0, 996 + u32::from(kind == StageKind::Fragment))
-}
-
-/// Where a stage reads the tables that were moved out of its code.
-fn tables_slot(kind: StageKind) -> Slot {
-    (0, 993 + u32::from(kind == StageKind::Fragment))
-}
-
-/// Where a stage reports a loop that ran out of its budget.
-pub fn report_slot(kind: StageKind) -> Slot {
-    (0, 998 + u32::from(kind == StageKind::Fragment))
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StageOptions {
     /// By the override's index, with the bits of an `f64`.
@@ -42,6 +28,8 @@ pub struct StageOptions {
     pub loop_budget: u32,
     /// Whether a `// @show` comment takes effect.
     pub show: bool,
+    /// It is a vertex stage whose pass has a fragment stage from another file.
+    pub is_apart_from_fragment: bool,
 }
 
 /// IR, and a key that is the same exactly when the IR is. Comments, spacing and unused code do not move it.
@@ -138,6 +126,11 @@ impl Shader {
         stages.entry((entry.index, options)).or_insert_with_key(build).clone()
     }
 
+    fn leaves_optional_bindings_free(&self) -> bool {
+        let mut slots = self.globals.iter().filter_map(|global| global.slot);
+        !slots.any(|(group, binding)| group == 0 && own_slots::OPTIONAL.contains(&binding))
+    }
+
     fn build_stage(&self, entry: &Entry, options: &StageOptions, capabilities: &Capabilities) -> Result<Arc<Stage>> {
         let mut module = self.module.clone();
         let shown = if options.show && entry.kind == StageKind::Fragment {
@@ -181,16 +174,20 @@ impl Shader {
                 .help("a driver copies a function into each call: use a loop in place of repeated calls")
         })?;
         ir::spell_out_zero_vectors(&mut module);
-        let copies = ir::plan_copies(&self.module, capabilities.limits.max_samplers_per_shader_stage);
-        ir::use_copies(&mut module, &copies);
-        let sampler_copies = copies.into_iter().map(|(pair, copy)| (copy, pair.sampler)).collect();
+        let mut sampler_copies = BTreeMap::new();
+        if self.leaves_optional_bindings_free() {
+            let bindings = own_slots::sampler_bindings(options.is_apart_from_fragment);
+            let copies = ir::plan_copies(&self.module, bindings, capabilities.limits.max_samplers_per_shader_stage);
+            ir::use_copies(&mut module, &copies);
+            sampler_copies.extend(copies.into_iter().map(|(pair, copy)| (copy, pair.sampler)));
+        }
         let info = capabilities
             .validator()
             .validate(&module)
             .map_err(|error| super::errors::from_validation(&error, &module, &self.linked))?;
         let usage = ir::usage(&module, &info);
         let mut tables = None;
-        if capabilities.software {
+        if capabilities.software && self.leaves_optional_bindings_free() {
             let slot = tables_slot(entry.kind);
             tables = ir::move_tables(&mut module, slot).map(|bytes| (slot, bytes));
         }

@@ -26,6 +26,13 @@ fn middle(project: &Project) -> [u8; 4] {
 }
 
 #[test]
+fn a_see_through_mesh_that_reads_its_last_frame_has_the_shaders_colour() {
+    let reading = SMOKE.replace("0.2);", "0.2) + 0.0 * textureLoad(feedback, vec2(0), 0);");
+    let shader = format!("@group(0) @binding(0) var feedback: texture_2d<f32>;\n{TILTED_CUBE}\n{reading}");
+    assert_close(middle(&Project::with(&shader, "()")), smoke(), 1);
+}
+
+#[test]
 fn a_see_through_mesh_has_the_shaders_colour_up_to_its_edges() {
     let picture = smoky_cube("()").render("--transparent").0;
     assert_eq!(picture.get_pixel(16, 16).0, smoke());

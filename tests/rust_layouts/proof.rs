@@ -20,6 +20,28 @@ fn a_field_that_is_read_is_not_padding_whatever_its_name() {
 }
 
 #[test]
+fn a_loops_counter_hides_a_variable_only_inside_the_loop() {
+    let wgsl = "struct S { size: f32, gain: f32 } fn f() { for (var data = 0; data < 2; data++) {} _ = data.gain; }";
+    assert!(
+        short(&in_buffer(wgsl, "S"), "#[repr(C)] struct S { size: f32, _pad: f32 }").contains("reads Rust's padding")
+    );
+}
+
+#[test]
+fn an_import_that_is_excluded_is_not_judged() {
+    let project = Project::new(&[
+        ("shaders/a.wgsl", &in_buffer("import package::lib::gain; struct S { x: f32 } fn f() { _ = gain(); }", "S")),
+        (
+            "shaders/lib.wgsl",
+            "struct L { g: f32 } @group(1) @binding(0) var<uniform> l: L; fn gain() -> f32 { return l.g; }",
+        ),
+        ("lib.rs", "#[repr(C)] struct S { x: f32 } #[repr(C)] struct L { g: u32 }"),
+    ]);
+    project.run("check shaders/a.wgsl --rust .").expect(1, "1 differ");
+    project.run("check shaders/a.wgsl --rust . --exclude lib.wgsl").expect(0, "0 differ");
+}
+
+#[test]
 fn a_struct_that_is_stored_whole_is_read() {
     let wgsl = "struct S { pad_left: f32, pad_top: f32, _pad: f32, size: f32 }
         @group(0) @binding(1) var<storage, read_write> kept: S; fn f() { kept = data; }";

@@ -56,11 +56,7 @@ fn add_metallic_roughness(json: &Value, textures: &mut Textures, material: &mut 
         let [red, green, blue] = numbers(&specular["specularColorFactor"]).unwrap_or([1.0; 3]);
         let strength = textures.read(&specular["specularTexture"]);
         let mut texture = textures.read(&specular["specularColorTexture"]);
-        if texture.images().next().is_none() {
-            texture.mapping = strength.mapping;
-            texture.sampling = strength.sampling;
-        }
-        texture.channels[ALPHA] = strength.channels[ALPHA];
+        texture.take_channel(ALPHA, &strength, ALPHA);
         let factor = [red, green, blue, number(&specular["specularFactor"]).unwrap_or(1.0)];
         material.maps.insert(Map::Specular, texture.times(factor));
     }

@@ -38,6 +38,9 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
                 }),
             };
             let surface = primitives::read(&primitive, &placed, &buffers)?;
+            if surface.indices.len() < surface.topology.corners() {
+                continue;
+            }
             for world_from_surface in &placed.copies {
                 let mut copy = surface.clone();
                 copy.transform(|_| *world_from_surface);
@@ -107,18 +110,20 @@ fn load_buffers<'a>(
 }
 
 fn find_image(image: &gltf::json::Image, document: &gltf::Document, buffers: &Buffers) -> Image {
-    let view = image.buffer_view.and_then(|index| document.views().nth(index.value()));
-    let found = match (view, &image.uri) {
-        (Some(view), _) => buffers.view(&view).map(|bytes| Image::Embedded(bytes.into())).ok_or("it is cut off".into()),
-        (None, Some(uri)) => locate(uri, buffers.path).map(|location| match location {
-            Location::Inline(bytes) => Image::Embedded(bytes.into()),
-            Location::File(path) => Image::File(path),
-        }),
-        (None, None) => Err("it has no data".into()),
-    };
-    found.unwrap_or_else(|cause| {
-        Image::Unreadable(format!("cannot read an image of `{}`: {cause}", shown(buffers.path)))
-    })
+    let unreadable =
+        |cause: &str| Image::Unreadable(format!("cannot read an image of `{}`: {cause}", shown(buffers.path)));
+    if let Some(view) = image.buffer_view.and_then(|index| document.views().nth(index.value())) {
+        return match buffers.view(&view) {
+            Some(bytes) => Image::Embedded(bytes.into()),
+            None => unreadable("it is cut off"),
+        };
+    }
+    let Some(uri) = &image.uri else { return unreadable("it has no data") };
+    match locate(uri, buffers.path) {
+        Ok(Location::Inline(bytes)) => Image::Embedded(bytes.into()),
+        Ok(Location::File(path)) => Image::File(path),
+        Err(cause) => unreadable(&cause),
+    }
 }
 
 /// An extension's array of numbers, if it has that many.

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::map_options::MapOptions;
 use super::statements::{Statement, statements};
 use crate::assets::Mesh;
-use crate::assets::material::{ALPHA, BLUE, Channel, GREEN, Image, Lane, Map, Material, Texture};
+use crate::assets::material::{ALPHA, BLUE, GREEN, Image, Lane, Map, Material, RED, Texture};
 use crate::assets::mesh::NO_MATERIAL;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span, beside};
@@ -63,6 +63,9 @@ impl Library {
         if VALUES.contains(&keyword.as_str()) {
             // One number stands for all three.
             let (numbers, count) = statement.numbers::<3>()?;
+            if count == 0 {
+                return Err("it has no number".into());
+            }
             entry.values.insert(keyword, if count == 3 { numbers.into() } else { Vec3::splat(numbers[0]) });
         } else if MAPS.contains(&keyword.as_str()) || NORMAL_MAPS.contains(&keyword.as_str()) {
             let (options, file) = MapOptions::parse(statement.arguments());
@@ -123,11 +126,11 @@ impl Entry {
         self.maps.get(keyword).map(|(image, options)| options.texture(*image))
     }
 
-    /// A map of single numbers, as the first channel of a texture.
+    /// A map of single numbers, as the red channel of a texture.
     fn scalar_map(&self, keyword: &str, usual: Lane) -> Option<Texture> {
         let (image, options) = self.maps.get(keyword)?;
         let mut texture = options.texture(*image);
-        texture.channels[0].lane = options.lane.unwrap_or(usual);
+        texture.channels[RED].lane = options.lane.unwrap_or(usual);
         Some(texture)
     }
 
@@ -147,18 +150,17 @@ impl Entry {
     }
 
     fn base_color(&self) -> Option<Texture> {
-        let opacity = self.number("d").or(self.number("tr").map(|transparency| 1.0 - transparency));
+        let color = self.color("kd");
         let mask = self.scalar_map("map_d", Lane::Mask);
-        let mut texture = self.color("kd").or(opacity.map(|_| Texture::of(None)));
-        if let Some(mask) = mask {
-            let mut masked = texture.unwrap_or(Texture::of(None));
-            if masked.images().next().is_none() {
-                masked = Texture { channels: masked.channels, ..mask.clone() };
-            }
-            masked.channels[ALPHA] = mask.channels[0];
-            texture = Some(masked);
+        let opacity = self.number("d").or(self.number("tr").map(|transparency| 1.0 - transparency));
+        if color.is_none() && mask.is_none() && opacity.is_none() {
+            return None;
         }
-        Some(texture?.times(Vec4::ONE.with_w(opacity.unwrap_or(1.0)).into()))
+        let mut texture = color.unwrap_or(Texture::of(None));
+        if let Some(mask) = mask {
+            texture.take_channel(ALPHA, &mask, RED);
+        }
+        Some(texture.times([1.0, 1.0, 1.0, opacity.unwrap_or(1.0)]))
     }
 
     /// Most exporters repeat the diffuse map as the ambient one. Any other holds the light that reaches each place.
@@ -176,19 +178,19 @@ impl Entry {
     }
 
     fn metallic_roughness(&self) -> Option<Texture> {
-        // Blender, which writes most of these files, keeps its roughness in `Ns` by this curve, and its map in `map_Ns`.
+        // Blender writes most of these files. It keeps its roughness in `Ns` by this curve, and its map in `map_Ns`.
         let from_shininess = self.number("ns").map(|exponent| 1.0 - (exponent / 1000.0).clamp(0.0, 1.0).sqrt());
-        let roughness = self.number("pr").or(from_shininess);
+        let flat = |value: f32| Texture::of(None).times([value; 4]);
         let roughness_map = self.scalar_map("map_pr", Lane::Brightness).or(self.scalar_map("map_ns", Lane::Brightness));
-        let metalness = self.number("pm");
-        let metalness_map = self.scalar_map("map_pm", Lane::Brightness);
-        let laid_on_as = roughness_map.clone().or(metalness_map.clone());
-        let mut texture = laid_on_as.or(roughness.or(metalness).map(|_| Texture::of(None)))?;
-
-        texture.channels = Map::MetallicRoughness.neutral().map(Channel::constant);
-        for (channel, map, value) in [(GREEN, roughness_map, roughness), (BLUE, metalness_map, metalness)] {
-            if let Some(source) = map.map(|map| map.channels[0]).or(value.map(Channel::constant)) {
-                texture.channels[channel] = source;
+        let roughness = roughness_map.or(self.number("pr").or(from_shininess).map(flat));
+        let metalness = self.scalar_map("map_pm", Lane::Brightness).or(self.number("pm").map(flat));
+        if roughness.is_none() && metalness.is_none() {
+            return None;
+        }
+        let mut texture = Texture::of(None).times(Map::MetallicRoughness.neutral());
+        for (channel, source) in [(GREEN, roughness), (BLUE, metalness)] {
+            if let Some(source) = source {
+                texture.take_channel(channel, &source, RED);
             }
         }
         Some(texture)

@@ -83,11 +83,13 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
             return Err(too_large(path));
         }
     }
+    model.forget_indices_into_empty_lists();
     if let Err((element, cause)) = model.check_indices() {
         let mut elements = statements(&source).filter(|statement| topology_of(statement.keyword()).is_some());
         return Err(broken(path, cause).at(elements.nth(element).map(|statement| statement.span()), ""));
     }
     model.list_bare_vertices_as_points();
+    model.scale_byte_colors();
     normals::fill_in(&mut model);
 
     let materials = library.resolve(&used_names, mesh, &mut ignored);
@@ -151,6 +153,7 @@ impl Model {
             // OBJ counts `v` from the bottom.
             "vt" => self.uvs.push(Vec2::new(x, 1.0 - y)),
             "vn" => self.normals.push(Vec3::new(x, y, z)),
+            _ if !Vec3::new(x, y, z).is_finite() => return Err("a position is not a finite number".into()),
             _ => {
                 // Scanners put a colour after the position. A fourth number alone is a weight, for curves.
                 if count == 6 {
@@ -185,12 +188,24 @@ impl Model {
         Ok(())
     }
 
-    /// It runs last, as a face may come before its vertices. The error has the index of the element at fault.
-    fn check_indices(&mut self) -> Result<(), (usize, String)> {
-        for (place, corner) in self.corners.iter_mut().enumerate() {
-            // Exporters write `1/1/1` even where they list no such things.
+    /// Exporters write `1/1/1` even where they list no texture coordinates or no normals.
+    fn forget_indices_into_empty_lists(&mut self) {
+        for corner in &mut self.corners {
             corner.uv.take_if(|_| self.uvs.is_empty());
             corner.normal.take_if(|_| self.normals.is_empty());
+        }
+    }
+
+    /// Some scanners write colours from 0 to 255.
+    fn scale_byte_colors(&mut self) {
+        if self.colors.iter().any(|color| color.max_element() > 2.0) {
+            self.colors.iter_mut().for_each(|color| *color /= 255.0);
+        }
+    }
+
+    /// It runs last, as a face may come before its vertices. The error has the index of the element at fault.
+    fn check_indices(&self) -> Result<(), (usize, String)> {
+        for (place, corner) in self.corners.iter().enumerate() {
             let named = [
                 (Some(corner.position), self.positions.len(), "vertex"),
                 (corner.uv, self.uvs.len(), "texture coordinate"),

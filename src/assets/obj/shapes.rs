@@ -45,10 +45,6 @@ pub fn surface(model: &Model, topology: Topology, elements: &[&Element]) -> Surf
     if !model.colors.is_empty() {
         let color = |corner: &Corner| model.colors.get(corner.position as usize).copied().unwrap_or(Vec3::ONE);
         surface.colors = distinct.iter().map(|corner| color(corner).extend(1.0)).collect();
-        // Some scanners write bytes.
-        if surface.colors.iter().any(|color| color.max_element() > 2.0) {
-            surface.colors.iter_mut().for_each(|color| *color = (color.truncate() / 255.0).extend(1.0));
-        }
     }
     surface
 }

@@ -62,7 +62,8 @@ impl Planner {
             return self.arrange(wgsl, rust, None, u64::MAX);
         }
         // A size is a multiple of its struct's alignment.
-        self.arrange(wgsl, rust, Some(wgsl.size), 1 << wgsl.size.trailing_zeros().min(32))
+        let largest_align_dividing_size = 1 << wgsl.size.trailing_zeros().min(32);
+        self.arrange(wgsl, rust, Some(wgsl.size), largest_align_dividing_size)
     }
 
     fn arrange(

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::{Annotation, Comment, NEED_ARGUMENTS};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::FirstWarnings;
 use crate::shader::outline::{Keyword, Outline};
 
 /// Each annotation, and an example of it.
@@ -24,29 +25,19 @@ const RESERVED: [&str; 4] = ["log", "enum", "label", "step"];
 /// Ordinary words that are one slip from an annotation.
 const NEAR_WORDS: [&str; 8] = ["slow", "how", "snow", "shown", "must", "just", "trust", "colon"];
 
-/// A file gets no more warnings than this.
-const MOST_WARNINGS: usize = 20;
-
 pub fn mistakes(outline: &Outline) -> Vec<Diagnostic> {
     let comments = &outline.comments.comments;
     if comments.is_empty() {
         return vec![];
     }
     let in_use = annotations_in_use(outline);
-    let mut warnings = vec![];
+    let mut warnings = FirstWarnings::default();
     for comment in comments {
-        for written in as_written(outline, comment) {
-            warnings.extend(written.mistake(&in_use));
+        for mistake in as_written(outline, comment).into_iter().filter_map(|written| written.mistake(&in_use)) {
+            warnings.add(|| mistake);
         }
     }
-    if warnings.len() > MOST_WARNINGS {
-        let more = warnings.len() - MOST_WARNINGS;
-        warnings.truncate(MOST_WARNINGS);
-        if let Some(last) = warnings.pop() {
-            warnings.push(last.note(format!("{more} more annotations in this file do nothing")));
-        }
-    }
-    warnings
+    warnings.finish("annotations in this file do nothing")
 }
 
 /// The starts of the annotations that a field, a buffer or a struct takes.

@@ -1,7 +1,8 @@
 //! A budget for the loops that do not plainly end, so that no shader can hang the GPU.
 //!
-//! An invocation has one budget for all of them, unless it must keep in [`Lockstep`]. A loop that finds it spent reports and breaks. Invocations that
-//! start after a report get no budget at all, so a runaway frame costs about as much as one runaway pixel.
+//! An invocation has one budget for all of them, unless it must keep in [`Lockstep`]. A loop that finds it spent
+//! reports and breaks. Invocations that start after a report get no budget at all, so a runaway frame costs about as
+//! much as one runaway pixel.
 
 use naga::{
     AddressSpace, BinaryOperator as Op, Block, Expression, Function, GlobalVariable, Handle, Module, Scalar, Span,
@@ -84,37 +85,38 @@ fn hand_out(
         let atomic = add_type(module, TypeInner::Atomic(Scalar::U32));
         add_global(module, "shared_report", AddressSpace::WorkGroup, None, atomic)
     });
+    // Neighbours may see different reports. Those that must stay together look only if they can agree on one.
+    let may_look = lockstep == Lockstep::NotNeeded || shared.is_some();
     let Function { expressions, body, .. } = &mut module.entry_points[0].function;
     prepend(expressions, body, |code| {
-        let reported = report.map(|report| code.read(report));
-        let zero = code.unsigned(0);
-        let agreed = match (reported, lockstep, shared) {
-            (Some(reported), Lockstep::NotNeeded, _) => Some(reported),
-            // Each invocation may have seen another report, so the workgroup settles on one.
-            (Some(value), _, Some(shared)) => {
-                let pointer = code.pointer(shared);
-                code.push(Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value, result: None });
-                let result =
-                    code.expressions.append(Expression::WorkGroupUniformLoadResult { ty: unsigned }, Span::UNDEFINED);
-                code.push(Statement::WorkGroupUniformLoad { pointer, result });
-                Some(result)
-            }
-            // Pixels cannot agree on anything, but a `discard` ends one without its flow counting as different.
-            (Some(reported), Lockstep::InQuad, _) => {
-                let condition = code.binary(reported, Op::NotEqual, zero);
-                let accept = Block::from_vec(vec![Statement::Kill]);
-                code.push(Statement::If { condition, accept, reject: Block::new() });
-                None
-            }
-            _ => None,
-        };
         let mut start = code.unsigned(budget);
-        if let Some(reported) = agreed {
+        if may_look && let Some(report) = report {
+            let mut reported = code.read(report);
+            if let Some(shared) = shared {
+                reported = largest_in_workgroup(code, reported, shared, unsigned);
+            }
+            let zero = code.unsigned(0);
             let condition = code.binary(reported, Op::Equal, zero);
             start = code.add(Expression::Select { condition, accept: start, reject: zero });
         }
-        budgets.iter().for_each(|budget| code.write(*budget, start));
+        for variable in budgets {
+            code.write(*variable, start);
+        }
     });
+}
+
+/// The same number in all invocations of the workgroup, in a way that compilers can see.
+fn largest_in_workgroup(
+    code: &mut Writer,
+    value: visit::Value,
+    shared: Handle<GlobalVariable>,
+    ty: Handle<Type>,
+) -> visit::Value {
+    let pointer = code.pointer(shared);
+    code.push(Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value, result: None });
+    let result = code.expressions.append(Expression::WorkGroupUniformLoadResult { ty }, Span::UNDEFINED);
+    code.push(Statement::WorkGroupUniformLoad { pointer, result });
+    result
 }
 
 /// For each loop, inner ones first, whether it needs the budget. And the most passes that an invocation makes in the

@@ -16,7 +16,7 @@ pub enum Lockstep {
 }
 
 impl Lockstep {
-    /// DirectX's FXC `is_strict_on_derivatives`. Other compilers leave them to the programmer.
+    /// Only DirectX's compiler FXC is strict on derivatives. The others leave them to the programmer.
     pub fn of(module: &Module, has_room: bool, is_strict_on_derivatives: bool) -> Self {
         if visit::functions(module).any(has_barrier) {
             Self::InWorkgroup { has_room }

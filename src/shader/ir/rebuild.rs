@@ -1,4 +1,4 @@
-//! Builds a function's expressions anew. That is the only way to insert one, since an operand must come before its user.
+//! Builds a function's expressions anew, which is the only way to insert one: an operand must come before its user.
 
 use std::collections::HashMap;
 

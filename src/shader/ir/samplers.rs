@@ -2,6 +2,7 @@
 //! texture gets a copy of the sampler.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use naga::{Expression, Function, GlobalVariable, Handle, Module, Span, Statement, TypeInner};
 
@@ -10,9 +11,6 @@ use super::visit::{self, Value};
 use crate::shader::Slot;
 use crate::shader::reflect::slot;
 
-/// The copies take these bindings of group 0.
-const BINDINGS: std::ops::Range<u32> = 960..992;
-
 /// A sampler and a texture that it reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
@@ -20,12 +18,11 @@ pub struct Pair {
     pub texture: Slot,
 }
 
-/// The slot of each pair's copy. It is chosen from the whole module, so that the stages of a pass agree on it.
-pub fn plan_copies(module: &Module, most_samplers: u32) -> BTreeMap<Pair, Slot> {
+/// The slot of each pair's copy, among `bindings` of group 0. It is chosen from the whole module, so that its stages
+/// agree on it: OpenGL reads a texture through one sampler alone.
+pub fn plan_copies(module: &Module, bindings: Range<u32>, most_samplers: u32) -> BTreeMap<Pair, Slot> {
     let resources = Resources::of(module);
-    let mut slots = module.global_variables.iter().filter_map(|(_, variable)| slot(variable));
-    let are_bindings_taken = slots.any(|(group, binding)| group == 0 && BINDINGS.contains(&binding));
-    if resources.textures.len() < 2 || are_bindings_taken {
+    if resources.textures.len() < 2 {
         return BTreeMap::new();
     }
     let pairs: BTreeSet<_> = visit::functions(module).flat_map(|function| pairs_in(function, &resources)).collect();
@@ -33,7 +30,7 @@ pub fn plan_copies(module: &Module, most_samplers: u32) -> BTreeMap<Pair, Slot> 
     let mut seen = BTreeSet::new();
     let others = pairs.into_iter().filter(|pair| !seen.insert(pair.sampler));
     let room = (most_samplers as usize).saturating_sub(resources.samplers.len());
-    others.zip(BINDINGS.map(|binding| (0, binding))).take(room).collect()
+    others.zip(bindings.map(|binding| (0, binding))).take(room).collect()
 }
 
 /// Makes the module read each pair's texture through its copy.

@@ -54,9 +54,12 @@ pub fn refuse_explosive_calls(module: &Module) -> Result<(), String> {
 pub fn may_compile_slowly(module: &Module) -> bool {
     let is_large = |ty: Handle<Type>| module.types[ty].inner.size(module.to_ctx()) > QUICK_VARIABLE_BYTES;
     let has_large_value = |function: &Function| {
-        let composes_one = |(_, expression): (_, &Expression)| matches!(expression, Expression::Compose { ty, .. } | Expression::ZeroValue(ty) if is_large(*ty));
+        let makes_one = |expression: &Expression| match expression {
+            Expression::Compose { ty, .. } | Expression::ZeroValue(ty) => is_large(*ty),
+            _ => false,
+        };
         function.local_variables.iter().any(|(_, variable)| is_large(variable.ty))
-            || function.expressions.iter().any(composes_one)
+            || function.expressions.iter().any(|(_, expression)| makes_one(expression))
     };
     let mut privates = module.global_variables.iter().filter(|(_, variable)| variable.space == AddressSpace::Private);
     total(&inlined_sizes(module)) > QUICK_TOTAL

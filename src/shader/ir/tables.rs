@@ -12,16 +12,12 @@ use super::build::{add_global, add_type};
 use super::rebuild::Rebuild;
 use super::visit::{self, Value};
 use crate::shader::Slot;
-use crate::shader::reflect::slot;
 
 /// Smaller tables compile quickly, and the driver can often fold them away.
 const SMALLEST_BYTES: u32 = 512;
 
 /// Gives the bytes of the buffer that the module now reads at `buffer_slot`, if it had any table to move.
 pub fn move_tables(module: &mut Module, buffer_slot: Slot) -> Option<Vec<u8>> {
-    if module.global_variables.iter().any(|(_, variable)| slot(variable) == Some(buffer_slot)) {
-        return None;
-    }
     let mut tables = Tables::new(module);
     let found: Vec<_> = visit::functions(module).map(|function| tables.find_in(function)).collect();
     let Tables { members, bytes, .. } = tables;

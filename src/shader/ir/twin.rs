@@ -133,10 +133,11 @@ fn power_of_any_sign(base: Value, exponent: Value, expressions: &mut Arena<Expre
     let arg = add(Expression::Select { condition: is_whole, accept: magnitude, reject: base });
     let power = add(Expression::Math { fun: MathFunction::Pow, arg, arg1: Some(exponent), arg2: None, arg3: None });
 
-    // Twice the sign is a 2 or a -2 of the exponent's own type, be that a scalar or a vector.
-    let one = add(math(MathFunction::Sign, exponent));
-    let two = add(binary(one, Op::Add, one));
-    let half = add(binary(exponent, Op::Divide, two));
+    // A literal would need the exponent's type, which may be a vector. Twice its sign is a 2 or a -2 of that type.
+    // An exponent of zero makes `half` a NaN, which the comparison rightly takes for not odd.
+    let exponent_sign = add(math(MathFunction::Sign, exponent));
+    let signed_two = add(binary(exponent_sign, Op::Add, exponent_sign));
+    let half = add(binary(exponent, Op::Divide, signed_two));
     let half_rounded = add(math(MathFunction::Floor, half));
     let is_odd = add(binary(half, Op::Greater, half_rounded));
     let sign = add(math(MathFunction::Sign, base));
