@@ -1,5 +1,7 @@
 //! What wgslive makes of names and shapes, and that nothing unrelated sways it.
 
+use wgslive::plan::{Dispatch, Work};
+
 use crate::inputs::holds;
 use crate::support::*;
 
@@ -140,4 +142,40 @@ fn a_zero_vector_inside_a_longer_one_is_drawn() {
         "const FAR = array(vec4f(vec3f(), 1.0), vec4f(vec2f(), 1.0, 1.0)); var<private> kept = vec4f(1.0, vec3f());";
     let body = "var own = vec4f(vec2f(), 0.0, 1.0); own.y = kept.x; return own + vec4f(vec2f(), 0.0, 1.0) + FAR[u32(p.x) / 99];";
     assert_eq!(Project::with(&fragment(declarations, body), "()").render("").center(), GREEN);
+}
+
+#[test]
+fn a_compute_stage_covers_what_it_works_on() {
+    let size_of = |declarations: &str, stage: &str| {
+        let shader = format!("@group(0) @binding(0) var<storage, read_write> {declarations}; @compute {stage}");
+        let plan = crate::properties::analyse(&shader, "()").plan.unwrap();
+        let Work::Dispatch { size, .. } = plan.passes[0].work else { panic!("the first pass draws") };
+        (size, plan.facts.default_news().unwrap_or_default())
+    };
+    let in_rows =
+        |body: &str| format!("@workgroup_size(8, 8) fn f(@builtin(global_invocation_id) id: vec3u) {{ {body} }}");
+    let counter = size_of("counts: array<f32, 4>", "@workgroup_size(1) fn f() { counts[0] += 1.0; }");
+    assert_eq!(counter.0, Dispatch::Workgroups([1, 1, 1]));
+
+    let grid = size_of("cells: array<array<f32, 64>, 16>", &in_rows("cells[id.y][id.x] = 1.0;"));
+    assert_eq!(grid.0, Dispatch::Workgroups([8, 2, 1]));
+    assert!(grid.1.contains("by a guess, `f.workgroups` is enough to cover its array of 64 by 16"), "{}", grid.1);
+
+    let with_size = "pixels: array<f32>; @group(0) @binding(1) var<uniform> resolution: vec2u";
+    let picture = size_of(with_size, &in_rows("pixels[id.y * resolution.x + id.x] = 1.0;"));
+    assert_eq!(picture.0, Dispatch::Cover { target: None, workgroup_size: [8, 8, 1] });
+}
+
+#[test]
+fn the_log_names_what_was_taken_for_granted() {
+    let declarations = "struct Fog { far: f32 } @group(0) @binding(0) var<uniform> fog: Fog;
+        @fragment fn blur() -> @location(0) vec4f { return vec4f(); }
+        @compute @workgroup_size(1) fn seed() {}";
+    let shader = fragment(declarations, "let depth = fog.far; // @show\n return vec4f();");
+    Project::with(&shader, "()")
+        .run("render s.wgsl -o out.png --size 4x4")
+        .expect(0, "the picture is the value that `// @show` marks at s.wgsl:6")
+        .expect(0, "by a guess, `fog.far` is the camera's far plane")
+        .expect(0, "by a guess, `seed.once` is true")
+        .expect(0, "by a guess, `passes` is a list that draws `fs_main`, and not `blur`");
 }

@@ -39,6 +39,14 @@ fn a_pass_gets_mipmaps_where_a_texture_asks_for_them() {
     assert_near(Project::with(&shader, &with_mipmaps).render("").center(), [64, 0, 0]);
 }
 
+#[test]
+fn the_smallest_mipmap_is_the_mean_at_odd_sizes_too() {
+    let shader =
+        two_passes("vec4f { return vec4f(f32(p.x < 3.0), 0, 0, 1);", "textureSampleLevel(first, s, vec2f(0.5), 9)");
+    let project = Project::with(&shader, &config("size: (15, 7)", r#"textures: {"first": (mipmaps: true)}"#));
+    assert_near(project.render("").center(), [51, 0, 0]);
+}
+
 const TWO_TEXTURES: &str = "@group(0) @binding(0) var a: texture_2d<f32>; @group(0) @binding(1) var b: texture_2d<f32>;
     @group(0) @binding(2) var s: sampler;
     fn beyond(t: texture_2d<f32>, through: sampler) -> f32 { return textureSampleLevel(t, through, vec2f(1.25), 0).x; }";
@@ -120,12 +128,13 @@ fn a_key_that_does_nothing_is_named() {
         ("length", config("", r#"buffers: {"fixed": (length: 9)}"#)),
         ("follows", config("", r#"buffers: {"u": (follows: "fixed")}"#)),
         ("mesh", config("", r#"mesh: "torus""#)),
-        ("grid", config("", "grid: (count: (2, 2, 2))")),
     ];
     for (key, config) in cases {
         let output = Project::with(&shader, &config).run("check s.wgsl");
         output.expect(0, &format!("warning[config-unused]: `{key}` does nothing here")).expect(0, "1 warning");
     }
+    let grid = config("", "grid: (count: (2, 2, 2))");
+    Project::with(&shader, &grid).run("check s.wgsl").expect(0, "the grid has 8 instances, and only 1 is drawn");
     let overruled = config("", r#"textures: {"first": (wrap: "mirror")}, samplers: {"s": (wrap: "clamp")}"#);
     Project::with(&shader, &overruled).run("check s.wgsl").expect(0, "the `wrap` of `first` does nothing");
 }

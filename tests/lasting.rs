@@ -104,6 +104,23 @@ fn a_preview_leaves_nothing_in_feedback() {
 }
 
 #[test]
+fn a_shown_value_leaves_nothing_in_feedback() {
+    let adding = |mark: &str| {
+        let declarations = "@group(0) @binding(0) var previous_frame: texture_2d<f32>;";
+        let sum = "let sum = textureLoad(previous_frame, vec2u(p.xy), 0) + 20.0 / 255.0;";
+        fragment(declarations, &format!("{sum}\n let rest = 1.0 - sum.x; {mark}\n return sum;"))
+    };
+    for config in ["", r#"passes: [(fragment: "fs_main", scale: 0.5)]"#] {
+        let mut run = Run::new();
+        run.advance(&run.exact(&adding(""), config), 1);
+        run.advance(&run.exact(&adding("// @show"), config), 2);
+        assert_eq!(run.red(), 255 - 60, "{config}");
+        run.advance(&run.exact(&adding(""), config), 1);
+        assert_eq!(run.red(), 80, "{config}");
+    }
+}
+
+#[test]
 fn a_twin_takes_whole_powers_of_negative_numbers_as_the_exact_shader_does() {
     let declarations = "fn raise(x: vec3f, power: vec3f) -> vec3f { return pow(x, power); }";
     let body = "return vec4f(0.5 + raise(vec3f(-0.5, -0.5, 0.25) + 0.0 * p.x, vec3f(2.0, 3.0, 1.5)), 1.0);";

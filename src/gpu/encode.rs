@@ -8,7 +8,7 @@ use super::mipmaps::Mipmapper;
 use super::pipeline::Handle;
 use super::stores::Stores;
 use super::{Gpu, textures};
-use crate::plan::{Binding, Dispatch, Draw, Frame, Pass, Shapes, Work};
+use crate::plan::{Binding, Dispatch, Draw, Extent, Frame, Pass, Shapes, Work};
 
 /// Keeps the GPU objects that one frame can take over from the last.
 pub struct Recorder {
@@ -22,7 +22,7 @@ pub struct Recorder {
 pub fn size_of_pass(pass: &Pass, stores: &Stores, frame: &Frame) -> [u32; 2] {
     let first_target = match &pass.work {
         Work::Draw(draw) => draw.colors.iter().flatten().chain(&draw.depth).next(),
-        Work::Dispatch { size: Dispatch::Cover { target, .. }, .. } => Some(target),
+        Work::Dispatch { size: Dispatch::Cover { target, .. }, .. } => target.as_ref(),
         Work::Dispatch { .. } => None,
     };
     first_target.map(|target| &stores.targets[*target].texture).map_or(frame.size, |one| [one.width(), one.height()])
@@ -88,7 +88,7 @@ impl Recorder {
     /// Without `advance`, the pass does again what it did in the last frame.
     pub fn record(&mut self, context: &Context, advance: bool, encoder: &mut wgpu::CommandEncoder) {
         let (pass, stores) = (context.pass(), context.stores);
-        let is_repeat = !advance || pass.is_probe();
+        let is_repeat = !advance || pass.is_second_look();
         if !is_repeat && !matches!(pass.work, Work::Draw(Draw { continues: true, .. })) {
             self.remember_last_frame(context, encoder);
         }
@@ -226,7 +226,8 @@ impl Recorder {
         let [x, y, z] = match size {
             Dispatch::Workgroups(counts) => counts,
             Dispatch::Cover { target, workgroup_size } => {
-                let texels = context.scene.plan.targets[target].extent.resolve(context.frame.size);
+                let extent = target.map_or(Extent::Scaled(1.0), |target| context.scene.plan.targets[target].extent);
+                let texels = extent.resolve(context.frame.size);
                 std::array::from_fn(|axis| texels[axis].div_ceil(workgroup_size[axis]))
             }
         };

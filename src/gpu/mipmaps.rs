@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use wgpu::{BindGroupEntry, BindingResource, FilterMode};
+use wgpu::{BindGroupEntry, BindingResource};
 
 use super::Gpu;
 
@@ -12,7 +12,6 @@ pub struct Mipmapper(HashMap<wgpu::TextureFormat, Shrinker>);
 
 struct Shrinker {
     pipeline: wgpu::RenderPipeline,
-    sampler: wgpu::Sampler,
 }
 
 impl Mipmapper {
@@ -53,22 +52,14 @@ impl Shrinker {
             multiview_mask: None,
             cache: None,
         });
-        let filters = wgpu::SamplerDescriptor {
-            mag_filter: FilterMode::Linear,
-            min_filter: FilterMode::Linear,
-            ..Default::default()
-        };
-        Self { pipeline, sampler: gpu.device.create_sampler(&filters) }
+        Self { pipeline }
     }
 
     fn draw(&self, gpu: &Gpu, from: &wgpu::TextureView, to: &wgpu::TextureView, encoder: &mut wgpu::CommandEncoder) {
         let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &self.pipeline.get_bind_group_layout(0),
-            entries: &[
-                BindGroupEntry { binding: 0, resource: BindingResource::TextureView(from) },
-                BindGroupEntry { binding: 1, resource: BindingResource::Sampler(&self.sampler) },
-            ],
+            entries: &[BindGroupEntry { binding: 0, resource: BindingResource::TextureView(from) }],
         });
         let attachment = wgpu::RenderPassColorAttachment {
             view: to,

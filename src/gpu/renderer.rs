@@ -14,8 +14,8 @@ use crate::diagnostic::Result;
 use crate::plan::{Binding, Frame};
 use crate::shader::StageKind;
 
-/// With a pass for the screen and a probe, and each for triangles, lines and points.
-const MOST_PASSES: usize = 3 * (crate::config::MAX_PASSES + 2);
+/// With passes for a shown value, a probe and two screens, and each for triangles, lines and points.
+const MOST_PASSES: usize = 3 * (crate::config::MAX_PASSES + 4);
 
 pub struct Renderer {
     painter: Painter,

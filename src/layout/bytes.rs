@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Field, Kind, Layout, Scalar, Shape};
+use super::{Field, Kind, Layout, Reading, Scalar, Shape};
 
 /// A scalar that a shader can read.
 pub struct Leaf<'a> {
@@ -10,7 +10,7 @@ pub struct Leaf<'a> {
     pub scalar: Scalar,
     /// The field, at any depth, whose first scalar this is.
     pub first_of: Option<&'a Field>,
-    /// It is a lane of a vector, and the shader is known to read that lane.
+    /// It is a lane of a vector that the shader is known to read, or of a matrix that it is.
     pub is_read_lane: bool,
 }
 
@@ -58,8 +58,10 @@ impl<'a, T> Walk<'a, '_, T> {
             _ => {
                 if let Some((scalar, offsets)) = layout.lanes() {
                     let vector = first_of.filter(|field| matches!(field.layout.shape, Shape::Vector { .. }));
+                    let is_read_matrix = matches!(layout.shape, Shape::Matrix { .. })
+                        && first_of.is_some_and(|field| field.reading == Reading::Read);
                     for (lane, offset) in offsets.into_iter().enumerate() {
-                        let is_read_lane = vector.is_some_and(|field| field.lanes_read[lane]);
+                        let is_read_lane = is_read_matrix || vector.is_some_and(|field| field.lanes_read[lane]);
                         (self.visit)(Leaf { byte: start + offset, scalar, first_of: first_of.take(), is_read_lane })?;
                     }
                 }
@@ -143,6 +145,8 @@ pub fn found_at(layout: &Layout, byte: u64) -> Found {
 pub enum Meaning {
     Same,
     OtherSign,
+    /// A float over single bytes, which may be its own four or four numbers.
+    FloatFromBytes,
     Wrong,
 }
 
@@ -153,10 +157,12 @@ pub fn reads_as(rust: Scalar, wgsl: Scalar, aligned: bool) -> Meaning {
         Meaning::Same
     } else if whole(rust) && whole(wgsl) && rust.bytes == wgsl.bytes {
         Meaning::OtherSign
+    } else if (rust.kind, rust.bytes, wgsl.kind) == (Kind::Unsigned, 1, Kind::Float) {
+        Meaning::FloatFromBytes
     } else {
         // WGSL lacks most small and large types, so programs pack them into words, and keep halves as `u16`.
         let packed = whole(wgsl) && rust.bytes != wgsl.bytes && rust.kind != Kind::Bool;
-        let raw = rust.kind == Kind::Unsigned && (rust.bytes == 1 || (rust.bytes, wgsl.bytes) == (2, 2));
-        if packed || raw { Meaning::Same } else { Meaning::Wrong }
+        let is_half = rust.kind == Kind::Unsigned && (rust.bytes, wgsl.bytes) == (2, 2);
+        if packed || is_half { Meaning::Same } else { Meaning::Wrong }
     }
 }

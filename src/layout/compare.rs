@@ -48,8 +48,8 @@ pub enum Cause {
         wgsl: Field,
         rust: Field,
     },
-    /// Signed against unsigned, which agree for small values.
-    Sign {
+    /// Signed against unsigned, which agree for small values, or a float against bytes, which may be its own.
+    Reinterpreted {
         wgsl: Field,
         rust: Field,
     },
@@ -80,7 +80,7 @@ pub struct Difference {
 
 impl Difference {
     pub fn is_harmless(&self) -> bool {
-        matches!(self.cause, Cause::Sign { .. } | Cause::Unset { .. })
+        matches!(self.cause, Cause::Reinterpreted { .. } | Cause::Unset { .. })
     }
 }
 
@@ -274,8 +274,19 @@ impl Pair<'_> {
                 let is_spare_lane = holder.offset > field.offset
                     && scalar.bytes == leaf.scalar.bytes
                     && matches!(field.layout.shape, Shape::Vector { .. });
+                let is_read = field.reading != Reading::Unread;
+                // Bytes that no Rust field covers hold whatever was in memory.
+                let mut later_bytes = leaf.byte + 1..leaf.byte + leaf.scalar.bytes;
+                let runs_into_gap = scalar.bytes < leaf.scalar.bytes
+                    && later_bytes.any(|byte| matches!(found_at(self.rust, byte), Found::Gap));
                 match reads_as(scalar, leaf.scalar, starts_here) {
-                    Meaning::OtherSign => Cause::Sign { wgsl: field.clone(), rust: holder.clone() },
+                    Meaning::Same if is_read && runs_into_gap => {
+                        Cause::Unset { wgsl: field.clone(), rust: holder.clone() }
+                    }
+                    Meaning::FloatFromBytes if is_read => {
+                        Cause::Reinterpreted { wgsl: field.clone(), rust: holder.clone() }
+                    }
+                    Meaning::OtherSign => Cause::Reinterpreted { wgsl: field.clone(), rust: holder.clone() },
                     Meaning::Wrong if !is_spare_lane => Cause::Retyped { wgsl: field.clone(), rust: holder.clone() },
                     _ => return None,
                 }

@@ -44,7 +44,7 @@ impl Difference {
             | Cause::Unset { wgsl, rust }
             | Cause::Moved { wgsl, rust }
             | Cause::Retyped { wgsl, rust }
-            | Cause::Sign { wgsl, rust }
+            | Cause::Reinterpreted { wgsl, rust }
             | Cause::Length { wgsl, rust, .. }
             | Cause::Stride { wgsl, rust, .. } => (Some(wgsl), Some(rust)),
             Cause::Size { .. } => (None, None),
@@ -83,11 +83,16 @@ impl Difference {
                 format!("{} at byte {} in WGSL", wgsl.layout.name, wgsl.offset),
                 self.rule_of_move(wgsl, rust, rules),
             ),
-            Cause::Retyped { wgsl, rust } | Cause::Sign { wgsl, rust } => (
+            Cause::Retyped { wgsl, rust } | Cause::Reinterpreted { wgsl, rust } => (
                 format!("`{}` is {} against {}", wgsl.name, wgsl.layout.name, rust.layout.name),
                 format!("{} in Rust", rust.layout.name),
                 match (&self.cause, &wgsl.layout.shape) {
-                    (Cause::Sign { .. }, _) => "signed and unsigned numbers agree only from 0 to 2147483647".into(),
+                    (Cause::Reinterpreted { .. }, _) if rust.layout.innermost().size == 1 => {
+                        "they agree only if the bytes are those of floats, and no numbers of their own".into()
+                    }
+                    (Cause::Reinterpreted { .. }, _) => {
+                        "signed and unsigned numbers agree only from 0 to 2147483647".into()
+                    }
                     (_, Shape::Matrix { stride, .. }) if wgsl.layout.size != rust.layout.size => {
                         column_rule(wgsl, *stride)
                     }

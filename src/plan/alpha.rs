@@ -35,7 +35,8 @@ impl Builder<'_, '_> {
         // Bytes keep too little of a faint colour. But blending and feedback rely on how bytes clamp.
         let needs_floats = picture.is_some_and(|index| !self.is_blended(index) && !self.targets[index].has_history);
         if needs_floats && self.request.output == Output::Bytes {
-            self.targets[self.screen].format = TextureFormat::Rgba16Float;
+            let screen = self.target_on_screen();
+            self.targets[screen].format = TextureFormat::Rgba16Float;
         }
         ScreenColors { premultiplied: picture.is_some(), linear: self.config.srgb != Some(false) }
     }
@@ -78,7 +79,7 @@ impl Builder<'_, '_> {
             return None;
         }
         let last = self.outlines.iter().rposition(|outline| outline.draws_color() && outline.name != SCREEN_PASS);
-        self.attachments[self.shown_pass.or(last)?].colors.iter().flatten().next().copied()
+        self.attachments[self.shown_value.map(|shown| shown.pass).or(last)?].colors.iter().flatten().next().copied()
     }
 
     /// That target, if it is antialiased or blended.

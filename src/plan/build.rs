@@ -7,7 +7,9 @@ use glam::UVec3;
 
 use super::attributes::{self, Attribute};
 use super::choose::{self, Chosen, Outline};
+use super::data::is_second_look;
 use super::pass::{Wired, used_globals};
+use super::screen::ShownValue;
 use super::targets::Attachments;
 use super::{
     Buffer, Camera, Facts, Geometry, Grid, Loader, Origin, Pass, Plan, Request, Shapes, Supply, Target, Work, fill,
@@ -15,7 +17,7 @@ use super::{
 };
 use crate::assets::{Topology, UvNeeds};
 use crate::config::{Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color, default_lights};
-use crate::diagnostic::{Diagnostic, Result, push_once};
+use crate::diagnostic::{Diagnostic, Result, list, push_once};
 use crate::shader::{Capabilities, Resource, SOFTWARE_LOOP_LIMIT, Shader, Stage, StageKind, StageOptions};
 
 const DEFAULT_LOOP_BUDGET: u32 = 1_000_000;
@@ -37,12 +39,12 @@ pub struct Builder<'a, 'b> {
     pub storage_of: Vec<Vec<usize>>,
     pub targets: Vec<Target>,
     pub sampled_targets: Vec<usize>,
+    /// The target that the user's passes leave on the screen.
     pub screen: usize,
-    pub shown_pass: Option<usize>,
+    pub shown_value: Option<ShownValue>,
     pub buffers: Vec<Buffer>,
     pub written_buffers: BTreeSet<String>,
     pub supplies: Vec<Supply>,
-    pub guesses: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     pub uses_contract: bool,
     pub reads_lights: bool,
@@ -73,7 +75,6 @@ impl<'a, 'b> Builder<'a, 'b> {
             config,
             loader,
             lights: lights_of(config),
-            guesses: vec![],
             warnings: vec![],
             mesh_choice,
             geometry,
@@ -84,7 +85,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             targets: vec![],
             sampled_targets: vec![],
             screen: 0,
-            shown_pass: None,
+            shown_value: None,
             buffers: vec![],
             written_buffers: BTreeSet::new(),
             supplies: vec![],
@@ -104,11 +105,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn supply_by_guess(&mut self, name: String, what: &str) {
-        let guess = format!("`{name}` is {what}");
-        if !self.guesses.contains(&guess) {
-            self.guesses.push(guess);
-        }
-        self.supply(name, format!("a guess: {what}"));
+        self.supplies.push(Supply { name, origin: Origin::Guessed(what.into()), control: None });
     }
 
     pub fn ambient(&self) -> f32 {
@@ -144,17 +141,25 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn build(mut self, mut facts: Facts) -> Result<(Plan, Vec<Diagnostic>)> {
-        let mut stages = (0..self.outlines.len()).map(|pass| self.stages(pass)).collect::<Result<Vec<_>>>()?;
-        self.put_shown_value_on_screen(&stages);
+        let mut stages = (0..self.outlines.len()).map(|pass| self.stages(pass, true)).collect::<Result<Vec<_>>>()?;
+        let marked = self.take_marked_stages(&mut stages)?;
         for (pass, stages) in stages.iter().enumerate() {
             self.note_writes(pass, stages)?;
         }
         self.attach_all()?;
         if self.outlines.len() > stages.len() {
-            stages.push(self.stages(stages.len())?);
+            stages.push(self.stages(stages.len(), false)?);
         }
-        let wired =
-            stages.into_iter().enumerate().map(|(pass, stages)| self.wire(pass, stages)).collect::<Result<Vec<_>>>()?;
+        let mut in_order = vec![];
+        for (pass, stages) in stages.into_iter().enumerate() {
+            in_order.push((pass, self.wire(pass, stages)?));
+        }
+        if let Some(marked) = marked {
+            facts.shown_line = Some(marked.line.clone());
+            let after_it = marked.pass + 1;
+            in_order.splice(after_it..after_it, self.add_shown_value(marked)?);
+        }
+        self.name_undrawn_stages();
         self.link_followers()?;
         self.choose_uvs()?;
         self.antialias();
@@ -162,9 +167,10 @@ impl<'a, 'b> Builder<'a, 'b> {
         let (mut passes, mut probe) = (vec![], None);
         let probed = self.request.probe.as_ref().map(|name| {
             let named = self.outlines.iter().position(|outline| outline.name == *name && outline.draws_color());
-            named.or(self.shown_pass).or(self.outlines.iter().rposition(Outline::draws_color)).unwrap_or(0)
+            let shown = self.shown_value.map(|shown| shown.pass);
+            named.or(shown).or(self.outlines.iter().rposition(Outline::draws_color)).unwrap_or(0)
         });
-        for (index, wired) in wired.into_iter().enumerate() {
+        for (index, wired) in in_order {
             passes.extend(self.finish(index, wired.clone())?);
             if probed == Some(index) {
                 let copy = self.add_probe(index)?;
@@ -183,15 +189,16 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.request.mesh.clone().or(self.config.mesh.as_ref().map(|mesh| mesh.value.clone())),
         );
         facts.loop_budget = self.loop_budget();
+        let screen = self.target_on_screen();
         facts.supplies = self.supplies;
-        facts.guesses = self.guesses;
         let (center, radius) = self.geometry.bounds();
         let camera = Camera::framing(center, radius, self.config.camera.unwrap_or_default());
-        let Self { targets, buffers, geometry, screen, warnings, .. } = self;
+        let Self { targets, buffers, geometry, warnings, .. } = self;
         Ok((Plan { passes, targets, buffers, geometry, camera, screen, probe, facts: Arc::new(facts) }, warnings))
     }
 
-    fn stages(&mut self, pass: usize) -> Result<Stages> {
+    /// With `show`, a value that is marked `// @show` takes the place of the colour.
+    pub(super) fn stages(&mut self, pass: usize, show: bool) -> Result<Stages> {
         let mut stages = vec![];
         let overrides: HashMap<_, _> = self.config.overrides.iter().map(|entry| (&entry.key, entry)).collect();
         for chosen in self.outlines[pass].stages.clone() {
@@ -199,7 +206,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             let mut options = StageOptions {
                 overrides: vec![],
                 loop_budget: self.loop_budget(),
-                show: true,
+                show,
                 is_apart_from_fragment: fragment.is_some_and(|fragment| !Arc::ptr_eq(&fragment.shader, &chosen.shader)),
             };
             for (index, declared) in chosen.shader.overrides.iter().enumerate() {
@@ -253,6 +260,18 @@ impl<'a, 'b> Builder<'a, 'b> {
         Ok(())
     }
 
+    /// Without `passes` in the config, only one fragment stage of the shader is drawn.
+    fn name_undrawn_stages(&mut self) {
+        let drawn = self.outlines.iter().find_map(|outline| outline.stage(StageKind::Fragment));
+        let Some(drawn) = drawn.filter(|_| self.config.passes.is_empty()) else { return };
+        let fragments = drawn.shader.entries.iter().filter(|entry| entry.kind == StageKind::Fragment);
+        let others: Vec<_> = fragments.map(|entry| &entry.name).filter(|name| **name != drawn.entry.name).collect();
+        if !others.is_empty() {
+            let guess = format!("a list that draws `{}`, and not {}", drawn.entry.name, list(&others));
+            self.supply_by_guess("passes".into(), &guess);
+        }
+    }
+
     /// Gives the mesh the texture coordinates of the maps that the shaders read.
     fn choose_uvs(&mut self) -> Result<()> {
         let vertices = self.outlines.iter().filter_map(|outline| outline.stage(StageKind::Vertex));
@@ -274,7 +293,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         for (mut draw, mut raster) in self.draws(pass, &wired)? {
             self.premultiply(&mut raster, &mut draw);
             let name = match draw.shapes {
-                _ if !draw.continues || name == super::PROBE_PASS => name.clone(),
+                _ if !draw.continues || is_second_look(&name) => name.clone(),
                 Shapes::Mesh(Topology::Lines) => format!("{name} (lines)"),
                 _ => format!("{name} (points)"),
             };

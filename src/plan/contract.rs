@@ -71,7 +71,7 @@ pub fn check(layout: &Arc<Layout>, lights: &[LightConfig], config: &Config) -> R
         Cause::Moved { .. } | Cause::Stride { .. } | Cause::Size { .. } => {
             "remove the `@size` or `@align` that moves it".into()
         }
-        Cause::Retyped { wgsl, rust } | Cause::Sign { wgsl, rust } => {
+        Cause::Retyped { wgsl, rust } | Cause::Reinterpreted { wgsl, rust } => {
             format!("declare `{}` as `{}`, or move it to a uniform of your own", wgsl.name, wgsl_type(&rust.layout))
         }
     };

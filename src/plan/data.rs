@@ -17,6 +17,8 @@ use crate::source::{Source, Span, printable, shown};
 pub const PROBE_PASS: &str = "(probe)";
 /// It copies the last picture to the screen, where that cannot be drawn there directly.
 pub const SCREEN_PASS: &str = "(screen)";
+/// It draws the value that `// @show` marks, after the user's own pass has drawn as ever.
+pub const SHOWN_PASS: &str = "(@show)";
 pub const DEPTH_FORMAT: wgt::TextureFormat = wgt::TextureFormat::Depth32Float;
 
 #[derive(Clone, Debug)]
@@ -47,8 +49,8 @@ pub struct Facts {
     /// The lights and the ambient level, if a shader reads them.
     pub lights: Option<(Vec<LightConfig>, f32)>,
     pub supplies: Vec<Supply>,
-    /// A phrase for each input that is fed by a guess.
-    pub guesses: Vec<String>,
+    /// The line whose value is the picture.
+    pub shown_line: Option<Span>,
     pub loop_budget: u32,
     pub screen_colors: super::ScreenColors,
 }
@@ -111,9 +113,9 @@ pub enum Work {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dispatch {
     Workgroups([u32; 3]),
-    /// One invocation for each texel of a target.
+    /// One invocation for each texel of a target, or else for each pixel of the picture.
     Cover {
-        target: usize,
+        target: Option<usize>,
         workgroup_size: [u32; 3],
     },
 }
@@ -268,13 +270,21 @@ impl Facts {
         format!("config: {}", name.as_deref().unwrap_or("none found, so the defaults apply"))
     }
 
-    /// Names the inputs that got only a default or a guess, if any did.
+    /// Names what may surprise: a `@show`, and the inputs that got only a default or a guess.
     pub fn default_news(&self) -> Option<String> {
         // An array's first element stands for the others.
         let is_first = |name: &str| name.split('[').skip(1).all(|rest| rest.starts_with("0]"));
         let defaults = self.supplies.iter().filter(|supply| supply.origin == Origin::Default && is_first(&supply.name));
         let names: Vec<_> = defaults.map(|supply| &supply.name).collect();
-        let mut news: Vec<_> = self.guesses.iter().map(|guess| format!("by a guess, {guess}")).collect();
+        let mut news = vec![];
+        if let Some(line) = &self.shown_line {
+            news.push(format!("the picture is the value that `// @show` marks at {line}"));
+        }
+        for supply in &self.supplies {
+            if let Origin::Guessed(what) = &supply.origin {
+                news.push(format!("by a guess, `{}` is {what}", supply.name));
+            }
+        }
         if !names.is_empty() {
             news.push(format!("only a default is known for {}", list(&names)));
         }
@@ -310,6 +320,10 @@ impl Change {
             Self::Values => "values",
         }
     }
+}
+
+pub(super) fn is_second_look(pass_name: &str) -> bool {
+    [PROBE_PASS, SHOWN_PASS].contains(&pass_name)
 }
 
 impl Pass {
@@ -368,6 +382,11 @@ impl Pass {
 
     pub fn is_probe(&self) -> bool {
         self.name == PROBE_PASS
+    }
+
+    /// It runs a pass's code a second time, only to look inside, and so must leave no trace.
+    pub fn is_second_look(&self) -> bool {
+        is_second_look(&self.name)
     }
 
     pub fn reports_loops(&self) -> bool {

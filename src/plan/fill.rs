@@ -25,6 +25,8 @@ pub enum Origin {
     Comment,
     /// With what wgslive supplies.
     Known(String),
+    /// With what wgslive takes the input for. The log names each of these.
+    Guessed(String),
     Default,
 }
 
@@ -315,7 +317,7 @@ impl Filler<'_> {
     fn note_supply(&mut self, layout: &Layout, place: &Place, lanes: Vec<f64>, mut origin: Origin) -> Result<()> {
         let Some((scalar, _)) = layout.lanes() else { return Ok(()) };
         let name = Key::join(&place.path[self.depth..]);
-        if let Origin::Known(_) = origin {
+        if let Origin::Known(_) | Origin::Guessed(_) = origin {
             if self.is_read(place) {
                 self.supplies.push(Supply { name, origin, control: None });
             }
@@ -354,7 +356,10 @@ impl Filler<'_> {
             Some(Meaning::Live(input)) if !has_range && !is_of_element => {
                 let content = Content::Live { input, slot: Lanes(layout.clone()) };
                 self.pieces.push(Piece { offset: place.offset, content, is_read });
-                (vec![], Origin::Known(describe(&input)))
+                match inputs::guess_behind(&place.holders, place.name).filter(|_| is_read) {
+                    Some(guess) => (vec![], Origin::Guessed(guess.into())),
+                    None => (vec![], Origin::Known(describe(&input))),
+                }
             }
             Some(Meaning::Live(_)) | None => (widen(layout, inputs::fallback(place.name, layout)), Origin::Default),
             Some(meaning) => {

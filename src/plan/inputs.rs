@@ -198,6 +198,45 @@ pub fn meaning(holders: &[&str], field: &str, layout: &Layout) -> Option<Meaning
     held.or_else(|| find(&own)).or_else(whole)
 }
 
+/// What a well-known name is taken for, if it may as well be a thing's own, as in `fog.far` and `line.width`.
+pub fn guess_behind(holders: &[&str], field: &str) -> Option<&'static str> {
+    const GENERAL_HOLDERS: &[&str] = &[
+        "u",
+        "ubo",
+        "uniform",
+        "uniforms",
+        "global",
+        "globals",
+        "params",
+        "config",
+        "constants",
+        "settings",
+        "inputs",
+        "scene",
+        "frame",
+        "screen",
+        "window",
+        "canvas",
+        "viewport",
+        "view",
+        "cam",
+        "camera",
+    ];
+    let is_variable = holders.iter().all(|holder| holder.is_empty());
+    if is_variable || holders.iter().any(|holder| Words::of(holder).has(GENERAL_HOLDERS)) {
+        return None;
+    }
+    match plain(field).as_str() {
+        "t" => Some("the time"),
+        "frame" => Some("the frame's number"),
+        "width" => Some("the picture's width"),
+        "height" => Some("the picture's height"),
+        "near" => Some("the camera's near plane"),
+        "far" => Some("the camera's far plane"),
+        _ => None,
+    }
+}
+
 /// The word that a holder's name puts before those of its fields: `main_cam.pos` is `camerapos`.
 fn family(holder: &str, is_matrix: bool) -> Option<String> {
     let words = Words::of(holder);
@@ -350,6 +389,13 @@ mod tests {
     fn letters_do_not_join_into_a_name() {
         assert_eq!(meaning(&["d"], "t", &Layout::scalar(Scalar::F32)), Some(Meaning::Live(Input::Time)));
         assert_eq!(meaning(&[], "far_mat", &Layout::scalar(Scalar::F32)), None);
+    }
+
+    #[test]
+    fn a_plain_word_in_a_thing_of_its_own_is_a_guess() {
+        assert_eq!(guess_behind(&["fog", "Fog"], "far"), Some("the camera's far plane"));
+        assert_eq!(guess_behind(&["g", "Globals"], "far"), None);
+        assert_eq!(guess_behind(&["fog", "Fog"], "time"), None);
     }
 
     #[test]

@@ -10,6 +10,7 @@ mod choose;
 mod contract;
 mod data;
 mod device_limits;
+mod dispatch;
 mod fill;
 mod geometry;
 mod inputs;

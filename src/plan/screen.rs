@@ -6,31 +6,74 @@ use wgpu_types::{TextureFormat, TextureSampleType};
 
 use super::build::{Builder, Stages};
 use super::choose::{Chosen, Outline};
-use super::targets::{self};
+use super::pass::Wired;
+use super::targets;
 use super::{Extent, Output, TargetKind, stand_ins};
 use crate::config::{Named, Picture, Placed, TextureConfig};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::layout::Kind;
+use crate::layout::{Kind, Layout, Scalar};
+use crate::shader::Varying;
+use crate::source::Span;
+
+/// The stages of a pass, with a value that is marked `// @show` in place of their colour.
+pub(super) struct Marked {
+    pub pass: usize,
+    pub line: Span,
+    stages: Stages,
+}
+
+/// The pass that draws a marked value, and the target that brings it to the screen.
+#[derive(Clone, Copy)]
+pub struct ShownValue {
+    pub pass: usize,
+    screen: usize,
+}
 
 impl Builder<'_, '_> {
-    /// A value marked `@show` is the picture, so its pass writes one colour, unblended, and is the one on the screen.
-    pub(super) fn put_shown_value_on_screen(&mut self, stages: &[Stages]) {
-        let Some(pass) = stages.iter().position(|stages| stages.iter().any(|(_, stage)| stage.shown.is_some())) else {
-            return;
-        };
-        let outline = &mut self.outlines[pass];
-        let Some(Chosen { entry, .. }) = outline.stages.last_mut() else { return };
-        let layout = Arc::new(crate::layout::Layout::vector(crate::layout::Scalar::F32, 4));
-        entry.outputs = vec![crate::shader::Varying {
-            name: "the shown value".into(),
-            span: None,
-            location: 0,
-            layout,
-            interpolation: String::new(),
-        }];
-        entry.writes_depth = false;
-        (outline.config.blend, outline.config.onto) = (None, None);
-        self.shown_pass = Some(pass);
+    /// Gives every pass its own colour back, so that feedback and later passes never see a marked value.
+    pub(super) fn take_marked_stages(&mut self, stages: &mut [Stages]) -> Result<Option<Marked>> {
+        let mut first = None;
+        for (pass, stages) in stages.iter_mut().enumerate() {
+            if let Some(line) = stages.iter().find_map(|(_, stage)| stage.shown.clone()) {
+                let stages = std::mem::replace(stages, self.stages(pass, false)?);
+                first.get_or_insert(Marked { pass, line, stages });
+            }
+        }
+        Ok(first)
+    }
+
+    /// Adds a copy of a pass that writes the marked value as its one colour, unblended, and puts that on the screen.
+    /// Returns the new passes.
+    pub(super) fn add_shown_value(&mut self, marked: Marked) -> Result<Vec<(usize, Wired)>> {
+        let mut outline = self.outlines[marked.pass].clone();
+        outline.name = super::SHOWN_PASS.into();
+        (outline.config.format, outline.config.blend, outline.config.onto) = (None, None, None);
+        if let Some(Chosen { entry, .. }) = outline.stages.last_mut() {
+            let layout = Arc::new(Layout::vector(Scalar::F32, 4));
+            let name = "the shown value".into();
+            entry.outputs = vec![Varying { name, span: None, location: 0, layout, interpolation: String::new() }];
+            entry.writes_depth = false;
+        }
+        outline.config.clear.get_or_insert(self.background());
+        let format = self.screen_format(!outline.has_shapes());
+        let wired = self.wire(marked.pass, marked.stages)?;
+        let pass = self.add_copy(marked.pass, outline, Some(format))?;
+        let mut added = vec![(pass, wired)];
+
+        let screen = self.bring_to_screen(self.attachments[pass].colors[0], format)?;
+        if let Some(stretching) = self.outlines.get_mut(pass + 1) {
+            // A store goes by its name, and the user's passes may have a screen of their own.
+            stretching.name = format!("{} on the screen", super::SHOWN_PASS);
+            self.targets[screen].name = stretching.name.clone();
+            let stages = self.stages(pass + 1, false)?;
+            added.push((pass + 1, self.wire(pass + 1, stages)?));
+        }
+        self.shown_value = Some(ShownValue { pass, screen });
+        Ok(added)
+    }
+
+    pub(super) fn target_on_screen(&self) -> usize {
+        self.shown_value.map_or(self.screen, |shown| shown.screen)
     }
 
     pub(super) fn screen_format(&self, is_plain: bool) -> TextureFormat {
@@ -44,7 +87,7 @@ impl Builder<'_, '_> {
 
     /// Gives each pass its targets. If the last picture is not fit for the screen, one more pass copies it there.
     pub(super) fn attach_all(&mut self) -> Result<()> {
-        let last = self.shown_pass.or(self.outlines.iter().rposition(Outline::draws_color));
+        let last = self.outlines.iter().rposition(Outline::draws_color);
         let roots =
             (0..self.outlines.len()).map(|pass| targets::root_of(&self.outlines, pass)).collect::<Result<Vec<_>>>()?;
         let on_screen = |pass: &usize| last.is_some_and(|last| roots[*pass] == roots[last]);
@@ -70,24 +113,28 @@ impl Builder<'_, '_> {
             .or(self.storage_of.iter().flatten().last())
             .or(self.attachments.iter().flat_map(|attached| &attached.depth).last())
             .copied();
+        self.screen = self.bring_to_screen(picture, format)?;
+        Ok(())
+    }
+
+    /// The target that shows `picture`: itself if it has the screen's size and `format`, else that of a new pass.
+    fn bring_to_screen(&mut self, picture: Option<usize>, format: TextureFormat) -> Result<usize> {
         if let Some(index) = picture.filter(|index| {
             (self.targets[*index].format, self.targets[*index].extent, self.targets[*index].kind)
                 == (format, Extent::Scaled(1.0), TargetKind::Color)
         }) {
-            self.screen = index;
-            return Ok(());
+            return Ok(index);
         }
         let outline = self.showing(picture)?;
         let format = self.screen_format(true);
         self.attachments.push(targets::attach(&outline, None, Some(format), &mut self.targets)?);
-        self.screen = self.targets.len() - 1;
         self.outlines.push(outline);
         self.storage_of.push(vec![]);
-        Ok(())
+        Ok(self.targets.len() - 1)
     }
 
     /// A pass that shows a target, or the background alone.
-    pub(super) fn showing(&mut self, picture: Option<usize>) -> Result<Outline> {
+    fn showing(&mut self, picture: Option<usize>) -> Result<Outline> {
         let mut config = crate::config::PassConfig::default();
         let text = match picture.map(|index| &self.targets[index]) {
             Some(target) => {
@@ -148,7 +195,6 @@ impl Builder<'_, '_> {
     /// A copy of a pass that writes its colour as it is, into 32-bit floats.
     pub(super) fn add_probe(&mut self, pass: usize) -> Result<usize> {
         let mut outline = self.outlines[pass].clone();
-        let first = self.attachments[pass].colors.iter().flatten().next().map(|index| self.targets[*index].extent);
         outline.name = super::PROBE_PASS.into();
         (outline.config.format, outline.config.blend, outline.config.onto) =
             (Some(TextureFormat::Rgba32Float), None, None);
@@ -156,13 +202,20 @@ impl Builder<'_, '_> {
             .config
             .clear
             .or(Some(self.background()).filter(|_| self.attachments[pass].colors.contains(&Some(self.screen))));
-        let attached = targets::attach(&outline, None, None, &mut self.targets)?;
+        self.add_copy(pass, outline, None)
+    }
+
+    /// Adds `outline` as a pass with targets of its own, as large as those of `original`.
+    fn add_copy(&mut self, original: usize, outline: Outline, format: Option<TextureFormat>) -> Result<usize> {
+        let first = self.attachments[original].colors.iter().flatten().next().map(|index| self.targets[*index].extent);
+        let attached = targets::attach(&outline, None, format, &mut self.targets)?;
         for index in attached.colors.iter().flatten().chain(&attached.depth) {
             let target = &mut self.targets[*index];
             target.extent = first.unwrap_or(target.extent);
         }
         self.attachments.push(attached);
         self.outlines.push(outline);
+        self.storage_of.push(vec![]);
         Ok(self.outlines.len() - 1)
     }
 }

@@ -194,7 +194,12 @@ impl Builder<'_, '_> {
         let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
         let chosen = self.dropped_picture(global, is_cube).or(config.picture.clone());
         let map = map_of(&global.name).filter(|_| chosen.is_none() && dimension == Dimension::D2);
-        let origin = if chosen.is_some() { Origin::Config } else { Origin::Default };
+        let is_data_by_name = config.srgb.is_none() && self.config.srgb != Some(false) && holds_data(&global.name);
+        let origin = match &chosen {
+            Some(Picture::Files(_)) if is_data_by_name => Origin::Guessed("data, and not sRGB colours".into()),
+            Some(_) => Origin::Config,
+            None => Origin::Default,
+        };
         let picture = chosen.unwrap_or(match map {
             _ if is_cube => Picture::Sky,
             Some(map) if map != Map::BaseColor => Picture::Color(map.neutral()),

@@ -172,16 +172,12 @@ impl Builder<'_, '_> {
         if drawn >= cells || is_as_asked {
             return;
         }
-        if drawn <= 1 {
-            let reason = "no vertex stage takes an instance's position or model matrix, so one instance is drawn";
-            self.warn_of_idle_key(keys, "grid", reason);
-        } else if let Some(span) = keys.span("grid") {
-            let message = format!("the grid has {cells} instances, and only {drawn} are drawn");
-            self.warn(
-                Diagnostic::warning("config-unused", message)
-                    .at(span, "")
-                    .help("lengthen the array that the instance index reads"),
-            );
-        }
+        let Some(span) = keys.span("grid") else { return };
+        let (verb, help) = match drawn {
+            1 => ("is", "give the vertex stage an input for the instance's position or model matrix"),
+            _ => ("are", "lengthen the array that the instance index reads"),
+        };
+        let message = format!("the grid has {cells} instances, and only {drawn} {verb} drawn");
+        self.warn(Diagnostic::warning("config-unused", message).at(span, "").help(help));
     }
 }

@@ -1,47 +1,17 @@
-//! How much a pass draws or dispatches.
+//! How much a pass draws.
 
 use wgpu_types::PrimitiveTopology;
 
 use super::attributes::{self, Attribute, Feed};
 use super::build::Builder;
 use super::pass::Wired;
-use super::words::Words;
-use super::{Binding, Dispatch, Draw, Origin, Raster, Shapes, Supply, Work, stand_ins, targets};
+use super::{Binding, Draw, Origin, Raster, Shapes, Supply, stand_ins, targets};
 use crate::assets::Topology;
 use crate::config::{MAX_INSTANCES, settings_of};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::{Indexed, Slot, StageKind};
-
-/// The words in a compute stage's name that say it runs once.
-const SETS_UP: &[&str] =
-    &["init", "initial", "initialize", "initialise", "initialization", "initialisation", "setup", "seed"];
+use crate::diagnostic::Result;
+use crate::shader::{Indexed, StageKind};
 
 impl Builder<'_, '_> {
-    pub(super) fn dispatch(&self, pass: usize, wired: &Wired) -> Result<Work> {
-        let outline = &self.outlines[pass];
-        let (compute, stage) = &wired.stages[0];
-        let usage = &stage.usage;
-        let longest =
-            |slots: &mut dyn Iterator<Item = &Slot>| slots.filter_map(|slot| wired.lengths.get(slot)).max().copied();
-        let elements = longest(&mut usage.written.iter()).or(longest(&mut wired.lengths.keys())).unwrap_or(1);
-        let size = match (outline.config.workgroups, self.storage_of[pass].first()) {
-            (Some(counts), _) => Dispatch::Workgroups(counts),
-            (None, Some(target)) => Dispatch::Cover { target: *target, workgroup_size: usage.workgroup_size },
-            (None, None) => Dispatch::Workgroups(workgroups_to_cover(elements, usage.workgroup_size)),
-        };
-        let most = self.capabilities.limits.max_compute_workgroups_per_dimension;
-        if matches!(size, Dispatch::Workgroups([count, ..]) if count > most) {
-            return Err(Diagnostic::error(
-                "device",
-                format!("`{}` needs more than {most} workgroups to cover {elements} elements", outline.name),
-            )
-            .at(compute.entry.span.clone(), "")
-            .help("raise its `@workgroup_size`, or set `workgroups` for its pass in the config"));
-        }
-        let sets_up = Words::of(&compute.entry.name).has(SETS_UP);
-        Ok(Work::Dispatch { size, once: outline.config.once.unwrap_or(sets_up) })
-    }
-
     /// One draw, or one for each topology that the mesh has.
     pub(super) fn draws(&mut self, pass: usize, wired: &Wired) -> Result<Vec<(Draw, Raster)>> {
         self.note_stage_inputs(pass)?;
@@ -176,25 +146,4 @@ impl Builder<'_, '_> {
 fn reach(array: &Indexed, wired: &Wired) -> u32 {
     let of_buffer = array.slot.and_then(|slot| wired.lengths.get(&slot)).map(|length| *length as u32);
     array.length.or(of_buffer).unwrap_or(1).saturating_mul(array.sharing).min(10 * MAX_INSTANCES)
-}
-
-fn workgroups_to_cover(elements: u64, workgroup_size: [u32; 3]) -> [u32; 3] {
-    let [wide, high, _] = workgroup_size.map(u64::from);
-    if high == 1 {
-        return [elements.div_ceil(wide) as u32, 1, 1];
-    }
-    // A workgroup with rows works on a square.
-    let side = elements.saturating_sub(1).isqrt() + 1;
-    [side.div_ceil(wide) as u32, side.div_ceil(high) as u32, 1]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_square_grows_to_take_in_the_last_element() {
-        assert_eq!(workgroups_to_cover(1024, [8, 8, 1]), [4, 4, 1]);
-        assert_eq!(workgroups_to_cover(1025, [8, 8, 1]), [5, 5, 1]);
-    }
 }

@@ -207,3 +207,21 @@ fn the_limits_of_a_named_device_hold_beside_rust() {
         project.run("check s.wgsl --rust lib.rs").expect(0, "0 errors");
     }
 }
+
+#[test]
+fn small_rust_types_match_only_where_they_fill_a_whole_number() {
+    let found = |wgsl: &str, rust: &str| {
+        let shader = in_buffer(&format!("struct S {{ a: {wgsl}, b: f32 }} fn f() {{ _ = data.a; }}"), "S");
+        short(&shader, &format!("#[repr(u8)] enum Mode {{ On }} #[repr(C)] struct S {{ a: {rust}, b: f32 }}"))
+    };
+    assert_eq!(found("u32", "[u8; 4]"), MATCH);
+    assert_eq!(found("u32", "Mode, _pad: [u8; 3]"), MATCH);
+    assert!(found("u32", "Mode").contains("`a` reads Rust's padding"));
+    assert!(found("f32", "[u8; 4]").contains("`a` is f32 against [u8; 4]"));
+}
+
+#[test]
+fn a_matrix_that_is_read_over_padded_columns_is_a_doubt() {
+    let shader = in_buffer("struct S { m: mat4x4f } fn f() { _ = data.m * vec4f(1); }", "S");
+    assert!(short(&shader, "#[repr(C)] struct S { m: glam::Affine3A }").contains("`m` reads Rust's padding"));
+}

@@ -83,7 +83,7 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
             return Err(too_large(path));
         }
     }
-    model.forget_indices_into_empty_lists();
+    model.forget_indices_to_nothing();
     if let Err((element, cause)) = model.check_indices() {
         let mut elements = statements(&source).filter(|statement| topology_of(statement.keyword()).is_some());
         return Err(broken(path, cause).at(elements.nth(element).map(|statement| statement.span()), ""));
@@ -188,11 +188,12 @@ impl Model {
         Ok(())
     }
 
-    /// Exporters write `1/1/1` even where they list no texture coordinates or no normals.
-    fn forget_indices_into_empty_lists(&mut self) {
+    /// Exporters write `1/1/1` even where they list no texture coordinates or no normals, or only normals of zero.
+    fn forget_indices_to_nothing(&mut self) {
         for corner in &mut self.corners {
             corner.uv.take_if(|_| self.uvs.is_empty());
-            corner.normal.take_if(|_| self.normals.is_empty());
+            let is_zero = |index: u32| self.normals.get(index as usize) == Some(&Vec3::ZERO);
+            corner.normal.take_if(|index| self.normals.is_empty() || is_zero(*index));
         }
     }
 

@@ -37,11 +37,23 @@ pub fn statements(source: &Arc<Source>) -> impl Iterator<Item = Statement<'_>> {
     })
 }
 
-/// A `#` inside a word is no comment: `Material#25` is a usual name.
+/// A `#` inside a word is no comment, and nor is one in a name: `Material #25` and `wood #2.png` are usual.
 fn without_comment(line: &str) -> &str {
-    let starts_comment = |at: &usize| *at == 0 || line[..*at].ends_with(char::is_whitespace);
-    let keeps_hashes = ["usemtl", "newmtl"].iter().any(|keyword| line.trim_start().starts_with(keyword));
-    let end = line.match_indices('#').map(|(at, _)| at).find(starts_comment).filter(|_| !keeps_hashes);
+    if !line.contains('#') {
+        return line.trim();
+    }
+    let keyword = first_word(line).0.to_ascii_lowercase();
+    if ["usemtl", "newmtl"].contains(&keyword.as_str()) {
+        return line.trim();
+    }
+    let names_file = keyword.starts_with("map_") || ["mtllib", "bump", "norm"].contains(&keyword.as_str());
+    let starts_comment = |at: &usize| {
+        let starts_word = *at == 0 || line[..*at].ends_with(char::is_whitespace);
+        let rest = line[*at + 1..].trim_end();
+        let ends_file_name = names_file && !rest.starts_with(char::is_whitespace) && rest.contains('.');
+        starts_word && !ends_file_name
+    };
+    let end = line.match_indices('#').map(|(at, _)| at).find(starts_comment);
     line[..end.unwrap_or(line.len())].trim()
 }
 
@@ -105,5 +117,6 @@ mod tests {
     #[test]
     fn a_name_keeps_its_hash() {
         assert_eq!(read("usemtl Material #25\nmap_Kd a#1.png"), ["usemtl: Material|#25", "map_Kd: a#1.png"]);
+        assert_eq!(read("map_Kd wood #2.png # oak.\nmtllib a.mtl #old"), ["map_Kd: wood|#2.png", "mtllib: a.mtl"]);
     }
 }

@@ -24,6 +24,8 @@ pub struct Usage {
     pub by_vertex: Vec<Indexed>,
     pub by_instance: Vec<Indexed>,
     pub workgroup_size: [u32; 3],
+    /// It takes a built-in input that differs from one workgroup to the next.
+    pub tells_workgroups_apart: bool,
     pub workgroup_bytes: u64,
     /// What one invocation holds in private and local variables.
     pub variable_bytes: u64,
@@ -100,10 +102,21 @@ pub fn usage(module: &Module, info: &ModuleInfo) -> Usage {
             }
         }
     }
+    usage.tells_workgroups_apart = tells_workgroups_apart(module);
     usage.picked_fields = picked_fields(module, info);
     usage.by_vertex = indexed_by(BuiltIn::VertexIndex, module, info);
     usage.by_instance = indexed_by(BuiltIn::InstanceIndex, module, info);
     usage
+}
+
+fn tells_workgroups_apart(module: &Module) -> bool {
+    let is_place = |binding: &Option<Binding>| {
+        matches!(binding, Some(Binding::BuiltIn(BuiltIn::GlobalInvocationId | BuiltIn::WorkGroupId)))
+    };
+    module.entry_points[0].function.arguments.iter().any(|argument| match &module.types[argument.ty].inner {
+        TypeInner::Struct { members, .. } => members.iter().any(|member| is_place(&member.binding)),
+        _ => is_place(&argument.binding),
+    })
 }
 
 fn indexed_by(built_in: BuiltIn, module: &Module, info: &ModuleInfo) -> Vec<Indexed> {

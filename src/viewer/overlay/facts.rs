@@ -41,6 +41,7 @@ pub(super) fn show(ui: &mut egui::Ui, plan: &Plan, shown: &Shown) {
                 Origin::Config => RichText::new("the config"),
                 Origin::Comment => RichText::new("its `@default` comment"),
                 Origin::Known(what) => RichText::new(what),
+                Origin::Guessed(what) => RichText::new(format!("a guess: {what}")),
                 Origin::Default => RichText::new("only a default").color(ACCENT),
             };
             pair(ui, &supply.name, origin);
