@@ -1,8 +1,8 @@
 //! Normals for the corners of an OBJ file that have none.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 
 use super::{Element, Model, Smoothing};
@@ -21,30 +21,29 @@ struct Face {
 }
 
 /// Faces of one group share a normal where they share a position, even across a seam of the texture.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Joint {
-    position: u32,
-    smoothing: Smoothing,
+struct Joints {
+    normals: Vec<Vec3>,
+    /// An index into `normals`, for each corner of the model that belongs to a smooth face.
+    of_corner: Vec<u32>,
 }
 
 pub fn fill_in(model: &mut Model) {
     let faces = faces_that_lack_normals(model);
-    let smooth = smooth_normals(model, &faces);
-    let is_angular = is_angular(model, &faces, &smooth);
-    let mut index_of_joint = HashMap::new();
+    if faces.is_empty() {
+        return;
+    }
+    let joints = joints(model, &faces);
+    let is_angular = is_angular(&faces, &joints);
+    let first_joint = model.normals.len() as u32;
+    model.normals.extend(joints.normals);
     for face in faces {
-        let mut add_normal = |normal: Vec3| {
-            model.normals.push(normal);
-            model.normals.len() as u32 - 1
-        };
         let is_flat = face.smoothing == Smoothing::Flat || (face.smoothing == Smoothing::Unstated && is_angular);
-        let flat_index = is_flat.then(|| add_normal(face.normal));
-        for corner in model.corners[face.corners].iter_mut().filter(|corner| corner.normal.is_none()) {
-            let joint = Joint { position: corner.position, smoothing: face.smoothing };
-            corner.normal = Some(match flat_index {
-                Some(index) => index,
-                None => *index_of_joint.entry(joint).or_insert_with(|| add_normal(smooth[&joint])),
-            });
+        if is_flat {
+            model.normals.push(face.normal);
+        }
+        for corner in face.corners {
+            let index = if is_flat { model.normals.len() as u32 - 1 } else { first_joint + joints.of_corner[corner] };
+            model.corners[corner].normal.get_or_insert(index);
         }
     }
 }
@@ -60,24 +59,30 @@ fn faces_that_lack_normals(model: &Model) -> Vec<Face> {
     faces
 }
 
-fn smooth_normals(model: &Model, faces: &[Face]) -> HashMap<Joint, Vec3> {
-    let mut normals = HashMap::new();
-    for face in faces {
-        for corner in &model.corners[face.corners.clone()] {
-            *normals.entry(Joint { position: corner.position, smoothing: face.smoothing }).or_default() += face.normal;
+fn joints(model: &Model, faces: &[Face]) -> Joints {
+    let mut joints = Joints { normals: vec![], of_corner: vec![0; model.corners.len()] };
+    let mut known = HashMap::with_capacity(model.positions.len());
+    for face in faces.iter().filter(|face| face.smoothing != Smoothing::Flat) {
+        for corner in face.corners.clone() {
+            let joint = *known.entry((model.corners[corner].position, face.smoothing)).or_insert_with(|| {
+                joints.normals.push(Vec3::ZERO);
+                joints.normals.len() as u32 - 1
+            });
+            joints.normals[joint as usize] += face.normal;
+            joints.of_corner[corner] = joint;
         }
     }
-    normals
+    joints
 }
 
 /// Of the faces that no `s` statement covers. A box is meant to have edges, and a scan is not.
-fn is_angular(model: &Model, faces: &[Face], smooth: &HashMap<Joint, Vec3>) -> bool {
+fn is_angular(faces: &[Face], joints: &Joints) -> bool {
     let mut all = 0;
     let mut at_edges = 0;
     for face in faces.iter().filter(|face| face.smoothing == Smoothing::Unstated) {
-        let joint = Joint { position: model.corners[face.corners.start].position, smoothing: face.smoothing };
+        let smooth = joints.normals[joints.of_corner[face.corners.start] as usize];
         all += 1;
-        at_edges += usize::from(face.normal.angle_between(smooth[&joint]) > EDGE_RADIANS);
+        at_edges += usize::from(face.normal.angle_between(smooth) > EDGE_RADIANS);
     }
     at_edges as f32 > MOST_EDGES_IN_A_SCAN * all as f32
 }

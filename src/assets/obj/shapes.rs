@@ -1,7 +1,6 @@
 //! The faces, lines and points of an OBJ file as vertices and indices.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use glam::{Vec2, Vec3};
 
 use super::normals::area_normal;
@@ -11,7 +10,7 @@ use crate::assets::surface::Surface;
 
 pub fn surface(model: &Model, topology: Topology, elements: &[&Element]) -> Surface {
     let mut distinct: Vec<Corner> = vec![];
-    let mut vertex_of_corner = HashMap::new();
+    let mut vertex_of_corner = HashMap::with_capacity(elements.len());
     let mut indices = vec![];
     for element in elements {
         let corners = &model.corners[element.corners.clone()];
