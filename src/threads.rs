@@ -1,11 +1,16 @@
 //! Threads with a stack that is deep enough for the parsers and the drivers.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{Builder, ScopedJoinHandle};
 
 /// Parsers recurse, within the limits that this crate sets.
 const STACK_BYTES: usize = 256 << 20;
+
+/// For data that stays usable even if a thread has panicked while it held the lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// How many jobs of one kind run at once.
 pub fn lanes() -> usize {

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tempfile::TempPath;
 
 use super::links::{FileFacts, real_path};
 use crate::source::{folder_of, shown};
+use crate::threads::lock;
 
 /// On Windows, a virus scanner or a viewer often holds a file for a moment, and it cannot be replaced meanwhile.
 const TRIES: usize = 6;
@@ -19,13 +20,9 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(100);
 /// Every draft on the disk. It is locked while one is made or published, so a signal never cuts that short.
 static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-fn drafts() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// For a process that is about to end. Any thread that makes or publishes a draft after this waits for ever.
 pub(super) fn remove_drafts_for_good() {
-    let drafts = drafts();
+    let drafts = lock(&DRAFTS);
     for path in drafts.iter() {
         let _ = fs::remove_file(path);
     }
@@ -65,7 +62,7 @@ impl Draft {
         // A temporary file is private by default, and the result should be like any other file.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut drafts = drafts();
+        let mut drafts = lock(&DRAFTS);
         let (file, hidden) = builder.prefix(".wgslive-").tempfile_in(folder_of(&destination))?.into_parts();
         drafts.insert(hidden.to_path_buf());
         Ok(Self { file, hidden: Some(hidden), destination })
@@ -86,7 +83,7 @@ impl Draft {
 
     /// Puts the draft in place. If that fails, the draft is still there.
     pub fn publish(&mut self) -> io::Result<()> {
-        let mut drafts = drafts();
+        let mut drafts = lock(&DRAFTS);
         if let Some(old) = replaceable(&self.destination)? {
             // A rename would part the file from its other names, or give it to another user.
             if FileFacts::of(&self.destination)?.names > 1 || copy_owner(&old, &self.file).is_err() {
@@ -116,7 +113,7 @@ impl Draft {
 
     /// As in `clip.new1.mp4`, or under the hidden name if no other can be had.
     fn keep_beside(&mut self) -> PathBuf {
-        let mut drafts = drafts();
+        let mut drafts = lock(&DRAFTS);
         let extension = self.destination.extension().unwrap_or_default().to_string_lossy().into_owned();
         for number in 1.. {
             let path = self.destination.with_extension(format!("new{number}.{extension}"));
@@ -161,7 +158,7 @@ impl Write for Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         if let Some(hidden) = self.hidden.take() {
-            let mut drafts = drafts();
+            let mut drafts = lock(&DRAFTS);
             drafts.remove(&*hidden);
             drop(hidden);
         }
@@ -173,7 +170,7 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut draft = Draft::beside(path.into())?;
     draft.write_all(bytes)?;
     draft.sync()?;
-    let mut drafts = drafts();
+    let mut drafts = lock(&DRAFTS);
     draft.rename(&mut drafts, |hidden| hidden.persist_noclobber(path))
 }
 

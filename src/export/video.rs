@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::{Failure, Job, Kind};
+use crate::threads::lock;
 
 /// The encoders that need no particular hardware, the best first. An LGPL build of ffmpeg has no libx264.
 const H264_ENCODERS: [&str; 4] = ["libx264", "libopenh264", "h264_videotoolbox", "h264_mf"];
@@ -26,10 +27,6 @@ const COLOR_TAGS: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1", "-color_range", "tv"];
 
 static RUNNING: Mutex<Vec<Weak<Mutex<Child>>>> = Mutex::new(vec![]);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// For a process that is about to end. An ffmpeg that ran on would make its draft again.
 ///

@@ -183,12 +183,7 @@ impl Bindings {
         let (gpu, size) = (context.gpu, filled.size.next_multiple_of(4));
         let buffer = self.buffers.get((context.pass().name.clone(), slot, size), |_| {
             let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-            let handle = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size,
-                usage,
-                mapped_at_creation: false,
-            });
+            let handle = gpu.empty_buffer(size, usage);
             HostBuffer { handle, filled: None, bytes: vec![] }
         });
         if filled.inputs().next().is_some() || !buffer.filled.as_ref().is_some_and(|known| Arc::ptr_eq(known, filled)) {

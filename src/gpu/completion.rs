@@ -60,7 +60,7 @@ impl Completion {
 
     pub fn begin_frame(&mut self) {
         if let Some(marker) = &mut self.marker {
-            marker.counter = new_counter(&marker.gpu.device);
+            marker.counter = new_counter(&marker.gpu);
             marker.expected = 0;
         }
     }
@@ -123,7 +123,7 @@ impl Marker {
             layout,
             for_dispatches: None,
             for_draws: HashMap::new(),
-            counter: new_counter(device),
+            counter: new_counter(gpu),
             expected: 0,
         }
     }
@@ -171,9 +171,9 @@ impl Marker {
     }
 }
 
-fn new_counter(device: &wgpu::Device) -> wgpu::Buffer {
+fn new_counter(gpu: &Gpu) -> wgpu::Buffer {
     let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
-    device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false })
+    gpu.empty_buffer(4, usage)
 }
 
 /// Draws points that pass every test and change no attachment.

@@ -140,6 +140,11 @@ impl Gpu {
         self.lost.load(Ordering::Relaxed)
     }
 
+    /// It holds zeros.
+    pub fn empty_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
     /// Counts the device as lost, because it has dropped work, and gives the error for that work.
     pub(super) fn give_up(&self, message: &str) -> Diagnostic {
         self.lost.store(true, Ordering::Relaxed);

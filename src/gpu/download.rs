@@ -54,7 +54,7 @@ pub struct Downloader {
 
 fn staging(gpu: &Gpu, size: u64) -> wgpu::Buffer {
     let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    gpu.empty_buffer(size, usage)
 }
 
 fn submit(
@@ -82,12 +82,7 @@ pub(super) fn read_buffer(gpu: &Gpu, source: &wgpu::Buffer, mut encoder: wgpu::C
 
 impl Downloader {
     pub fn new(gpu: &Gpu) -> Self {
-        let number_source = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: NUMBER_BYTES,
-            usage: BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let number_source = gpu.empty_buffer(NUMBER_BYTES, BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
         Self { gpu: gpu.clone(), spare: vec![], number: 0, number_source }
     }
 

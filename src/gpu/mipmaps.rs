@@ -4,15 +4,11 @@ use std::collections::HashMap;
 
 use wgpu::{BindGroupEntry, BindingResource};
 
-use super::Gpu;
+use super::{Gpu, covering_pipeline};
 
-/// Keeps what it has made for each format that it has met.
+/// Keeps a pipeline for each format that it has met.
 #[derive(Default)]
-pub struct Mipmapper(HashMap<wgpu::TextureFormat, Shrinker>);
-
-struct Shrinker {
-    pipeline: wgpu::RenderPipeline,
-}
+pub struct Mipmapper(HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>);
 
 impl Mipmapper {
     pub fn refresh(&mut self, gpu: &Gpu, texture: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) {
@@ -22,57 +18,34 @@ impl Mipmapper {
             texture.create_view(&descriptor)
         };
         for smaller in 1..texture.mip_level_count() {
-            let shrinker = self.0.entry(texture.format()).or_insert_with(|| Shrinker::new(gpu, texture.format()));
-            shrinker.draw(gpu, &level(smaller - 1), &level(smaller), encoder);
+            let pipeline = self.0.entry(texture.format()).or_insert_with(|| {
+                let module = gpu.device.create_shader_module(wgpu::include_wgsl!("mipmaps.wgsl"));
+                covering_pipeline(gpu, &module, None, None, texture.format())
+            });
+            shrink(gpu, pipeline, &level(smaller - 1), &level(smaller), encoder);
         }
     }
 }
 
-impl Shrinker {
-    fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("mipmaps.wgsl"));
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(format.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
-        Self { pipeline }
-    }
-
-    fn draw(&self, gpu: &Gpu, from: &wgpu::TextureView, to: &wgpu::TextureView, encoder: &mut wgpu::CommandEncoder) {
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.pipeline.get_bind_group_layout(0),
-            entries: &[BindGroupEntry { binding: 0, resource: BindingResource::TextureView(from) }],
-        });
-        let attachment = wgpu::RenderPassColorAttachment {
-            view: to,
-            depth_slice: None,
-            resolve_target: None,
-            ops: Default::default(),
-        };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        });
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.draw(0..3, 0..1);
-    }
+fn shrink(
+    gpu: &Gpu,
+    pipeline: &wgpu::RenderPipeline,
+    from: &wgpu::TextureView,
+    to: &wgpu::TextureView,
+    encoder: &mut wgpu::CommandEncoder,
+) {
+    let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &[BindGroupEntry { binding: 0, resource: BindingResource::TextureView(from) }],
+    });
+    let attachment =
+        wgpu::RenderPassColorAttachment { view: to, depth_slice: None, resolve_target: None, ops: Default::default() };
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(attachment)],
+        ..Default::default()
+    });
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, &group, &[]);
+    pass.draw(0..3, 0..1);
 }

@@ -19,6 +19,7 @@ mod warm;
 pub use device::{Gpu, NoGpu, Presence};
 pub use download::{Download, Downloader, Image};
 pub use pipeline::Pipeline;
+pub(crate) use pipeline::covering_pipeline;
 pub use renderer::Renderer;
 pub use scene::Scene;
 pub use warm::Warmer;

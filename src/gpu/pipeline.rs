@@ -116,3 +116,30 @@ fn render_pipeline(
         cache: None,
     })
 }
+
+/// For wgslive's own shaders that cover one colour target with a triangle. Where there is no `layout` or `fragment`,
+/// wgpu takes the module's own.
+pub fn covering_pipeline(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    fragment: Option<&str>,
+    layout: Option<&wgpu::PipelineLayout>,
+    format: wgpu::TextureFormat,
+) -> wgpu::RenderPipeline {
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout,
+        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: fragment,
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}

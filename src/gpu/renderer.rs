@@ -82,15 +82,9 @@ impl Renderer {
 
 impl Painter {
     fn new(gpu: &Gpu) -> Self {
-        let reports = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: times_offset(MOST_PASSES) + TIME_BYTES * MOST_PASSES as u64,
-            usage: BufferUsages::STORAGE
-                | BufferUsages::COPY_SRC
-                | BufferUsages::COPY_DST
-                | BufferUsages::QUERY_RESOLVE,
-            mapped_at_creation: false,
-        });
+        let usage =
+            BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST | BufferUsages::QUERY_RESOLVE;
+        let reports = gpu.empty_buffer(times_offset(MOST_PASSES) + TIME_BYTES * MOST_PASSES as u64, usage);
         Self { gpu: gpu.clone(), recorder: Recorder::new(gpu), reports, times: vec![] }
     }
 

@@ -180,23 +180,14 @@ const BUFFER_USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COP
 
 fn create_buffer(gpu: &Gpu, buffer: &Buffer, frame: &Frame) -> wgpu::Buffer {
     if buffer.initial.is_zero() {
-        return empty_buffer(gpu, buffer.initial.size.next_multiple_of(4));
+        return gpu.empty_buffer(buffer.initial.size.next_multiple_of(4), BUFFER_USAGE);
     }
     let contents = &buffer.initial.bytes(frame, frame.size);
     gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage: BUFFER_USAGE })
 }
 
-fn empty_buffer(gpu: &Gpu, size: u64) -> wgpu::Buffer {
-    gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size,
-        usage: BUFFER_USAGE,
-        mapped_at_creation: false,
-    })
-}
-
 fn duplicate_buffer(gpu: &Gpu, buffer: &wgpu::Buffer, encoder: &mut wgpu::CommandEncoder) -> wgpu::Buffer {
-    let copy = empty_buffer(gpu, buffer.size());
+    let copy = gpu.empty_buffer(buffer.size(), BUFFER_USAGE);
     encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, buffer.size());
     copy
 }

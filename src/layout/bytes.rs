@@ -10,7 +10,7 @@ pub struct Leaf<'a> {
     pub scalar: Scalar,
     /// The field, at any depth, whose first scalar this is.
     pub first_of: Option<&'a Field>,
-    /// It is a lane of a vector that the shader is known to read, or of a matrix that it is.
+    /// The shader is known to read it: as a lane of a vector, or as a part of a matrix.
     pub is_read_lane: bool,
 }
 

@@ -245,7 +245,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn note_writes(&mut self, pass: usize, stages: &Stages) -> Result<()> {
         let mut written = vec![];
         for (chosen, stage) in stages {
-            for global in used_globals(chosen, stage) {
+            for global in used_globals(&chosen.shader, stage) {
                 let is_written = global.slot.is_some_and(|slot| stage.usage.written.contains(&slot));
                 match global.resource {
                     Resource::Storage { writable: true, .. } => drop(self.written_buffers.insert(global.name.clone())),

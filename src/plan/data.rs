@@ -89,6 +89,11 @@ pub enum Binding {
 }
 
 impl Binding {
+    pub fn live_inputs(&self) -> impl Iterator<Item = super::Input> {
+        let filled = if let Self::Bytes(filled) = self { Some(filled) } else { None };
+        filled.into_iter().flat_map(|filled| filled.inputs())
+    }
+
     /// All that it can be, whichever part of the mesh is drawn.
     pub fn variants(&self) -> &[Self] {
         match self {
@@ -333,11 +338,7 @@ impl Pass {
     }
 
     pub fn live_inputs(&self) -> impl Iterator<Item = super::Input> {
-        let filled = self
-            .bindings
-            .values()
-            .filter_map(|binding| if let Binding::Bytes(filled) = binding { Some(filled) } else { None });
-        filled.flat_map(|filled| filled.inputs())
+        self.bindings.values().flat_map(Binding::live_inputs)
     }
 
     /// The bindings of its sampled textures, each with the kind that the shader declares.

@@ -3,6 +3,7 @@
 use wgpu_types::Limits;
 
 use super::choose::Chosen;
+use super::pass::used_globals;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shader::{Capabilities, Entry, Global, Resource, Shader, Stage, StageKind, StageOptions, Usage};
 use crate::source::Span;
@@ -49,8 +50,7 @@ impl Shader {
                     continue;
                 }
             };
-            let is_used = |global: &&Global| stage.usage.variables.contains(&global.linked_name);
-            let globals: Vec<_> = self.globals.iter().filter(is_used).collect();
+            let globals = used_globals(self, &stage);
             diagnostics.extend(check_slots(&globals, limits).err());
             diagnostics.extend(check_entry(entry, &stage.usage, &globals, limits).err());
             diagnostics.extend(globals.iter().filter_map(|global| check_size(global, limits).err()));

@@ -57,11 +57,8 @@ fn guess_area(wired: &Wired, workgroup_size: [u32; 3]) -> (Dispatch, String) {
     if let Some(sides) = written_grid(wired) {
         return (cover(sides, workgroup_size), format!("its array of {} by {}", sides[0], sides[1]));
     }
-    let reads_picture_size = wired.bindings.values().any(|binding| match binding {
-        Binding::Bytes(filled) => filled.inputs().any(|input| matches!(input, Input::Resolution | Input::Width)),
-        _ => false,
-    });
-    if reads_picture_size {
+    let mut inputs = wired.bindings.values().flat_map(Binding::live_inputs);
+    if inputs.any(|input| matches!(input, Input::Resolution | Input::Width)) {
         return (Dispatch::Cover { target: None, workgroup_size }, "the picture".into());
     }
     let over_texture = wired.bindings.values().flat_map(Binding::variants).find_map(|binding| match binding {
@@ -79,7 +76,7 @@ fn guess_area(wired: &Wired, workgroup_size: [u32; 3]) -> (Dispatch, String) {
 /// The width and the height of an array of arrays that the stage writes.
 fn written_grid(wired: &Wired) -> Option<[u64; 2]> {
     let (compute, stage) = &wired.stages[0];
-    used_globals(compute, stage).into_iter().find_map(|global| {
+    used_globals(&compute.shader, stage).into_iter().find_map(|global| {
         let slot = global.slot.filter(|slot| stage.usage.written.contains(slot))?;
         let Resource::Storage { layout, .. } = &global.resource else { return None };
         Some([row_length(layout)?, *wired.lengths.get(&slot)?])

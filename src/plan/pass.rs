@@ -11,7 +11,7 @@ use super::textures::Bound;
 use super::{Binding, Filled, Origin, Pass, Program, Raster, Supply, Work, device_limits};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::Kind;
-use crate::shader::{Global, Resource, Sample, Slot, Stage, StageKind, numbers_slot, report_slot};
+use crate::shader::{Global, Resource, Sample, Shader, Slot, Stage, StageKind, numbers_slot, report_slot};
 
 /// A pass whose resources are settled.
 #[derive(Clone)]
@@ -39,16 +39,16 @@ fn buffer(ty: BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-pub fn used_globals<'a>(chosen: &'a Chosen, stage: &Stage) -> Vec<&'a Global> {
+pub fn used_globals<'a>(shader: &'a Shader, stage: &Stage) -> Vec<&'a Global> {
     // Two entry points may put different variables in one slot.
-    chosen.shader.globals.iter().filter(|global| stage.usage.variables.contains(&global.linked_name)).collect()
+    shader.globals.iter().filter(|global| stage.usage.variables.contains(&global.linked_name)).collect()
 }
 
 impl Builder<'_, '_> {
     pub(super) fn wire(&mut self, pass: usize, stages: Vec<(Chosen, Arc<Stage>)>) -> Result<Wired> {
         let mut users = BTreeMap::<Option<Slot>, (&Chosen, &Global, wgt::ShaderStages)>::new();
         for (chosen, stage) in &stages {
-            let globals = used_globals(chosen, stage);
+            let globals = used_globals(&chosen.shader, stage);
             device_limits::check(chosen, stage, &globals, self.capabilities)?;
             for global in globals {
                 let user = users.entry(global.slot).or_insert((chosen, global, wgt::ShaderStages::empty()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use naga::compact::{KeepUnused, compact};
 use naga::{Module, back::pipeline_constants::process_overrides};
@@ -12,6 +12,7 @@ use super::own_slots::{self, numbers_slot, report_slot, tables_slot};
 use super::{Capabilities, Entry, Shader, Slot, StageKind, Usage, ir};
 use crate::diagnostic::{Diagnostic, Result, contain};
 use crate::source::Span;
+use crate::threads::lock;
 
 /// lavapipe ends loops by itself after 65,535 iterations in all, and says nothing.
 pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
@@ -116,7 +117,7 @@ impl Loops {
 
 impl Shader {
     pub fn stage(&self, entry: &Entry, options: StageOptions, capabilities: &Capabilities) -> Result<Arc<Stage>> {
-        let mut stages = self.stages.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stages = lock(&self.stages);
         if stages.len() >= STAGES_KEPT {
             stages.clear();
         }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
 use super::Source;
+use crate::threads::lock;
 
 const MIB: u64 = 1 << 20;
 
@@ -156,11 +157,7 @@ pub struct InUse(Arc<Mutex<BTreeSet<PathBuf>>>);
 
 impl InUse {
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.lock().iter().cloned().collect()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0).iter().cloned().collect()
     }
 }
 
@@ -240,7 +237,7 @@ impl Files {
     /// Forgets the files that `needed` does not have.
     pub fn keep_only(&mut self, needed: &Snapshot) {
         self.newest.retain(|path, _| needed.0.contains_key(path));
-        self.in_use.lock().retain(|path| needed.0.contains_key(path));
+        lock(&self.in_use.0).retain(|path| needed.0.contains_key(path));
     }
 
     /// Reads the `touched` files again. With `sweep`, also every file whose stamp has moved.
@@ -283,7 +280,7 @@ impl Files {
             return version.clone();
         }
         if role != Role::Folder {
-            self.in_use.lock().insert(path.into());
+            lock(&self.in_use.0).insert(path.into());
         }
         let (content, stamp) = load(path, role);
         let version = self.version(role, content);

@@ -1,7 +1,7 @@
 //! Draws the picture into the window: as it is, or compared with a pinned one, or with marks.
 
 use super::overlay::{Comparison, Marks};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, covering_pipeline};
 
 pub struct Layers<'a> {
     pub picture: &'a wgpu::Texture,
@@ -55,12 +55,7 @@ impl Presenter {
             module: device.create_shader_module(wgpu::include_wgsl!("present.wgsl")),
             layout: device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries }),
-            view: device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size: 16,
-                usage,
-                mapped_at_creation: false,
-            }),
+            view: gpu.empty_buffer(16, usage),
             sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter: filter,
                 min_filter: filter,
@@ -105,28 +100,8 @@ impl Presenter {
                 bind_group_layouts: &[Some(&self.layout)],
                 ..Default::default()
             });
-            let (module, entry_point) = (&self.module, Some(if is_plain { "copy" } else { "inspect" }));
-            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: None,
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point,
-                    compilation_options: Default::default(),
-                    targets: &[Some(self.format.into())],
-                }),
-                primitive: Default::default(),
-                depth_stencil: None,
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
+            let fragment = if is_plain { "copy" } else { "inspect" };
+            covering_pipeline(gpu, &self.module, Some(fragment), Some(&layout), self.format)
         });
         pass.set_pipeline(pipeline);
         pass.draw(0..3, 0..1);
