@@ -41,8 +41,9 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
             if surface.indices.len() < surface.topology.corners() {
                 continue;
             }
-            for world_from_surface in &placed.copies {
-                let mut copy = surface.clone();
+            // The last copy is the surface itself, so a mesh that is placed once is never cloned.
+            let copies = std::iter::repeat_n(surface, placed.copies.len());
+            for (mut copy, world_from_surface) in copies.zip(&placed.copies) {
                 copy.transform(|_| *world_from_surface);
                 mesh.add(copy, material)?;
             }
