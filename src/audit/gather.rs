@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::pairing::Index;
+use super::walk::walk;
 use super::{Pair, place_of};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::layout::rust::{Member, Package, RustFile};
@@ -138,58 +139,6 @@ fn find(
     let mut seen = HashSet::new();
     found.retain(|path| seen.insert(path.clone()));
     Ok(found)
-}
-
-/// `exclude` as a .gitignore file in `base` would mean it.
-fn patterns(base: &Path, exclude: &[String]) -> Result<ignore::gitignore::Gitignore, ignore::Error> {
-    let mut patterns = ignore::gitignore::GitignoreBuilder::new(base);
-    for pattern in exclude {
-        patterns.add_line(None, pattern)?;
-    }
-    patterns.build()
-}
-
-/// Whether `--exclude` covers a file or a folder above it.
-pub fn is_excluded(file: &Path, exclude: &[String]) -> bool {
-    let Ok(patterns) = patterns(Path::new("."), exclude) else { return false };
-    file.ancestors().any(|path| patterns.matched(path, path != file).is_ignore())
-}
-
-fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathBuf]>> {
-    let bad_pattern = |error: ignore::Error| {
-        Diagnostic::error("usage", error.to_string()).help("write `--exclude` patterns as in .gitignore")
-    };
-    // A pattern may start at the folder that is walked, or where the command was typed.
-    let excluded =
-        [patterns(root, exclude).map_err(bad_pattern)?, patterns(Path::new("."), exclude).map_err(bad_pattern)?];
-    // The walk opens these, and a pipe would never answer.
-    let odd_rules = |folder: &Path| {
-        [".gitignore", ".ignore"]
-            .map(|name| folder.join(name))
-            .into_iter()
-            .find(|path| path.exists() && !path.is_file())
-    };
-    if let Some(path) = odd_rules(root) {
-        return Err(Diagnostic::unreadable(&path, &crate::source::ReadError::NotAFile));
-    }
-    let mut walker = ignore::WalkBuilder::new(root);
-    walker.require_git(false).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        // Cargo tags its build folder, whatever that is called.
-        let is_cache = is_folder && entry.path().join("CACHEDIR.TAG").exists();
-        let can_walk = !is_folder || odd_rules(entry.path()).is_none();
-        can_walk && !is_cache && !excluded.iter().any(|patterns| patterns.matched(entry.path(), is_folder).is_ignore())
-    });
-    let mut found = vec![];
-    for entry in walker.build().flatten() {
-        if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-            // Read so that a new file in it is noticed.
-            let _ = files.read(entry.path(), Role::Folder);
-        } else {
-            found.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_path_buf());
-        }
-    }
-    Ok(found.into())
 }
 
 fn scan(file: &Arc<File>) -> Scanned {

@@ -2,12 +2,14 @@
 
 mod gather;
 mod pairing;
+mod walk;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use gather::{Gatherer, RustOptions, SHADER_EXTENSIONS, is_excluded, others_than};
+pub use gather::{Gatherer, RustOptions, SHADER_EXTENSIONS, others_than};
+pub use walk::is_excluded;
 
 use crate::diagnostic::{Diagnostic, count};
 use crate::layout::rust::{ItemId, Measurer, Unknown};
