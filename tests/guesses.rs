@@ -58,6 +58,41 @@ fn every_instance_of_a_large_grid_has_its_own_matrices() {
 }
 
 #[test]
+fn an_instances_mvp_includes_its_place_in_the_grid() {
+    let declarations = "struct Thing { model: mat4x4f, model_view: mat4x4f, mvp: mat4x4f, inv_mvp: mat4x4f }
+        struct Camera { view: mat4x4f, view_proj: mat4x4f, mvp: mat4x4f }
+        @group(0) @binding(0) var<storage> things: array<Thing>;
+        @group(0) @binding(1) var<uniform> camera: Camera;
+        const POINT = vec4f(1, 2, 3, 1);
+        fn is_near(a: vec4f, b: vec4f) -> bool { return distance(a, b) < 0.05; }
+        fn is_placed(i: u32) -> bool {
+            let world = things[i].model * POINT;
+            return is_near(things[i].model_view * POINT, camera.view * world)
+                && is_near(things[i].mvp * POINT, camera.view_proj * world)
+                && is_near(things[i].inv_mvp * camera.view_proj * world, POINT);
+        }";
+    let config = "(grid: (count: (40, 1, 1), spacing: 1))";
+    holds(declarations, config, "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(39)");
+    holds(declarations, config, "is_near(camera.mvp * POINT, camera.view_proj * POINT)");
+}
+
+#[test]
+fn a_hex_colour_that_a_shader_returns_is_shown_as_written() {
+    let declarations = "struct Look {
+            given: vec3f,
+            own: vec3f, // @default(#804020)
+            light_color: vec3f,
+        }
+        @group(0) @binding(0) var<uniform> look: Look;";
+    let values = r##"lights: [(color: "#804020")], uniforms: {"look": (given: "#804020")}"##;
+    let shader = fragment(declarations, "return vec4f(look.given.r, look.own.g, look.light_color.b, 1);");
+    for srgb in [true, false] {
+        let picture = Project::with(&shader, &format!("(srgb: {srgb}, {values})")).render("");
+        assert_near(picture.center(), [0x80, 0x40, 0x20]);
+    }
+}
+
+#[test]
 fn only_the_indexed_array_says_how_many_instances_are_drawn() {
     let shader = "struct Scene { tints: array<vec4f, 8>, models: array<mat4x4f, 32>, gain: f32 }
         @group(0) @binding(0) var<uniform> scene: Scene;

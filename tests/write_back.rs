@@ -2,7 +2,7 @@
 
 mod ron_forms;
 
-use wgslive::config::{Key, Setting, Tweak, Value, apply_tweaks, find, parse};
+use wgslive::config::{ColorSpace, Key, Setting, Tweak, Value, apply_tweaks, find, parse};
 use wgslive::source::Source;
 use wgslive::viewer::tuning::Tuning;
 use wgslive::viewer::write_back::save;
@@ -73,12 +73,41 @@ fn only_the_changed_numbers_change() {
 fn new_keys_follow_the_files_style() {
     let project = Project::new(&[("s.ron", "(\r\n    ambient: 0.1, // dim\r\n    background: \"#000000\",\r\n)\r\n")]);
     let mut tuning = tuned(&project, "s.ron", &[("uniforms.look.melt", 0.5)]);
-    tuning.set(&path("background"), Setting::Color(vec![1.0, 0.0, 0.0]));
+    tuning.set(&path("background"), Setting::Color(vec![1.0, 0.0, 0.0], ColorSpace::Linear));
     save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
     assert_eq!(
         project.read("s.ron"),
         "(\r\n    ambient: 0.1, // dim\r\n    background: \"#ff0000\",\r\n    uniforms: {\r\n        \"look\": (\r\n            melt: 0.5,\r\n        ),\r\n    },\r\n)\r\n"
     );
+}
+
+#[test]
+fn a_comment_stays_with_its_entry_when_a_key_is_added() {
+    for (old, new) in [
+        ("(srgb: true /* as ever */)", "(srgb: true /* as ever */, ambient: 0.5)"),
+        ("(srgb: true /* as ever */, )", "(srgb: true /* as ever */, ambient: 0.5 )"),
+        ("(srgb: true // as ever\n)", "(srgb: true, // as ever\nambient: 0.5)"),
+        ("(srgb: true, // as ever\n)", "(srgb: true, // as ever\nambient: 0.5)"),
+    ] {
+        let project = Project::new(&[("s.ron", old)]);
+        save(&project.path("s.ron"), &mut tuned(&project, "s.ron", &[("ambient", 0.5)]), |_| true).unwrap();
+        assert_eq!(project.read("s.ron"), new);
+    }
+}
+
+#[test]
+fn a_hex_colour_from_the_panel_is_written_as_the_shader_gets_it() {
+    let shader = fragment("@group(0) @binding(0) var<uniform> tint: vec3f;", "return vec4f(tint, 1);");
+    for (srgb, hex) in [(true, "#bc0000"), (false, "#800000")] {
+        let config = format!(r##"(srgb: {srgb}, uniforms: {{"tint": "#000000"}})"##);
+        let plan = crate::properties::analyse(&shader, &config).plan.unwrap();
+        let control = plan.facts.supplies[0].control.as_ref().unwrap();
+        let project = Project::with(&shader, &config);
+        let mut tuning = tuned(&project, "s.ron", &[]);
+        tuning.set(&control.path, control.setting(&[0.5, 0.0, 0.0]));
+        save(&project.path("s.ron"), &mut tuning, |_| true).unwrap();
+        assert_eq!(project.read("s.ron"), config.replace("#000000", hex));
+    }
 }
 
 #[test]

@@ -1,5 +1,37 @@
 //! Colours between sRGB, as people write them, and the linear numbers that shaders work in.
 
+/// What the numbers of a colour mean to the shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ColorSpace {
+    #[default]
+    Linear,
+    /// With `srgb: false`, where what a shader writes is shown as it is.
+    Srgb,
+}
+
+impl ColorSpace {
+    /// The space that goes with the config's `srgb` key.
+    pub(super) fn of(srgb: Option<bool>) -> Self {
+        if srgb == Some(false) { Self::Srgb } else { Self::Linear }
+    }
+
+    /// A linear colour, in this space.
+    pub fn encode(self, linear: [f32; 4]) -> [f32; 4] {
+        match self {
+            Self::Linear => linear,
+            Self::Srgb => encoded(linear),
+        }
+    }
+
+    /// A colour in this space, as linear numbers.
+    pub fn decode(self, [red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
+        match self {
+            Self::Linear => [red, green, blue, alpha],
+            Self::Srgb => [to_linear(red), to_linear(green), to_linear(blue), alpha],
+        }
+    }
+}
+
 pub fn to_linear(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

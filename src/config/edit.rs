@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::parse::comment_length;
-use super::{Node, Value, color, parse};
+use super::{ColorSpace, Node, Value, color, parse};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::Source;
 use spelling::{INDENT, Style};
@@ -41,7 +41,7 @@ pub enum Setting {
     Whole(i64),
     Bool(bool),
     /// Written as `"#rrggbb"` where the file has that form, and as numbers elsewhere.
-    Color(Vec<f32>),
+    Color(Vec<f32>, ColorSpace),
     Tuple(Vec<Setting>),
     List(Vec<Setting>),
     Record(Vec<(String, Setting)>),
@@ -55,7 +55,7 @@ impl Setting {
             Self::Float(number) => vec![(*number).into()],
             Self::Whole(number) => vec![*number as f64],
             Self::Bool(on) => vec![u8::from(*on).into()],
-            Self::Color(lanes) => lanes.iter().map(|lane| (*lane).into()).collect(),
+            Self::Color(lanes, _) => lanes.iter().map(|lane| (*lane).into()).collect(),
             Self::Tuple(parts) | Self::List(parts) => parts.iter().flat_map(Self::lanes).collect(),
             Self::Record(fields) => fields.iter().flat_map(|(_, part)| part.lanes()).collect(),
             Self::Nothing => vec![],
@@ -78,7 +78,7 @@ impl Setting {
     fn part_at(&mut self, key: &Key) -> &mut Self {
         match (&*self, key) {
             (Self::Tuple(_) | Self::List(_), Key::Index(_)) | (Self::Record(_), Key::Name(_)) => {}
-            (Self::Color(lanes), Key::Index(_)) => *self = Self::floats(lanes),
+            (Self::Color(lanes, _), Key::Index(_)) => *self = Self::floats(lanes),
             (_, Key::Index(_)) => *self = Self::List(vec![]),
             (_, Key::Name(_)) => *self = Self::Record(vec![]),
         }
@@ -258,10 +258,10 @@ impl<'a> Writer<'a> {
         match (&node.value, setting) {
             (Value::Number(old), Setting::Float(new)) if *old as f32 == *new => {}
             (Value::Number(old), Setting::Whole(new)) if *old == *new as f64 => {}
-            (Value::Text(_), Setting::Color(lanes)) if let Some(hex) = hex_of(lanes) => {
+            (Value::Text(_), Setting::Color(lanes, space)) if let Some(hex) = hex_of(lanes, *space) => {
                 self.overwrite(node, format!("\"{hex}\""));
             }
-            (_, Setting::Color(lanes)) => self.replace(node, &Setting::floats(lanes)),
+            (_, Setting::Color(lanes, _)) => self.replace(node, &Setting::floats(lanes)),
             (Value::List(items), Setting::Tuple(parts) | Setting::List(parts))
                 if items.len() == parts.len() && has_brackets(node) =>
             {
@@ -289,7 +289,7 @@ impl<'a> Writer<'a> {
 
         let (Some(outer_indent), Some(indent)) = (outer_indent, indent) else {
             match ending {
-                Some(ending) => self.insert(ending.position, format!(", {}", entries.join(", "))),
+                Some(ending) => self.append_in_line(&ending, close, &entries.join(", ")),
                 None => self.insert(close, entries.join(", ")),
             }
             return;
@@ -305,6 +305,25 @@ impl<'a> Writer<'a> {
         let line_end = self.style.line_end;
         let lines = entries.join(&format!(",{line_end}{indent}"));
         self.insert(close - outer_indent.len(), format!("{indent}{lines}{last_comma}{line_end}"));
+    }
+
+    /// A comment after the last entry is about that one, so the new `entries` follow the comment.
+    fn append_in_line(&mut self, ending: &Ending, close: usize, entries: &str) {
+        let tail = self.text[ending.position..close].trim_end();
+        let has_comment = tail.contains('/');
+        if !has_comment {
+            self.insert(ending.position, format!(", {entries}"));
+            return;
+        }
+        let comma = if ending.has_comma { "" } else { "," };
+        let tail_end = ending.position + tail.len();
+        if self.text[tail_end..close].contains('\n') {
+            // The comment may run to the end of its line.
+            self.insert(ending.position, comma.into());
+            self.insert(close, entries.into());
+        } else {
+            self.insert(tail_end, format!("{comma} {entries}"));
+        }
     }
 
     /// The blanks before `position`, if nothing else is before it in its line.
@@ -376,7 +395,8 @@ fn no_place(holder: &Node) -> Diagnostic {
         .help("reset it in the panel")
 }
 
-fn hex_of(lanes: &[f32]) -> Option<String> {
+fn hex_of(lanes: &[f32], space: ColorSpace) -> Option<String> {
     let fits = lanes.iter().all(|lane| (0.0..=1.0).contains(lane));
-    fits.then(|| color::to_hex(std::array::from_fn(|index| lanes.get(index).copied().unwrap_or(1.0))))
+    let rgba = std::array::from_fn(|index| lanes.get(index).copied().unwrap_or(1.0));
+    fits.then(|| color::to_hex(space.decode(rgba)))
 }

@@ -11,6 +11,7 @@ mod textures;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use color::ColorSpace;
 pub use edit::{Key, Setting, Tweak, apply_tweaks, find};
 pub use node::{Entry, Keys, Node, Placed, Value};
 pub use parse::{is_json, parse, parse_arguments};
@@ -73,10 +74,12 @@ impl Config {
             "loop_budget",
         ])?;
         let entries = |key| Ok::<_, crate::diagnostic::Diagnostic>(record.get(key, Node::entries)?.unwrap_or_default());
+        let srgb = record.get("srgb", Node::boolean)?;
+        let space = ColorSpace::of(srgb);
         Ok(Self {
-            lights: record.get("lights", scene::lights)?,
+            lights: record.get("lights", |node| scene::lights(node, space))?,
             ambient: record.get("ambient", Node::float)?,
-            background: record.get("background", Node::color)?,
+            background: record.get("background", |node| node.color(ColorSpace::Linear))?,
             camera: record.get("camera", scene::camera)?,
             mesh: record.get("mesh", scene::mesh)?,
             grid: record.get("grid", scene::grid)?,
@@ -85,11 +88,15 @@ impl Config {
             uniforms: entries("uniforms")?.to_vec(),
             overrides: entries("overrides")?.to_vec(),
             buffers: named(entries("buffers")?, passes::buffer)?,
-            passes: record.get("passes", passes::passes)?.unwrap_or_default(),
-            srgb: record.get("srgb", Node::boolean)?,
+            passes: record.get("passes", |node| passes::passes(node, space))?.unwrap_or_default(),
+            srgb,
             loop_budget: record.get("loop_budget", |node| node.whole(1, 1 << 30))?,
             keys: record.keys(),
         })
+    }
+
+    pub fn color_space(&self) -> ColorSpace {
+        ColorSpace::of(self.srgb)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A config as values with places, the same for RON and JSON, and the ways to read one.
 
+use super::ColorSpace;
 use crate::diagnostic::{Diagnostic, Result, count, list};
 use crate::source::Span;
 
@@ -184,12 +185,13 @@ impl Node {
         self.array(Self::float).map(glam::Vec3::from_array)
     }
 
-    /// Linear red, green, blue and alpha, from three or four linear numbers or from `"#rrggbb"` in sRGB.
-    pub fn color(&self) -> Result<[f32; 4]> {
+    /// Red, green, blue and alpha in `space`. Three or four numbers stay as they are, and `"#rrggbb"` is in sRGB.
+    pub fn color(&self, space: ColorSpace) -> Result<[f32; 4]> {
         match &self.without_newtype().value {
-            Value::Text(text) => super::color::from_hex(text).ok_or_else(|| {
-                self.invalid(format!("`{text}` is not a colour"), "write \"#rrggbb\", or three numbers")
-            }),
+            Value::Text(text) => match super::color::from_hex(text) {
+                Some(linear) => Ok(space.encode(linear)),
+                None => Err(self.invalid(format!("`{text}` is not a colour"), "write \"#rrggbb\", or three numbers")),
+            },
             Value::List(items) if items.len() == 4 => self.array(Self::float),
             Value::List(items) if items.len() == 3 => Ok(self.vec3()?.extend(1.0).to_array()),
             _ => Err(self.expected("a colour, as three numbers or \"#rrggbb\"")),

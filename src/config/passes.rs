@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use wgpu_types::{PrimitiveTopology, TextureFormat};
 
-use super::{Entry, Keys, Node, Placed};
+use super::{ColorSpace, Entry, Keys, Node, Placed};
 use crate::diagnostic::Result;
 use crate::source::Span;
 
@@ -49,8 +49,6 @@ pub struct PassConfig {
     pub size: Option<[u32; 2]>,
     pub antialias: Option<bool>,
     pub clear: Option<[f32; 4]>,
-    /// It is written as `"#rrggbb"`, and so means a colour and not four numbers.
-    pub clear_is_hex: bool,
     pub blend: Option<Blend>,
     pub cull: Option<Cull>,
     pub depth: Option<bool>,
@@ -64,15 +62,15 @@ pub struct PassConfig {
     pub keys: Keys,
 }
 
-pub(super) fn passes(node: &Node) -> Result<Vec<PassConfig>> {
+pub(super) fn passes(node: &Node, space: ColorSpace) -> Result<Vec<PassConfig>> {
     let items = node.items()?;
     match items.get(MAX_PASSES) {
         Some(extra) => Err(extra.invalid(format!("there are more than {MAX_PASSES} passes"), "merge some of them")),
-        None => items.iter().map(pass).collect(),
+        None => items.iter().map(|item| pass(item, space)).collect(),
     }
 }
 
-fn pass(node: &Node) -> Result<PassConfig> {
+fn pass(node: &Node, space: ColorSpace) -> Result<PassConfig> {
     let is_compute = node.entries()?.iter().any(|entry| entry.key == "compute");
     let record = node.record(if is_compute {
         &["name", "compute", "workgroups", "once", "uniforms", "textures"]
@@ -129,8 +127,7 @@ fn pass(node: &Node) -> Result<PassConfig> {
         scale: record.get("scale", |node| node.float_within(0.001, 4.0))?,
         size: record.get("size", picture_size)?,
         antialias: record.get("antialias", Node::boolean)?,
-        clear: record.get("clear", Node::color)?,
-        clear_is_hex: record.node("clear").is_some_and(|node| node.text().is_ok()),
+        clear: record.get("clear", |node| node.color(space))?,
         blend: record.get("blend", |node| node.choice(&blends))?,
         cull: record.get("cull", |node| node.choice(&culls))?,
         depth: record.get("depth", Node::boolean)?,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{Vec3, Vec4};
 
-use super::{Node, Placed};
+use super::{ColorSpace, Node, Placed};
 use crate::diagnostic::Result;
 use crate::layout::lights::{Light, MAX_LIGHTS};
 
@@ -35,7 +35,7 @@ pub fn default_lights() -> Vec<LightConfig> {
         .into()
 }
 
-pub(super) fn lights(node: &Node) -> Result<Placed<Vec<LightConfig>>> {
+pub(super) fn lights(node: &Node, space: ColorSpace) -> Result<Placed<Vec<LightConfig>>> {
     let items = node.items()?;
     if let Some(extra) = items.get(MAX_LIGHTS) {
         return Err(extra.invalid(
@@ -43,10 +43,11 @@ pub(super) fn lights(node: &Node) -> Result<Placed<Vec<LightConfig>>> {
             "for more, declare a buffer of your own and fill it under `uniforms`",
         ));
     }
-    Ok(Placed { value: items.iter().map(light).collect::<Result<_>>()?, span: node.span.clone() })
+    let lights = items.iter().map(|item| light(item, space)).collect::<Result<_>>()?;
+    Ok(Placed { value: lights, span: node.span.clone() })
 }
 
-fn light(node: &Node) -> Result<LightConfig> {
+fn light(node: &Node, space: ColorSpace) -> Result<LightConfig> {
     let record = node.record(&["direction", "color", "intensity"])?;
     let direction = |node: &Node| match node.vec3()? {
         direction if direction.length_squared().is_normal() => Ok(direction),
@@ -55,9 +56,10 @@ fn light(node: &Node) -> Result<LightConfig> {
             "point it somewhere, such as (0.0, -1.0, 0.0); to switch a light off, set its color to zero",
         )),
     };
+    let color = record.get("color", |node| node.color(space))?;
     let light = LightConfig {
         direction: record.get("direction", direction)?.unwrap_or(Vec3::NEG_Y),
-        color: record.get("color", Node::color)?.map_or(Vec3::ONE, |color| Vec4::from(color).truncate()),
+        color: color.map_or(Vec3::ONE, |color| Vec4::from(color).truncate()),
         intensity: record.get("intensity", Node::float)?.unwrap_or(1.0),
     };
     light

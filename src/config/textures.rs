@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use wgpu_types::{AddressMode, FilterMode};
 
 use super::node::Record;
-use super::{Keys, Node, Placed, Value};
+use super::{ColorSpace, Keys, Node, Placed, Value};
 use crate::diagnostic::Result;
 
 /// What a texture shows.
@@ -82,8 +82,8 @@ fn picture(node: &Node) -> Result<Picture> {
 }
 
 fn color(node: &Node) -> Result<Picture> {
-    let color = node.color()?;
-    Ok(if matches!(node.value, Value::Text(_)) { Picture::Hex(color) } else { Picture::Color(color) })
+    let color = node.color(ColorSpace::Linear)?;
+    Ok(if node.text().is_ok() { Picture::Hex(color) } else { Picture::Color(color) })
 }
 
 fn files(node: &Node) -> Result<Picture> {

@@ -3,7 +3,7 @@
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageResult};
 
-use crate::config::color::{to_byte, to_linear, to_srgb};
+use crate::config::color::{ColorSpace, to_byte, to_linear, to_srgb};
 use crate::gpu::Image;
 use crate::plan::{Plan, ScreenColors};
 
@@ -64,10 +64,9 @@ impl Encoding {
     /// The numbers that the GPU blended with.
     fn to_floats(self, pixel: [u8; 4]) -> [f32; 4] {
         let [red, green, blue, alpha] = pixel.map(|byte| f32::from(byte) / 255.0);
-        if self.colors.linear {
-            [to_linear(red), to_linear(green), to_linear(blue), alpha]
-        } else {
-            [red, green, blue, alpha]
+        match self.colors.space {
+            ColorSpace::Linear => [to_linear(red), to_linear(green), to_linear(blue), alpha],
+            ColorSpace::Srgb => [red, green, blue, alpha],
         }
     }
 
@@ -77,7 +76,7 @@ impl Encoding {
         }
         let [red, green, blue] = [red, green, blue].map(|premultiplied| {
             let straight = premultiplied / alpha;
-            if self.colors.linear { to_srgb(straight) } else { straight }
+            if self.colors.space == ColorSpace::Linear { to_srgb(straight) } else { straight }
         });
         [red, green, blue, alpha].map(to_byte)
     }

@@ -7,7 +7,7 @@ use wgpu_types::{self as wgt, TextureFormat};
 
 use super::build::Builder;
 use super::{Draw, Output, Raster, SCREEN_PASS};
-use crate::config::Blend;
+use crate::config::{Blend, ColorSpace};
 
 /// Replaces what was there, with the colour times its alpha.
 const PREMULTIPLY: wgt::BlendState = wgt::BlendState {
@@ -23,8 +23,7 @@ const PREMULTIPLY: wgt::BlendState = wgt::BlendState {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ScreenColors {
     pub premultiplied: bool,
-    /// False with `srgb: false`, where the shader has encoded them itself.
-    pub linear: bool,
+    pub space: ColorSpace,
 }
 
 impl Builder<'_, '_> {
@@ -38,7 +37,7 @@ impl Builder<'_, '_> {
             let screen = self.target_on_screen();
             self.targets[screen].format = TextureFormat::Rgba16Float;
         }
-        ScreenColors { premultiplied: picture.is_some(), linear: self.config.srgb != Some(false) }
+        ScreenColors { premultiplied: picture.is_some(), space: self.config.color_space() }
     }
 
     /// Makes a pass that draws the picture without blending write premultiplied colours.

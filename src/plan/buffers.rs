@@ -78,6 +78,7 @@ impl Builder<'_, '_> {
             lights: &self.lights,
             ambient: self.ambient(),
             background: self.background(),
+            color_space: self.config.color_space(),
             geometry: &self.geometry,
             keeps_direction_length: self.uses_contract && contract::applies_to(layout),
         };

@@ -116,12 +116,8 @@ impl<'a, 'b> Builder<'a, 'b> {
         if self.request.transparent {
             return [0.0; 4];
         }
-        self.as_output(self.config.background.or(color::from_hex(DEFAULT_BACKGROUND)).unwrap_or_default())
-    }
-
-    /// The numbers that a shader would write to show a linear colour.
-    pub fn as_output(&self, linear: [f32; 4]) -> [f32; 4] {
-        if self.config.srgb == Some(false) { color::encoded(linear) } else { linear }
+        let linear = self.config.background.or(color::from_hex(DEFAULT_BACKGROUND)).unwrap_or_default();
+        self.config.color_space().encode(linear)
     }
 
     pub fn loop_budget(&self) -> u32 {
@@ -215,7 +211,10 @@ impl<'a, 'b> Builder<'a, 'b> {
                     error.at(declared.span.clone(), format!("it sets this {}", declared.layout.name))
                 };
                 let value = match given {
-                    Some(entry) => Some(fill::lanes_of(&entry.node, &declared.layout).map_err(pointing_at_both)?[0]),
+                    Some(entry) => {
+                        let lanes = fill::lanes_of(&entry.node, &declared.layout, self.config.color_space());
+                        Some(lanes.map_err(pointing_at_both)?[0])
+                    }
                     // Zero would be a poor size, count or divisor.
                     None => (!declared.has_default).then_some(1.0),
                 };
@@ -232,7 +231,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                     kind: scalar.kind,
                     lanes: vec![value],
                     range: None,
-                    is_color: false,
+                    color_space: None,
                 });
                 self.supplies.push(Supply { name: declared.name.clone(), origin, control });
             }

@@ -55,9 +55,17 @@ pub(super) enum Content {
         stride: u64,
         instances: Range<u32>,
         grid: Grid,
-        is_inverse: bool,
+        matrix: ModelMatrix,
         slot: Lanes,
     },
+}
+
+/// A matrix that includes an instance's place in the grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct ModelMatrix {
+    /// The camera's part of it, as in `mvp`.
+    pub camera: Option<Input>,
+    pub is_inverse: bool,
 }
 
 /// A scalar, vector or matrix. Two are equal if they take the same bytes, wherever they are declared.
@@ -99,6 +107,7 @@ impl Filled {
     pub fn inputs(&self) -> impl Iterator<Item = Input> {
         self.read_pieces().filter_map(|piece| match piece.content {
             Content::Live { input, .. } => Some(input),
+            Content::Models { matrix, .. } => matrix.camera,
             _ => None,
         })
     }
@@ -118,10 +127,16 @@ impl Filled {
                         all.copy_within(offset..offset + stride, offset + copy * stride);
                     }
                 }
-                Content::Models { stride, instances, grid, is_inverse, slot } => {
+                Content::Models { stride, instances, grid, matrix, slot } => {
+                    let camera = matrix.camera.map_or(Mat4::IDENTITY, |input| input.matrix(frame, size));
                     for (place, instance) in instances.clone().enumerate() {
-                        let shift = if *is_inverse { -grid.offset(instance) } else { grid.offset(instance) };
-                        let numbers = Mat4::from_translation(shift).to_cols_array().map(f64::from);
+                        let shift = grid.offset(instance);
+                        let whole = if matrix.is_inverse {
+                            Mat4::from_translation(-shift) * camera
+                        } else {
+                            camera * Mat4::from_translation(shift)
+                        };
+                        let numbers = whole.to_cols_array().map(f64::from);
                         put(offset + place * *stride as usize, &slot.encode(&numbers));
                     }
                 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::bytes::{Content, Filled, Lanes, Piece, conform, encode};
-use super::inputs::{self, Meaning};
+use super::bytes::{Content, Filled, Lanes, ModelMatrix, Piece, conform, encode};
+use super::inputs::{self, Input, Meaning};
 use super::surroundings::Surroundings;
 use super::unused::MORE_UNKNOWN;
-use crate::config::{Key, Node, Setting, Value, parse_arguments};
+use crate::config::{ColorSpace, Key, Node, Setting, Value, parse_arguments};
 use crate::diagnostic::{Diagnostic, FirstWarnings, Result, count};
 use crate::layout::{Kind, Layout, Shape, is_padding};
 use crate::shader::{Global, Shader, Usage};
@@ -46,7 +46,8 @@ pub struct Control {
     pub kind: Kind,
     pub lanes: Vec<f64>,
     pub range: Option<[f64; 2]>,
-    pub is_color: bool,
+    /// None unless it is a colour.
+    pub color_space: Option<ColorSpace>,
 }
 
 impl Control {
@@ -59,7 +60,9 @@ impl Control {
         };
         match lanes {
             [only] => one(only),
-            _ if self.is_color => Setting::Color(lanes.iter().map(|lane| *lane as f32).collect()),
+            _ if let Some(space) = self.color_space => {
+                Setting::Color(lanes.iter().map(|lane| *lane as f32).collect(), space)
+            }
             _ => Setting::Tuple(lanes.iter().map(one).collect()),
         }
     }
@@ -170,7 +173,7 @@ struct Filler<'a> {
 struct ModelField {
     offset: u64,
     slot: Lanes,
-    is_inverse: bool,
+    matrix: ModelMatrix,
 }
 
 impl Filler<'_> {
@@ -280,8 +283,8 @@ impl Filler<'_> {
             // Each instance has a place of its own, however many there are.
             let grid = self.source.surroundings.geometry.grid;
             let instances = distinct as u32..length.min(grid.instances().into()) as u32;
-            for ModelField { offset, slot, is_inverse } in models.into_iter().filter(|_| !instances.is_empty()) {
-                let content = Content::Models { stride, instances: instances.clone(), grid, is_inverse, slot };
+            for ModelField { offset, slot, matrix } in models.into_iter().filter(|_| !instances.is_empty()) {
+                let content = Content::Models { stride, instances: instances.clone(), grid, matrix, slot };
                 self.pieces.push(Piece { offset: offset + stride, content, is_read });
             }
         }
@@ -292,9 +295,10 @@ impl Filler<'_> {
         if layout.lanes().is_none() {
             return Ok(());
         }
+        let space = self.source.surroundings.color_space;
         let (lanes, origin) = match place.given {
-            Some(Given { node, is_from_comment: true }) => (lanes_of(node, layout)?, Origin::Comment),
-            Some(Given { node, is_from_comment: false }) => (lanes_of(node, layout)?, Origin::Config),
+            Some(Given { node, is_from_comment: true }) => (lanes_of(node, layout, space)?, Origin::Comment),
+            Some(Given { node, is_from_comment: false }) => (lanes_of(node, layout, space)?, Origin::Config),
             None => {
                 let has_range = self.range(place)?.is_some();
                 if !has_range && self.is_padding(place) {
@@ -329,8 +333,9 @@ impl Filler<'_> {
         let is_color = matches!(lanes.len(), 3 | 4)
             && scalar.kind == Kind::Float
             && (inputs::is_color(place.name) || self.annotation(place, "color").is_some());
+        let color_space = is_color.then_some(self.source.surroundings.color_space);
         let control =
-            Control { path: place.path.clone(), kind: scalar.kind, lanes, range: self.range(place)?, is_color };
+            Control { path: place.path.clone(), kind: scalar.kind, lanes, range: self.range(place)?, color_space };
         self.supplies.push(Supply { name, origin, control: Some(control) });
         Ok(())
     }
@@ -361,12 +366,18 @@ impl Filler<'_> {
                     None => (vec![], Origin::Known(describe(&input))),
                 }
             }
-            Some(Meaning::Live(_)) | None => (widen(layout, inputs::fallback(place.name, layout)), Origin::Default),
+            Some(Meaning::LiveWithModel(input)) if !has_range => {
+                self.fill_with_camera_and_model(layout, place, input);
+                (vec![], Origin::Known(describe(&input)))
+            }
+            Some(Meaning::Live(_) | Meaning::LiveWithModel(_)) | None => {
+                (widen(layout, inputs::fallback(place.name, layout)), Origin::Default)
+            }
             Some(meaning) => {
                 match meaning {
                     Meaning::Model | Meaning::InverseModel => {
-                        let is_inverse = meaning == Meaning::InverseModel;
-                        self.models.push(ModelField { offset: place.offset, slot: Lanes(layout.clone()), is_inverse });
+                        let matrix = ModelMatrix { camera: None, is_inverse: meaning == Meaning::InverseModel };
+                        self.models.push(ModelField { offset: place.offset, slot: Lanes(layout.clone()), matrix });
                     }
                     Meaning::NormalMatrix | Meaning::Background => {}
                     _ => self.reads_lights |= is_read,
@@ -374,6 +385,22 @@ impl Filler<'_> {
                 (widen(layout, self.source.surroundings.value(meaning, place.index)), Origin::Known(describe(&meaning)))
             }
         }
+    }
+
+    /// Fills a matrix such as `mvp`, which in an array includes the place of its instance.
+    fn fill_with_camera_and_model(&mut self, layout: &Arc<Layout>, place: &Place, camera: Input) {
+        let grid = self.source.surroundings.geometry.grid;
+        let slot = Lanes(layout.clone());
+        let content = match place.index.filter(|index| *index < grid.instances().into()) {
+            Some(index) => {
+                let matrix = ModelMatrix { camera: Some(camera), is_inverse: camera.is_inverse() };
+                self.models.push(ModelField { offset: place.offset, slot: slot.clone(), matrix });
+                let instance = index as u32;
+                Content::Models { stride: 0, instances: instance..instance + 1, grid, matrix, slot }
+            }
+            None => Content::Live { input: camera, slot },
+        };
+        self.pieces.push(Piece { offset: place.offset, content, is_read: self.is_read(place) });
     }
 }
 
@@ -405,7 +432,7 @@ fn widen(layout: &Layout, lanes: Vec<f32>) -> Vec<f64> {
 }
 
 /// A config value as the lanes of a scalar, vector or matrix.
-pub fn lanes_of(node: &Node, layout: &Layout) -> Result<Vec<f64>> {
+pub fn lanes_of(node: &Node, layout: &Layout, space: ColorSpace) -> Result<Vec<f64>> {
     let Some((scalar, offsets)) = layout.lanes() else { return Ok(vec![]) };
     let node = node.without_newtype();
     let lane = |node: &Node| {
@@ -425,11 +452,11 @@ pub fn lanes_of(node: &Node, layout: &Layout) -> Result<Vec<f64>> {
     match (&layout.shape, &node.value) {
         (Shape::Scalar(_), _) => Ok(vec![lane(node)?]),
         (Shape::Vector { lanes: 3.., .. }, Value::Text(_)) if scalar.kind == Kind::Float => {
-            Ok(widen(layout, node.color()?.into()))
+            Ok(widen(layout, node.color(space)?.into()))
         }
         (Shape::Matrix { columns, rows, .. }, Value::List(items)) if items.len() as u64 == *columns => {
             let column = Layout::vector(scalar, *rows);
-            Ok(items.iter().map(|item| lanes_of(item, &column)).collect::<Result<Vec<_>>>()?.concat())
+            Ok(items.iter().map(|item| lanes_of(item, &column, space)).collect::<Result<Vec<_>>>()?.concat())
         }
         (_, Value::List(items)) if items.len() == offsets.len() => items.iter().map(lane).collect(),
         _ => Err(node.expected(&format!("{} numbers", offsets.len()))),

@@ -70,6 +70,8 @@ pub enum Input {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     Live(Input),
+    /// A matrix of the camera's, joined with the model's, as in `mvp`.
+    LiveWithModel(Input),
     /// The mesh is in world space already, so these move only the instances of a grid.
     Model,
     InverseModel,
@@ -96,7 +98,7 @@ enum Fits {
 const NAMES: &[(&str, Fits, Meaning)] = {
     use Fits::{Either, Matrix, Scalar, Vector};
     use Input as I;
-    use Meaning::Live;
+    use Meaning::{Live, LiveWithModel};
     &[
         ("time itime elapsed elapsedtime seconds totaltime globaltime t", Scalar, Live(I::Time)),
         ("delta dt deltatime timedelta itimedelta deltaseconds frametime", Scalar, Live(I::Delta)),
@@ -119,20 +121,16 @@ const NAMES: &[(&str, Fits, Meaning)] = {
         ("cameraup", Vector, Live(I::Up)),
         ("near znear nearplane", Scalar, Live(I::Near)),
         ("far zfar farplane", Scalar, Live(I::Far)),
-        ("view viewfromworld worldtoview modelview mv", Matrix, Live(I::View)),
+        ("view viewfromworld worldtoview", Matrix, Live(I::View)),
         ("proj clipfromview viewtoclip perspective", Matrix, Live(I::Projection)),
-        (
-            "viewproj projview vp mvp modelviewproj worldviewproj clipfromworld worldtoclip camera",
-            Matrix,
-            Live(I::ViewProjection),
-        ),
-        ("invview viewinv worldfromview viewtoworld cameratoworld invmodelview", Matrix, Live(I::InverseView)),
+        ("viewproj projview vp clipfromworld worldtoclip camera", Matrix, Live(I::ViewProjection)),
+        ("invview viewinv worldfromview viewtoworld cameratoworld", Matrix, Live(I::InverseView)),
         ("invproj projinv viewfromclip", Matrix, Live(I::InverseProjection)),
-        (
-            "invviewproj viewprojinv worldfromclip invvp invmvp mvpinv invmodelviewproj modelviewprojinv",
-            Matrix,
-            Live(I::InverseViewProjection),
-        ),
+        ("invviewproj viewprojinv worldfromclip invvp", Matrix, Live(I::InverseViewProjection)),
+        ("modelview mv", Matrix, LiveWithModel(I::View)),
+        ("mvp modelviewproj worldviewproj", Matrix, LiveWithModel(I::ViewProjection)),
+        ("invmodelview", Matrix, LiveWithModel(I::InverseView)),
+        ("invmvp mvpinv invmodelviewproj modelviewprojinv", Matrix, LiveWithModel(I::InverseViewProjection)),
         ("viewnormal", Matrix, Live(I::ViewNormal)),
         ("model models modelmatrices world worldfromlocal instances instancetransform", Matrix, Meaning::Model),
         ("invmodel modelinv", Matrix, Meaning::InverseModel),
@@ -311,8 +309,18 @@ impl Input {
             || matches!(self, Resolution | Width | Height | Texel | Aspect | Arrows | Key(_)))
     }
 
+    pub fn is_inverse(self) -> bool {
+        matches!(self, Self::InverseView | Self::InverseProjection | Self::InverseViewProjection)
+    }
+
     pub fn is_pointer(self) -> bool {
         matches!(self, Self::Mouse | Self::MouseDown)
+    }
+
+    /// The value of an input that is a matrix.
+    pub(super) fn matrix(self, frame: &Frame, size: [u32; 2]) -> Mat4 {
+        let lanes = self.value(frame, size);
+        Mat4::from_cols_array(&std::array::from_fn(|lane| lanes[lane] as f32))
     }
 
     /// Up to four lanes, or the sixteen of a matrix. `size` is that of what the pass draws on.

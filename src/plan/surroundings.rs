@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3};
 use super::Geometry;
 use super::camera::light_clip_from_world;
 use super::inputs::Meaning;
-use crate::config::LightConfig;
+use crate::config::{ColorSpace, LightConfig};
 
 /// A light that only has a direction is taken to be this many radii of the scene away.
 const LIGHT_DISTANCE: f32 = 1.5;
@@ -14,6 +14,7 @@ pub struct Surroundings<'a> {
     pub lights: &'a [LightConfig],
     pub ambient: f32,
     pub background: [f32; 4],
+    pub color_space: ColorSpace,
     pub geometry: &'a Geometry,
     /// `LightUniforms` has each direction as the config spells it. Anywhere else it has a length of 1.
     pub keeps_direction_length: bool,
@@ -41,7 +42,7 @@ impl Surroundings<'_> {
             Meaning::LightViewProjection => light_clip_from_world(way, center, radius).to_cols_array().into(),
             Meaning::Ambient => vec![self.ambient, self.ambient, self.ambient, 1.0],
             Meaning::Background => self.background.into(),
-            Meaning::Live(_) => vec![],
+            Meaning::Live(_) | Meaning::LiveWithModel(_) => vec![],
         }
     }
 }

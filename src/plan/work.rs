@@ -30,8 +30,7 @@ impl Builder<'_, '_> {
 
         let shows_scene = outline.has_shapes() || attachments.colors.contains(&Some(self.screen));
         let clear = match outline.config.clear {
-            Some(color) if outline.config.clear_is_hex => self.as_output(color),
-            Some(numbers) => numbers,
+            Some(color) => color,
             None if shows_scene => self.background(),
             None => [0.0; 4],
         };

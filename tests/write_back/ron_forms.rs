@@ -1,7 +1,7 @@
 //! Every form of RON: read as the `ron` crate reads it, and written back.
 
 use fastrand::Rng;
-use wgslive::config::{Key, Node, Setting, Tweak, Value, apply_tweaks, find, parse, parse_arguments};
+use wgslive::config::{ColorSpace, Key, Node, Setting, Tweak, Value, apply_tweaks, find, parse, parse_arguments};
 use wgslive::source::Source;
 
 use crate::support::{GREEN, Project, fragment};
@@ -267,7 +267,7 @@ fn a_newtype_stays_round_a_changed_value() {
     let source = Source::new("s.ron", "Scene((ambient: Level(.5), background: Rgb((0, 0, 0))))");
     let tweaks = [
         Tweak { path: vec!["ambient".into()], setting: Setting::Float(0.25) },
-        Tweak { path: vec!["background".into()], setting: Setting::Color(vec![0.0, 1.0, 0.0]) },
+        Tweak { path: vec!["background".into()], setting: Setting::Color(vec![0.0, 1.0, 0.0], ColorSpace::Linear) },
         Tweak { path: vec!["srgb".into()], setting: Setting::Bool(true) },
     ];
     assert_eq!(

@@ -69,7 +69,7 @@ impl Style {
             Setting::Bool(on) => on.to_string(),
             Setting::Nothing if self.is_json => "null".into(),
             Setting::Nothing => "None".into(),
-            Setting::Color(lanes) => self.spell(&Setting::floats(lanes)),
+            Setting::Color(lanes, _) => self.spell(&Setting::floats(lanes)),
             Setting::Tuple(parts) if !self.is_json => self.enclose(['(', ')'], &self.spell_each(parts), None),
             Setting::Tuple(parts) | Setting::List(parts) => self.enclose(SQUARE, &self.spell_each(parts), None),
             Setting::Record(fields) => {

@@ -4,7 +4,7 @@ use egui::{Color32, DragValue, Sense, Slider, SliderClamping};
 use glam::Vec3;
 
 use super::{ACCENT, Action, Desk};
-use crate::config::{Key, LightConfig};
+use crate::config::{ColorSpace, Key, LightConfig};
 use crate::layout::Kind;
 use crate::plan::{Camera, Control, Plan};
 
@@ -36,7 +36,7 @@ pub(super) fn show(desk: &mut Desk, ui: &mut egui::Ui, plan: &Plan, camera: Came
     if let Some((lights, ambient)) = &plan.facts.lights {
         for (index, light) in lights.iter().enumerate() {
             ui.separator();
-            self::light(desk, ui, index, light, &camera);
+            self::light(desk, ui, index, light, &camera, plan.facts.screen_colors.space);
         }
         ui.separator();
         row(desk, ui, "ambient", "ambient", &floats(vec!["ambient".into()], &[*ambient], Some([0.0, 1.0])));
@@ -52,11 +52,11 @@ fn floats(path: Vec<Key>, lanes: &[f32], range: Option<[f64; 2]>) -> Control {
         kind: Kind::Float,
         lanes: lanes.iter().map(|lane| f64::from(*lane)).collect(),
         range,
-        is_color: false,
+        color_space: None,
     }
 }
 
-fn light(desk: &mut Desk, ui: &mut egui::Ui, index: usize, light: &LightConfig, camera: &Camera) {
+fn light(desk: &mut Desk, ui: &mut egui::Ui, index: usize, light: &LightConfig, camera: &Camera, space: ColorSpace) {
     let path = |key: &str| vec!["lights".into(), Key::Index(index), key.into()];
     let name = |key: &str| format!("light {} {key}", index + 1);
     let direction = floats(path("direction"), &light.direction.to_array(), None);
@@ -75,7 +75,7 @@ fn light(desk: &mut Desk, ui: &mut egui::Ui, index: usize, light: &LightConfig, 
                 ui,
                 "color",
                 &name("color"),
-                &Control { is_color: true, ..floats(path("color"), &light.color.to_array(), None) },
+                &Control { color_space: Some(space), ..floats(path("color"), &light.color.to_array(), None) },
                 58.0,
             );
             compact_row(
@@ -177,8 +177,10 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
             let slider = Slider::new(lane, low..=high).clamping(clamping).custom_formatter(|lane, _| short(lane));
             named(ui.add(if is_whole { slider.step_by(1.0) } else { slider }), name).changed()
         }
-        [red, green, blue, rest @ ..] if control.is_color => {
-            let mut rgb = [*red, *green, *blue].map(|lane| lane as f32);
+        [red, green, blue, rest @ ..] if let Some(space) = control.color_space => {
+            // The picker works in linear numbers.
+            let linear = space.decode([*red, *green, *blue, 1.0].map(|lane| lane as f32));
+            let mut rgb = [linear[0], linear[1], linear[2]];
             let picked = ui.horizontal(|ui| {
                 let picked = named(ui.color_edit_button_rgb(&mut rgb), name).changed();
                 let alpha = rest.iter_mut().any(|alpha| {
@@ -188,7 +190,7 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
                 (picked, alpha)
             });
             if picked.inner.0 {
-                [*red, *green, *blue] = rgb.map(|lane| tidy(lane.into()));
+                [*red, *green, *blue, _] = space.encode([rgb[0], rgb[1], rgb[2], 1.0]).map(|lane| tidy(lane.into()));
             }
             picked.inner.0 || picked.inner.1
         }
