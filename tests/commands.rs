@@ -107,9 +107,23 @@ fn check_watch_answers_saves_and_new_files() {
     let project = Project::new(&[("dir/a.wgsl", "fn a() {}")]);
     let live = Live::start(&mut project.command("check dir --watch --format short"));
     live.says("1 shader: 0 errors");
-    project.write("dir/deeper/b.wgsl", "fn b(");
+    std::fs::create_dir(project.path("dir/deeper")).unwrap();
+    project.save("dir/deeper/b.wgsl", "fn b(");
     assert!(live.line().starts_with("dir/deeper/b.wgsl:1:6: error"));
     project.save("dir/deeper/b.wgsl", "fn b() {}");
+    live.says("2 shaders: 0 errors");
+}
+
+#[test]
+fn check_watch_follows_a_folder_that_goes_and_comes_back() {
+    let project = Project::new(&[("dir/a.wgsl", "fn a() {}")]);
+    let live = Live::start(&mut project.command("check dir --watch --format short"));
+    live.says("1 shader: 0 errors");
+    std::fs::rename(project.path("dir"), project.path("away")).unwrap();
+    live.says("1 error");
+    std::fs::rename(project.path("away"), project.path("dir")).unwrap();
+    live.says("1 shader: 0 errors");
+    project.save("dir/b.wgsl", "fn b() {}");
     live.says("2 shaders: 0 errors");
 }
 

@@ -107,10 +107,7 @@ fn an_interrupted_or_failed_export_leaves_the_earlier_file_whole() {
         live.says("config: ");
         eventually("the export begins", || names(&project) != before);
         finish(project.program("sh").args(["-c", &format!("kill -INT {}", live.child.id())])).expect(0, "");
-        assert_eq!(
-            (live.child.wait().unwrap().code(), project.read(name).as_str(), names(&project)),
-            (Some(2), "earlier", before)
-        );
+        assert_eq!((live.ends().code(), project.read(name).as_str(), names(&project)), (Some(2), "earlier", before));
     }
     project.write("s.wgsl", "fn broken(");
     project.run("render s.wgsl -o out.gif --events").expect(1, "\"event\":\"rejected\"");

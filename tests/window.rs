@@ -131,7 +131,7 @@ fn a_slider_shows_at_once_outlives_a_reload_and_is_saved() {
     drag();
     screen.input("key ctrl+q sleep 0.2 key ctrl+q");
     live.says("were not saved: uniforms.m.level = [1.0]");
-    assert!(live.child.wait().unwrap().success());
+    assert!(live.ends().success());
 }
 
 #[test]

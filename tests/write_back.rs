@@ -83,15 +83,18 @@ fn new_keys_follow_the_files_style() {
 
 #[test]
 fn a_comment_stays_with_its_entry_when_a_key_is_added() {
-    for (old, new) in [
-        ("(srgb: true /* as ever */)", "(srgb: true /* as ever */, ambient: 0.5)"),
-        ("(srgb: true /* as ever */, )", "(srgb: true /* as ever */, ambient: 0.5 )"),
-        ("(srgb: true // as ever\n)", "(srgb: true, // as ever\nambient: 0.5)"),
-        ("(srgb: true, // as ever\n)", "(srgb: true, // as ever\nambient: 0.5)"),
+    for (case, old, new) in [
+        ("a block comment", "(srgb: true /* as ever */)", "(srgb: true /* as ever */, ambient: 0.5)"),
+        ("a comma after it", "(srgb: true /* as ever */,)", "(srgb: true /* as ever */, ambient: 0.5)"),
+        ("a comma before it", "(srgb: true, /* as ever */)", "(srgb: true, /* as ever */ ambient: 0.5)"),
+        ("a line comment", "(srgb: true // as ever\n)", "(srgb: true, // as ever\nambient: 0.5)"),
+        ("a line comment after a comma", "(srgb: true, // as ever\n)", "(srgb: true, // as ever\nambient: 0.5)"),
+        ("JSON", "{\"srgb\": true // as ever\n}", "{\"srgb\": true, // as ever\n\"ambient\": 0.5}"),
     ] {
-        let project = Project::new(&[("s.ron", old)]);
-        save(&project.path("s.ron"), &mut tuned(&project, "s.ron", &[("ambient", 0.5)]), |_| true).unwrap();
-        assert_eq!(project.read("s.ron"), new);
+        let name = if case == "JSON" { "s.json" } else { "s.ron" };
+        let project = Project::new(&[(name, old)]);
+        save(&project.path(name), &mut tuned(&project, name, &[("ambient", 0.5)]), |_| true).unwrap();
+        assert_eq!(project.read(name), new, "{case}");
     }
 }
 

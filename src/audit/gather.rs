@@ -59,9 +59,8 @@ impl Gatherer {
         let roots: Vec<_> = roots.into_iter().collect();
         let mut found = self.find(&roots, &SHADER_EXTENSIONS, exclude, files).unwrap_or_default();
         for folder in folders {
-            // Read so that a new file in it is noticed.
-            let _ = files.read(folder, Role::Folder);
-            let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+            let Ok(listing) = files.list(folder) else { continue };
+            let paths = listing.entries.iter().map(|entry| folder.join(&entry.name));
             found.extend(paths.filter(|path| SHADER_EXTENSIONS.contains(&extension(path).as_str())));
         }
         found.sort();

@@ -1,21 +1,31 @@
 //! Lists the files under a folder, apart from those that .gitignore or `--exclude` leave out.
+//!
+//! Every name comes from the listing that [`Files`] holds and follows. A second look at the disk could differ from
+//! that listing, and a file that came or went between the two would never be noticed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{IncrementalIgnore, WalkBuilder};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{Files, ReadError, Role};
+use crate::source::{CACHE_TAG, Files, IGNORE_FILES, Listing, ReadError, Role};
 
-/// A tree that another program keeps changing is taken as it is after this many listings.
-const MOST_LISTINGS: usize = 4;
-
-/// The files under `root`. Its folders count as read, so that a new file in one is noticed.
+/// The files under `root` that a [`Listing`] has.
 pub(super) fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathBuf]>> {
-    let walker = walker(root, exclude)?;
-    Ok(list_and_follow(files, || Tree::list(&walker)).into())
+    let listing = files.list(root).map_err(|error| Diagnostic::unreadable(root, &error))?;
+    let mut walk = Walk {
+        root,
+        ignored: WalkBuilder::new(root).require_git(false).build_matchers().remove(0),
+        // A pattern may start at the folder that is walked, or where the command was typed.
+        excluded: [patterns(root, exclude)?, patterns(Path::new("."), exclude)?],
+        files,
+        found: vec![],
+    };
+    walk.follow_ignore_files(root, &listing)?;
+    walk.visit(Path::new(""), &listing);
+    Ok(walk.found.into())
 }
 
 /// Whether `--exclude` covers a file or a folder above it.
@@ -24,70 +34,49 @@ pub fn is_excluded(file: &Path, exclude: &[String]) -> bool {
     file.ancestors().any(|path| patterns.matched(path, path != file).is_ignore())
 }
 
-#[derive(Default, PartialEq)]
-struct Tree {
-    folders: Vec<PathBuf>,
-    files: Vec<PathBuf>,
+struct Walk<'a> {
+    root: &'a Path,
+    /// What the ignore files leave out, and hidden names.
+    ignored: IncrementalIgnore,
+    excluded: [Gitignore; 2],
+    files: &'a mut Files,
+    found: Vec<PathBuf>,
 }
 
-impl Tree {
-    fn list(walker: &WalkBuilder) -> Self {
-        let mut tree = Self::default();
-        for entry in walker.build().flatten() {
-            let path = entry.path();
-            if is_folder(&entry) {
-                tree.folders.push(path.into());
-            } else {
-                tree.files.push(path.strip_prefix(".").unwrap_or(path).into());
+impl Walk<'_> {
+    /// `folder` is relative to the root.
+    fn visit(&mut self, folder: &Path, listing: &Listing) {
+        for entry in &listing.entries {
+            let relative = folder.join(&entry.name);
+            let path = self.root.join(&relative);
+            if self.excluded.iter().any(|patterns| patterns.matched(&path, entry.is_folder).is_ignore()) {
+                continue;
+            }
+            if self.ignored.matched(&relative, entry.is_folder).is_ignore() {
+                continue;
+            }
+            if !entry.is_folder {
+                self.found.push(path.strip_prefix(".").unwrap_or(&path).into());
+            } else if let Ok(inner) = self.files.list(&path)
+                && !inner.has(CACHE_TAG)
+                && self.follow_ignore_files(&path, &inner).is_ok()
+            {
+                self.visit(&relative, &inner);
             }
         }
-        tree
     }
-}
 
-/// `files` reports the changes that come after it has read a folder, and it can read one only once `list` has found
-/// it. A file made between the two would be in neither, so the tree is listed again until it has stayed the same.
-fn list_and_follow(files: &mut Files, mut list: impl FnMut() -> Tree) -> Vec<PathBuf> {
-    let mut tree = list();
-    for _ in 1..MOST_LISTINGS {
-        for folder in &tree.folders {
-            // A folder that has gone is followed too.
-            let _ = files.read(folder, Role::Folder);
+    /// The matcher opens these by itself. They are read here first, so that an edit to one is noticed, and because a
+    /// pipe would never answer.
+    fn follow_ignore_files(&mut self, folder: &Path, listing: &Listing) -> Result<()> {
+        for name in IGNORE_FILES.into_iter().filter(|name| listing.has(name)) {
+            let path = folder.join(name);
+            if let Err(error @ ReadError::NotAFile) = self.files.read(&path, Role::Rust) {
+                return Err(Diagnostic::unreadable(&path, &error));
+            }
         }
-        let earlier = std::mem::replace(&mut tree, list());
-        if tree == earlier {
-            break;
-        }
+        Ok(())
     }
-    tree.files
-}
-
-fn walker(root: &Path, exclude: &[String]) -> Result<WalkBuilder> {
-    if let Some(path) = ignore_file_that_is_no_file(root) {
-        return Err(Diagnostic::unreadable(&path, &ReadError::NotAFile));
-    }
-    // A pattern may start at the folder that is walked, or where the command was typed.
-    let excluded = [patterns(root, exclude)?, patterns(Path::new("."), exclude)?];
-    let mut walker = WalkBuilder::new(root);
-    walker.require_git(false).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
-        let (path, is_folder) = (entry.path(), is_folder(entry));
-        // Cargo tags its build folder, whatever that is called.
-        if is_folder && (path.join("CACHEDIR.TAG").exists() || ignore_file_that_is_no_file(path).is_some()) {
-            return false;
-        }
-        !excluded.iter().any(|patterns| patterns.matched(path, is_folder).is_ignore())
-    });
-    Ok(walker)
-}
-
-fn is_folder(entry: &ignore::DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir())
-}
-
-/// The walk opens these, and a pipe would never answer.
-fn ignore_file_that_is_no_file(folder: &Path) -> Option<PathBuf> {
-    let paths = [".gitignore", ".ignore"].map(|name| folder.join(name));
-    paths.into_iter().find(|path| path.exists() && !path.is_file())
 }
 
 /// `exclude` as a .gitignore file in `base` would mean it.
@@ -108,32 +97,75 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn a_file_made_just_after_its_folder_was_listed_is_found() {
-        let root = tempfile::tempdir().unwrap();
-        let late = root.path().join("late.wgsl");
-        let walker = walker(root.path(), &[]).unwrap();
-        let found = list_and_follow(&mut Files::default(), || {
-            let tree = Tree::list(&walker);
-            fs::write(&late, "").unwrap();
+    struct Tree {
+        root: tempfile::TempDir,
+        files: Files,
+    }
+
+    impl Tree {
+        fn with(names: &[&str]) -> Self {
+            let tree = Self { root: tempfile::tempdir().unwrap(), files: Files::default() };
+            for name in names {
+                tree.write(name, "");
+            }
             tree
-        });
-        assert_eq!(found, [late]);
+        }
+
+        fn write(&self, name: &str, text: &str) {
+            let path = self.root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+
+        fn walk(&mut self) -> Vec<PathBuf> {
+            let found = walk(self.root.path(), &[], &mut self.files).unwrap();
+            found.iter().map(|path| path.strip_prefix(self.root.path()).unwrap().into()).collect()
+        }
+
+        fn has_changed(&mut self) -> bool {
+            !self.files.refresh(&[], true).changed.is_empty()
+        }
     }
 
     #[test]
-    fn a_tree_that_never_rests_is_listed_a_few_times_and_its_next_change_is_noticed() {
-        let root = tempfile::tempdir().unwrap();
-        let walker = walker(root.path(), &[]).unwrap();
-        let mut files = Files::default();
-        let mut listings = 0;
-        list_and_follow(&mut files, || {
-            let tree = Tree::list(&walker);
-            listings += 1;
-            fs::write(root.path().join(format!("{listings}.wgsl")), "").unwrap();
-            tree
-        });
-        assert_eq!(listings, MOST_LISTINGS);
-        assert_eq!(files.refresh(&[], true).changed, [root.path()]);
+    fn a_file_made_after_its_folder_was_listed_is_a_change() {
+        let mut tree = Tree::with(&["deeper/a.wgsl"]);
+        tree.walk();
+        tree.write("deeper/b.wgsl", "");
+        assert!(tree.has_changed());
+        assert_eq!(tree.walk(), ["deeper/a.wgsl", "deeper/b.wgsl"].map(Path::new));
+    }
+
+    #[test]
+    fn a_file_that_is_away_only_during_a_walk_is_not_lost() {
+        let mut tree = Tree::with(&["a.wgsl"]);
+        tree.walk();
+        fs::remove_file(tree.root.path().join("a.wgsl")).unwrap();
+        assert_eq!(tree.walk(), [Path::new("a.wgsl")]);
+    }
+
+    #[test]
+    fn an_ignore_file_that_comes_or_is_edited_is_a_change() {
+        let mut tree = Tree::with(&["a.wgsl", "b.wgsl"]);
+        tree.walk();
+        for (ignored, left) in [("a.wgsl", "b.wgsl"), ("b.wgsl", "a.wgsl")] {
+            tree.write(".gitignore", ignored);
+            assert!(tree.has_changed());
+            assert_eq!(tree.walk(), [Path::new(left)]);
+        }
+    }
+
+    #[test]
+    fn build_folders_and_hidden_names_are_left_out() {
+        let mut tree = Tree::with(&["a.wgsl", ".b.wgsl", ".hidden/c.wgsl", "out/CACHEDIR.TAG", "out/d.wgsl"]);
+        assert_eq!(tree.walk(), [Path::new("a.wgsl")]);
+    }
+
+    #[test]
+    fn an_editors_swap_file_is_no_change() {
+        let mut tree = Tree::with(&["a.wgsl"]);
+        tree.walk();
+        tree.write("a.wgsl.swp", "");
+        assert!(!tree.has_changed());
     }
 }

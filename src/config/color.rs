@@ -10,25 +10,19 @@ pub enum ColorSpace {
 }
 
 impl ColorSpace {
-    /// The space that goes with the config's `srgb` key.
-    pub(super) fn of(srgb: Option<bool>) -> Self {
+    /// `srgb: false` turns the conversion off, so the shader itself works in sRGB.
+    pub(super) fn for_srgb_key(srgb: Option<bool>) -> Self {
         if srgb == Some(false) { Self::Srgb } else { Self::Linear }
     }
 
-    /// A linear colour, in this space.
-    pub fn encode(self, linear: [f32; 4]) -> [f32; 4] {
-        match self {
-            Self::Linear => linear,
-            Self::Srgb => encoded(linear),
-        }
-    }
-
-    /// A colour in this space, as linear numbers.
-    pub fn decode(self, [red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
-        match self {
-            Self::Linear => [red, green, blue, alpha],
-            Self::Srgb => [to_linear(red), to_linear(green), to_linear(blue), alpha],
-        }
+    /// A colour in this space, as one in `other`. Alpha stays as it is.
+    pub fn convert_to(self, other: Self, [red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
+        let convert = |lane: f32| match (self, other) {
+            (Self::Linear, Self::Srgb) => to_srgb(lane),
+            (Self::Srgb, Self::Linear) => to_linear(lane),
+            (Self::Linear, Self::Linear) | (Self::Srgb, Self::Srgb) => lane,
+        };
+        [convert(red), convert(green), convert(blue), alpha]
     }
 }
 
@@ -45,8 +39,8 @@ pub fn to_byte(unit: f32) -> u8 {
     (unit * 255.0 + 0.5) as u8
 }
 
-/// `#rgb`, `#rrggbb` or `#rrggbbaa`, as linear numbers.
-pub fn from_hex(text: &str) -> Option<[f32; 4]> {
+/// `#rgb`, `#rrggbb` or `#rrggbbaa`, as numbers in `space`.
+pub fn from_hex(text: &str, space: ColorSpace) -> Option<[f32; 4]> {
     let digits = text.strip_prefix('#')?.chars().map(|c| c.to_digit(16)).collect::<Option<Vec<_>>>()?;
     let bytes: Vec<_> = match digits.len() {
         3 => digits.iter().map(|digit| digit * 17).collect(),
@@ -54,16 +48,32 @@ pub fn from_hex(text: &str) -> Option<[f32; 4]> {
         _ => return None,
     };
     let unit = |index: usize| bytes.get(index).map_or(1.0, |byte| *byte as f32 / 255.0);
-    Some([to_linear(unit(0)), to_linear(unit(1)), to_linear(unit(2)), unit(3)])
+    Some(ColorSpace::Srgb.convert_to(space, std::array::from_fn(unit)))
 }
 
-pub fn to_hex([red, green, blue, alpha]: [f32; 4]) -> String {
-    let [r, g, b] = [red, green, blue].map(|linear| to_byte(to_srgb(linear)));
+pub fn to_hex(color: [f32; 4], space: ColorSpace) -> String {
+    let [red, green, blue, alpha] = space.convert_to(ColorSpace::Srgb, color);
+    let [r, g, b] = [red, green, blue].map(to_byte);
     let alpha = if alpha < 1.0 { format!("{:02x}", to_byte(alpha)) } else { String::new() };
     format!("#{r:02x}{g:02x}{b:02x}{alpha}")
 }
 
-/// A linear colour in sRGB, with its alpha as it is.
-pub fn encoded([red, green, blue, alpha]: [f32; 4]) -> [f32; 4] {
-    [to_srgb(red), to_srgb(green), to_srgb(blue), alpha]
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hex_colour_that_stays_in_srgb_is_exact() {
+        assert_eq!(from_hex("#ff3300", ColorSpace::Srgb), Some([1.0, 0.2, 0.0, 1.0]));
+    }
+
+    #[test]
+    fn every_byte_comes_back_from_either_space() {
+        for space in [ColorSpace::Linear, ColorSpace::Srgb] {
+            for byte in 0..=255 {
+                let hex = format!("#{byte:02x}00ff80");
+                assert_eq!(to_hex(from_hex(&hex, space).unwrap(), space), hex);
+            }
+        }
+    }
 }

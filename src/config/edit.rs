@@ -310,6 +310,7 @@ impl<'a> Writer<'a> {
     /// A comment after the last entry is about that one, so the new `entries` follow the comment.
     fn append_in_line(&mut self, ending: &Ending, close: usize, entries: &str) {
         let tail = self.text[ending.position..close].trim_end();
+        // Only blanks, a comma and comments can stand here.
         let has_comment = tail.contains('/');
         if !has_comment {
             self.insert(ending.position, format!(", {entries}"));
@@ -318,7 +319,7 @@ impl<'a> Writer<'a> {
         let comma = if ending.has_comma { "" } else { "," };
         let tail_end = ending.position + tail.len();
         if self.text[tail_end..close].contains('\n') {
-            // The comment may run to the end of its line.
+            // A `//` comment would swallow anything that is added to its line.
             self.insert(ending.position, comma.into());
             self.insert(close, entries.into());
         } else {
@@ -398,5 +399,5 @@ fn no_place(holder: &Node) -> Diagnostic {
 fn hex_of(lanes: &[f32], space: ColorSpace) -> Option<String> {
     let fits = lanes.iter().all(|lane| (0.0..=1.0).contains(lane));
     let rgba = std::array::from_fn(|index| lanes.get(index).copied().unwrap_or(1.0));
-    fits.then(|| color::to_hex(space.decode(rgba)))
+    fits.then(|| color::to_hex(rgba, space))
 }

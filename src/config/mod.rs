@@ -28,6 +28,7 @@ pub const DEFAULT_AMBIENT: f32 = 0.08;
 pub struct Config {
     pub lights: Option<Placed<Vec<LightConfig>>>,
     pub ambient: Option<f32>,
+    /// Linear, whatever `srgb` says.
     pub background: Option<[f32; 4]>,
     pub camera: Option<CameraConfig>,
     pub mesh: Option<Placed<MeshChoice>>,
@@ -75,7 +76,7 @@ impl Config {
         ])?;
         let entries = |key| Ok::<_, crate::diagnostic::Diagnostic>(record.get(key, Node::entries)?.unwrap_or_default());
         let srgb = record.get("srgb", Node::boolean)?;
-        let space = ColorSpace::of(srgb);
+        let space = ColorSpace::for_srgb_key(srgb);
         Ok(Self {
             lights: record.get("lights", |node| scene::lights(node, space))?,
             ambient: record.get("ambient", Node::float)?,
@@ -96,7 +97,7 @@ impl Config {
     }
 
     pub fn color_space(&self) -> ColorSpace {
-        ColorSpace::of(self.srgb)
+        ColorSpace::for_srgb_key(self.srgb)
     }
 }
 

@@ -188,10 +188,9 @@ impl Node {
     /// Red, green, blue and alpha in `space`. Three or four numbers stay as they are, and `"#rrggbb"` is in sRGB.
     pub fn color(&self, space: ColorSpace) -> Result<[f32; 4]> {
         match &self.without_newtype().value {
-            Value::Text(text) => match super::color::from_hex(text) {
-                Some(linear) => Ok(space.encode(linear)),
-                None => Err(self.invalid(format!("`{text}` is not a colour"), "write \"#rrggbb\", or three numbers")),
-            },
+            Value::Text(text) => super::color::from_hex(text, space).ok_or_else(|| {
+                self.invalid(format!("`{text}` is not a colour"), "write \"#rrggbb\", or three numbers")
+            }),
             Value::List(items) if items.len() == 4 => self.array(Self::float),
             Value::List(items) if items.len() == 3 => Ok(self.vec3()?.extend(1.0).to_array()),
             _ => Err(self.expected("a colour, as three numbers or \"#rrggbb\"")),

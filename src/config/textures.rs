@@ -17,7 +17,7 @@ pub enum Picture {
     Sky,
     /// Written as numbers, which a shader gets as they are.
     Color([f32; 4]),
-    /// Written as `"#rrggbb"`, and here in linear light.
+    /// Written as `"#rrggbb"`, and still in sRGB.
     Hex([f32; 4]),
     /// One image, or the layers of an array, or the six faces of a cube.
     Files(Vec<Placed<PathBuf>>),
@@ -82,8 +82,12 @@ fn picture(node: &Node) -> Result<Picture> {
 }
 
 fn color(node: &Node) -> Result<Picture> {
-    let color = node.color(ColorSpace::Linear)?;
-    Ok(if node.text().is_ok() { Picture::Hex(color) } else { Picture::Color(color) })
+    let is_hex = node.text().is_ok();
+    if is_hex {
+        node.color(ColorSpace::Srgb).map(Picture::Hex)
+    } else {
+        node.color(ColorSpace::Linear).map(Picture::Color)
+    }
 }
 
 fn files(node: &Node) -> Result<Picture> {

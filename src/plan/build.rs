@@ -16,7 +16,9 @@ use super::{
     named_here,
 };
 use crate::assets::{Topology, UvNeeds};
-use crate::config::{Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color, default_lights};
+use crate::config::{
+    ColorSpace, Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color, default_lights,
+};
 use crate::diagnostic::{Diagnostic, Result, list, push_once};
 use crate::shader::{Capabilities, Resource, SOFTWARE_LOOP_LIMIT, Shader, Stage, StageKind, StageOptions};
 
@@ -116,8 +118,9 @@ impl<'a, 'b> Builder<'a, 'b> {
         if self.request.transparent {
             return [0.0; 4];
         }
-        let linear = self.config.background.or(color::from_hex(DEFAULT_BACKGROUND)).unwrap_or_default();
-        self.config.color_space().encode(linear)
+        let default = color::from_hex(DEFAULT_BACKGROUND, ColorSpace::Linear);
+        let linear = self.config.background.or(default).unwrap_or_default();
+        ColorSpace::Linear.convert_to(self.config.color_space(), linear)
     }
 
     pub fn loop_budget(&self) -> u32 {

@@ -50,7 +50,7 @@ pub(super) enum Content {
         stride: u64,
         copies: u64,
     },
-    /// The model matrix of each of these instances of the grid, the first at the offset.
+    /// The `matrix` of each of these instances of the grid, the first at the offset.
     Models {
         stride: u64,
         instances: Range<u32>,
@@ -63,7 +63,7 @@ pub(super) enum Content {
 /// A matrix that includes an instance's place in the grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ModelMatrix {
-    /// The camera's part of it, as in `mvp`.
+    /// The camera's matrix that it is multiplied with, as in `mvp`. None for a plain `model`.
     pub camera: Option<Input>,
     pub is_inverse: bool,
 }
@@ -131,12 +131,13 @@ impl Filled {
                     let camera = matrix.camera.map_or(Mat4::IDENTITY, |input| input.matrix(frame, size));
                     for (place, instance) in instances.clone().enumerate() {
                         let shift = grid.offset(instance);
-                        let whole = if matrix.is_inverse {
+                        // The inverse of a product has its factors reversed.
+                        let product = if matrix.is_inverse {
                             Mat4::from_translation(-shift) * camera
                         } else {
                             camera * Mat4::from_translation(shift)
                         };
-                        let numbers = whole.to_cols_array().map(f64::from);
+                        let numbers = product.to_cols_array().map(f64::from);
                         put(offset + place * *stride as usize, &slot.encode(&numbers));
                     }
                 }

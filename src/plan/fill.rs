@@ -368,7 +368,7 @@ impl Filler<'_> {
             }
             Some(Meaning::LiveWithModel(input)) if !has_range => {
                 self.fill_with_camera_and_model(layout, place, input);
-                (vec![], Origin::Known(describe(&input)))
+                (vec![], Origin::Known(format!("{}, with the model matrix", describe(&input))))
             }
             Some(Meaning::Live(_) | Meaning::LiveWithModel(_)) | None => {
                 (widen(layout, inputs::fallback(place.name, layout)), Origin::Default)
@@ -395,8 +395,9 @@ impl Filler<'_> {
             Some(index) => {
                 let matrix = ModelMatrix { camera: Some(camera), is_inverse: camera.is_inverse() };
                 self.models.push(ModelField { offset: place.offset, slot: slot.clone(), matrix });
-                let instance = index as u32;
-                Content::Models { stride: 0, instances: instance..instance + 1, grid, matrix, slot }
+                // This element alone, so there is no stride to a next one.
+                let instances = index as u32..index as u32 + 1;
+                Content::Models { stride: 0, instances, grid, matrix, slot }
             }
             None => Content::Live { input: camera, slot },
         };

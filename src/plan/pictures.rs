@@ -9,8 +9,7 @@ use wgpu_types::TextureViewDimension as Dimension;
 use super::build::Builder;
 use super::named_here;
 use crate::assets::{Layers, Map, Pixels, Treatment, load_picture, patterns};
-use crate::config::color::encoded;
-use crate::config::{Picture, Placed};
+use crate::config::{ColorSpace, Picture, Placed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{Files, shown};
 
@@ -60,8 +59,9 @@ fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files
         Picture::Noise => patterns::noise(),
         Picture::FlatNormal => Layers::plain(Map::Normal.neutral(), false),
         // Like an image of that colour, it is not converted where images are not.
-        Picture::Hex(color) if !srgb => Layers::plain(encoded(*color), false),
-        Picture::Color(color) | Picture::Hex(color) => Layers::plain(*color, srgb),
+        Picture::Hex(color) if !srgb => Layers::plain(*color, false),
+        Picture::Hex(color) => Layers::plain(ColorSpace::Srgb.convert_to(ColorSpace::Linear, *color), true),
+        Picture::Color(color) => Layers::plain(*color, srgb),
         Picture::Checker | Picture::Pass(_) => patterns::checker(),
         Picture::Files(paths) => {
             check_layer_count(dimension, paths.len())?;

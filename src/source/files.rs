@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
-use super::Source;
+use super::{Listing, Source};
 use crate::threads::lock;
 
 const MIB: u64 = 1 << 20;
@@ -23,8 +23,9 @@ pub enum Role {
     Shader,
     Config,
     Asset,
+    /// A project's source, or a file about it, such as Cargo.toml or .gitignore.
     Rust,
-    /// A folder, whose content is the list of its names.
+    /// A folder, whose content is its [`Listing`].
     Folder,
 }
 
@@ -71,12 +72,18 @@ impl From<io::Error> for ReadError {
     }
 }
 
+#[derive(Clone, Debug, PartialEq)]
+enum Content {
+    File(Arc<File>),
+    Folder(Arc<Listing>),
+}
+
 /// One state of one file. The number is new whenever the content is.
 #[derive(Clone, Debug)]
 struct Version {
     number: u64,
     role: Role,
-    content: Result<Arc<File>, ReadError>,
+    content: Result<Content, ReadError>,
 }
 
 impl PartialEq for Version {
@@ -174,11 +181,26 @@ pub struct Files {
 impl Files {
     /// Makes `path` read as `text`, whatever is on the disk.
     pub fn provide(&mut self, path: &Path, role: Role, text: &str) {
-        let version = self.version(role, Ok(Arc::new(File { path: path.into(), bytes: text.into() })));
+        let file = Arc::new(File { path: path.into(), bytes: text.into() });
+        let version = self.version(role, Ok(Content::File(file)));
         self.built_in.0.insert(path.into(), version);
     }
 
     pub fn read(&mut self, path: &Path, role: Role) -> Result<Arc<File>, ReadError> {
+        match self.content(path, role)? {
+            Content::File(file) => Ok(file),
+            Content::Folder(_) => Err(ReadError::NotAFile),
+        }
+    }
+
+    pub fn list(&mut self, folder: &Path) -> Result<Arc<Listing>, ReadError> {
+        match self.content(folder, Role::Folder)? {
+            Content::Folder(listing) => Ok(listing),
+            Content::File(_) => Err(ReadError::Missing),
+        }
+    }
+
+    fn content(&mut self, path: &Path, role: Role) -> Result<Content, ReadError> {
         let version = self.current(path, role);
         self.reads.0.insert(path.into(), version.clone());
         version.content
@@ -254,7 +276,6 @@ impl Files {
             let Some(mut held) = self.newest.remove(&path) else { continue };
             let role = held.version.role;
             let (content, stamp) = load(&path, role);
-            let is_gap = |content: &Result<Arc<File>, ReadError>| content.as_ref().map_or(true, |f| f.bytes.is_empty());
             let deadline = (is_gap(&content) && !is_gap(&held.version.content))
                 .then(|| *held.vanished_at.get_or_insert_with(Instant::now) + SAVE_GAP)
                 .filter(|deadline| Instant::now() < *deadline);
@@ -276,7 +297,9 @@ impl Files {
 
     fn current(&mut self, path: &Path, role: Role) -> Version {
         let known = self.built_in.0.get(path).or(self.pinned.0.get(path));
-        if let Some(version) = known.or(self.newest.get(path).map(|held| &held.version)) {
+        // A path that was missing is taken for a file, and may come back as a folder.
+        let is_same_kind = |version: &&Version| (version.role == Role::Folder) == (role == Role::Folder);
+        if let Some(version) = known.or(self.newest.get(path).map(|held| &held.version)).filter(is_same_kind) {
             return version.clone();
         }
         if role != Role::Folder {
@@ -288,7 +311,7 @@ impl Files {
         version
     }
 
-    fn version(&mut self, role: Role, content: Result<Arc<File>, ReadError>) -> Version {
+    fn version(&mut self, role: Role, content: Result<Content, ReadError>) -> Version {
         self.last_number += 1;
         Version { number: self.last_number, role, content }
     }
@@ -303,17 +326,34 @@ impl Held {
     }
 }
 
+/// Whether a file may be between the two halves of a save.
+fn is_gap(content: &Result<Content, ReadError>) -> bool {
+    match content {
+        Ok(Content::File(file)) => file.bytes.is_empty(),
+        Ok(Content::Folder(_)) => false,
+        Err(_) => true,
+    }
+}
+
 /// The content with the stamp that belongs to it, which takes another read if a write came in between.
-fn load(path: &Path, role: Role) -> (Result<Arc<File>, ReadError>, Option<Stamp>) {
+fn load(path: &Path, role: Role) -> (Result<Content, ReadError>, Option<Stamp>) {
     let mut tries_left = 3;
     loop {
         let stamp = Stamp::of(path);
-        let bytes = if role == Role::Folder { list(path) } else { read_limited(path, role.size_limit()) };
+        let content = load_once(path, role);
         tries_left -= 1;
         if tries_left == 0 || Stamp::of(path) == stamp {
-            return (bytes.map(|bytes| Arc::new(File { path: path.into(), bytes })), stamp);
+            return (content, stamp);
         }
     }
+}
+
+fn load_once(path: &Path, role: Role) -> Result<Content, ReadError> {
+    if role == Role::Folder {
+        return Ok(Content::Folder(Arc::new(Listing::of(path)?)));
+    }
+    let bytes = read_limited(path, role.size_limit())?;
+    Ok(Content::File(Arc::new(File { path: path.into(), bytes })))
 }
 
 fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
@@ -326,16 +366,4 @@ fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
         return Err(ReadError::TooLarge { limit_mib: limit / MIB });
     }
     Ok(fs::read(path)?)
-}
-
-/// The names that can bring a source file with them. Editors' backups and swap files come and go unseen.
-fn list(folder: &Path) -> Result<Vec<u8>, ReadError> {
-    let matters = |entry: &fs::DirEntry| {
-        ["wgsl", "wesl", "rs"].contains(&super::extension(&entry.path()).as_str())
-            || entry.file_type().is_ok_and(|kind| kind.is_dir())
-    };
-    let entries = fs::read_dir(folder)?.flatten().filter(matters);
-    let mut names: Vec<_> = entries.map(|entry| entry.file_name().into_encoded_bytes()).collect();
-    names.sort();
-    Ok([b"/".to_vec(), names.join(&b'/')].concat())
 }

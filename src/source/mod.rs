@@ -2,6 +2,7 @@
 
 mod files;
 mod form;
+mod listing;
 mod memo;
 
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub use files::{Changes, File, Files, InUse, ReadError, Role, Snapshot};
 pub use form::Form;
+pub use listing::{CACHE_TAG, IGNORE_FILES, Listing};
 pub use memo::Memo;
 
 /// The decoded text of one file.

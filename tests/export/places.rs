@@ -70,7 +70,7 @@ fn a_watch_holds_back_while_the_scene_reads_its_output() {
     assert_eq!(bytes(&project, "out.png"), own_work);
     project.edit("s.ron", "out.png", "#0000ff");
     live.says("wrote out.png");
-    assert_eq!(project.picture("out.png").center(), BLUE);
+    eventually("the newest save shows", || project.picture("out.png").center() == BLUE);
 }
 
 #[test]

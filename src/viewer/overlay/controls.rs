@@ -179,9 +179,9 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
         }
         [red, green, blue, rest @ ..] if let Some(space) = control.color_space => {
             // The picker works in linear numbers.
-            let linear = space.decode([*red, *green, *blue, 1.0].map(|lane| lane as f32));
+            let linear = space.convert_to(ColorSpace::Linear, [*red, *green, *blue, 1.0].map(|lane| lane as f32));
             let mut rgb = [linear[0], linear[1], linear[2]];
-            let picked = ui.horizontal(|ui| {
+            let row = ui.horizontal(|ui| {
                 let picked = named(ui.color_edit_button_rgb(&mut rgb), name).changed();
                 let alpha = rest.iter_mut().any(|alpha| {
                     named(ui.add(DragValue::new(alpha).speed(0.01).prefix("alpha ")), &format!("{name} alpha"))
@@ -189,10 +189,12 @@ fn edit(ui: &mut egui::Ui, name: &str, control: &Control, lanes: &mut [f64], is_
                 });
                 (picked, alpha)
             });
-            if picked.inner.0 {
-                [*red, *green, *blue, _] = space.encode([rgb[0], rgb[1], rgb[2], 1.0]).map(|lane| tidy(lane.into()));
+            let (rgb_changed, alpha_changed) = row.inner;
+            if rgb_changed {
+                let picked = ColorSpace::Linear.convert_to(space, [rgb[0], rgb[1], rgb[2], 1.0]);
+                [*red, *green, *blue, _] = picked.map(|lane| tidy(lane.into()));
             }
-            picked.inner.0 || picked.inner.1
+            rgb_changed || alpha_changed
         }
         _ => {
             let (per_row, mut changed) = (if lanes.len() > 4 && lanes.len().is_multiple_of(3) { 3 } else { 4 }, false);
