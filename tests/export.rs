@@ -106,7 +106,7 @@ fn an_interrupted_or_failed_export_leaves_the_earlier_file_whole() {
             Live::start(&mut project.command(&format!("render s.wgsl --size 64x64 --frames 10000000 -o {name}")));
         live.says("config: ");
         eventually("the export begins", || names(&project) != before);
-        finish(project.program("sh").args(["-c", &format!("kill -INT {}", live.child.id())])).expect(0, "");
+        signals::send(&project, "INT", &live);
         assert_eq!((live.ends().code(), project.read(name).as_str(), names(&project)), (Some(2), "earlier", before));
     }
     project.write("s.wgsl", "fn broken(");

@@ -7,13 +7,8 @@ use crate::support::*;
 
 const ENDLESS: &str = "render s.wgsl --size 64x64 --frames 10000000 -o";
 
-fn send(project: &Project, signal: &str, live: &Live) {
+pub fn send(project: &Project, signal: &str, live: &Live) {
     finish(project.program("sh").args(["-c", &format!("kill -{signal} {}", live.child.id())])).expect(0, "");
-}
-
-fn status(live: &mut Live) -> Option<i32> {
-    eventually("the program ends", || live.child.try_wait().unwrap().is_some());
-    live.child.wait().unwrap().code()
 }
 
 #[test]
@@ -25,7 +20,7 @@ fn no_signal_leaves_a_draft() {
         live.says("config: ");
         eventually("the export begins", || names(&project) != before);
         send(&project, signal, &live);
-        assert_eq!(status(&mut live), Some(2));
+        assert_eq!(live.ends().code(), Some(2));
         assert_eq!(names(&project), before);
     }
 }
@@ -40,7 +35,7 @@ fn a_signal_does_not_wait_for_a_frame_that_is_stuck() {
         Live::start(project.command("render s.wgsl --size 256x256 -o a.mp4").env("PATH", project.path("bin")));
     eventually("the export begins", || project.path("began").exists());
     send(&project, "INT", &live);
-    assert_eq!(status(&mut live), Some(2));
+    assert_eq!(live.ends().code(), Some(2));
     assert_eq!(names(&project), ["began", "bin", "s.ron", "s.wgsl"]);
 }
 
@@ -53,6 +48,6 @@ fn nohup_is_respected() {
     let written = names(&project).len();
     eventually("the export goes on", || names(&project).len() > written + 20);
     send(&project, "TERM", &live);
-    assert_eq!(status(&mut live), Some(2));
+    assert_eq!(live.ends().code(), Some(2));
     assert!(names(&project).iter().all(|name| !name.starts_with('.')));
 }
