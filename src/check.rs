@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::audit::{Auditor, Report, SHADER_EXTENSIONS, is_excluded, others_than};
+use crate::audit::{Auditor, Report, is_excluded, others_than};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Severity, count};
 use crate::plan::{Analyser, Request, check_contract, find_config};
 use crate::shader::{Capabilities, Outline, StageKind};
-use crate::source::{Files, Memo, Role, Snapshot, extension};
+use crate::source::{Files, Memo, Role, SHADER_EXTENSIONS, Snapshot, extension};
 
 #[derive(Clone, Debug)]
 pub struct Options {

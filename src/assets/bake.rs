@@ -13,7 +13,7 @@ use super::pixels::{from_bytes, to_bytes};
 use super::{Layers, Map, Mesh, Pixels, Treatment};
 use crate::config::color::{to_linear, to_srgb};
 use crate::diagnostic::{Diagnostic, Result, Severity, push_once};
-use crate::source::{Files, Role, shown};
+use crate::source::{File, Files, Role, shown};
 use crate::threads::map_in_parallel;
 
 /// MTL does not say how high a bump is. Here white is above black by this share of the image's width.
@@ -95,12 +95,12 @@ fn recipe(texture: &Texture) -> impl std::hash::Hash + Eq + use<> {
     (channels, texture.bump_strength.map(f32::to_bits))
 }
 
-type Encoded = Result<Arc<crate::source::File>>;
+type Encoded = Result<Arc<File>>;
 
 fn fetch(mesh: &Mesh, index: usize, files: &mut Files) -> Encoded {
     match &mesh.images[index] {
         Image::File(path) => files.read(path, Role::Asset).map_err(|error| Diagnostic::unreadable(path, &error)),
-        Image::Embedded(bytes) => Ok(Arc::new(crate::source::File { path: mesh.path.clone(), bytes: bytes.to_vec() })),
+        Image::Embedded(file) => Ok(file.clone()),
         Image::Unreadable(reason) => Err(Diagnostic::error("asset", reason)
             .in_file(&mesh.path)
             .help("export the mesh again, with PNG or JPEG files as its textures")),

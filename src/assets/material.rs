@@ -7,6 +7,8 @@ use std::sync::Arc;
 use glam::Affine2;
 use wgpu_types::{AddressMode, FilterMode};
 
+use crate::source::File;
+
 /// The textures that a material can have. Where they disagree on how they are laid on, the earlier one wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Map {
@@ -89,8 +91,8 @@ impl Material {
 #[derive(Clone, Debug)]
 pub(super) enum Image {
     File(PathBuf),
-    /// The bytes of an image file, which were inside the mesh's own.
-    Embedded(Arc<[u8]>),
+    /// An image file that was inside the mesh's own, and has that one's path.
+    Embedded(Arc<File>),
     /// With the reason.
     Unreadable(String),
 }

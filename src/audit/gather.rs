@@ -10,10 +10,8 @@ use super::{Pair, place_of};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::layout::rust::{Member, Package, RustFile};
 use crate::shader::{Outline, package_root};
-use crate::source::{File, Files, Memo, Role, extension, folder_of};
+use crate::source::{File, Files, Memo, Role, SHADER_EXTENSIONS, extension, folder_of};
 use crate::threads::map_in_parallel;
-
-pub const SHADER_EXTENSIONS: [&str; 2] = ["wgsl", "wesl"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RustOptions {

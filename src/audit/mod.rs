@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use gather::{Gatherer, RustOptions, SHADER_EXTENSIONS, others_than};
+pub use gather::{Gatherer, RustOptions, others_than};
 pub use walk::is_excluded;
 
 use crate::diagnostic::{Diagnostic, count};

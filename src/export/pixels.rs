@@ -3,7 +3,7 @@
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageResult};
 
-use crate::config::color::{ColorSpace, to_byte, to_linear, to_srgb};
+use crate::config::color::{ColorSpace, to_byte};
 use crate::gpu::Image;
 use crate::plan::{Plan, ScreenColors};
 
@@ -63,22 +63,15 @@ impl Encoding {
 
     /// The numbers that the GPU blended with.
     fn to_floats(self, pixel: [u8; 4]) -> [f32; 4] {
-        let [red, green, blue, alpha] = pixel.map(|byte| f32::from(byte) / 255.0);
-        match self.colors.space {
-            ColorSpace::Linear => [to_linear(red), to_linear(green), to_linear(blue), alpha],
-            ColorSpace::Srgb => [red, green, blue, alpha],
-        }
+        ColorSpace::Srgb.convert_to(self.colors.space, pixel.map(|byte| f32::from(byte) / 255.0))
     }
 
     fn to_straight_bytes(self, [red, green, blue, alpha]: [f32; 4]) -> [u8; 4] {
         if alpha <= 0.0 {
             return [0; 4];
         }
-        let [red, green, blue] = [red, green, blue].map(|premultiplied| {
-            let straight = premultiplied / alpha;
-            if self.colors.space == ColorSpace::Linear { to_srgb(straight) } else { straight }
-        });
-        [red, green, blue, alpha].map(to_byte)
+        let straight = [red / alpha, green / alpha, blue / alpha, alpha];
+        self.colors.space.convert_to(ColorSpace::Srgb, straight).map(to_byte)
     }
 }
 

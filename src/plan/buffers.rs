@@ -8,7 +8,7 @@ use super::choose::Chosen;
 use super::fill::{self, size_with};
 use super::surroundings::Surroundings;
 use super::words::Words;
-use super::{Binding, Buffer, Filled, Origin, Supply, contract};
+use super::{Binding, Buffer, Filled, Origin, Supply, contract, device_limits};
 use crate::config::{Key, Node, Value, settings_of};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::Layout;
@@ -66,14 +66,7 @@ impl Builder<'_, '_> {
             ),
         };
         let size = size_with(layout, open_length);
-        if size > most {
-            return Err(Diagnostic::error(
-                "limit",
-                format!("`{}` takes {size} bytes, and the most is {most}", global.name),
-            )
-            .at(global.span.clone(), "")
-            .help(help));
-        }
+        device_limits::check_buffer_size(global, size, most, help)?;
         let surroundings = Surroundings {
             lights: &self.lights,
             ambient: self.ambient(),

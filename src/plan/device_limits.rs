@@ -5,7 +5,9 @@ use wgpu_types::Limits;
 use super::choose::Chosen;
 use super::pass::used_globals;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::{Capabilities, Entry, Global, Resource, Shader, Stage, StageKind, StageOptions, Usage};
+use crate::shader::{
+    Capabilities, Entry, FIRST_RESERVED, Global, Resource, Shader, Stage, StageKind, StageOptions, Usage,
+};
 use crate::source::Span;
 
 /// Drivers keep these in registers or on a stack, and crash when that overflows.
@@ -13,9 +15,6 @@ const MOST_VARIABLE_BYTES: u64 = 256 << 10;
 
 /// lavapipe's compile takes a second at this size, and minutes at a few times as much.
 const MOST_SCATTERED_IN_SOFTWARE: u64 = 1280;
-
-/// The bindings from here on are wgslive's own, in group 0.
-const FIRST_RESERVED: u32 = 995;
 
 fn over(span: &Option<Span>, what: String, most: u64, help: &str) -> Result<()> {
     Err(Diagnostic::error("device", format!("{what}, and this device allows {most}")).at(span.clone(), "").help(help))
@@ -53,7 +52,7 @@ impl Shader {
             let globals = used_globals(self, &stage);
             diagnostics.extend(check_slots(&globals, limits).err());
             diagnostics.extend(check_entry(entry, &stage.usage, &globals, limits).err());
-            diagnostics.extend(globals.iter().filter_map(|global| check_size(global, limits).err()));
+            diagnostics.extend(globals.iter().filter_map(|global| check_least_size(global, limits).err()));
         }
         diagnostics
     }
@@ -101,7 +100,7 @@ fn too_many_bindings(global: &Global, binding: u32, most: u32) -> Result<()> {
 }
 
 /// A buffer's least size. wgslive's own buffers are measured where they are made, with their real lengths.
-fn check_size(global: &Global, limits: &Limits) -> Result<()> {
+fn check_least_size(global: &Global, limits: &Limits) -> Result<()> {
     let (size, most, help) = match &global.resource {
         // How much a device has for immediates is not settled by `--features`.
         Resource::Uniform(layout) if global.slot.is_some() => {
@@ -110,6 +109,10 @@ fn check_size(global: &Global, limits: &Limits) -> Result<()> {
         Resource::Storage { layout, .. } => (layout.size, limits.max_storage_buffer_binding_size, "shorten its array"),
         _ => return Ok(()),
     };
+    check_buffer_size(global, size, most, help)
+}
+
+pub fn check_buffer_size(global: &Global, size: u64, most: u64, help: &str) -> Result<()> {
     if size <= most {
         return Ok(());
     }

@@ -9,7 +9,7 @@ use super::choose::{Chosen, Outline};
 use super::pass::Wired;
 use super::targets;
 use super::{Extent, Output, TargetKind, stand_ins};
-use crate::config::{Named, Picture, Placed, TextureConfig};
+use crate::config::{ColorSpace, Named, Picture, Placed, TextureConfig};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::{Kind, Layout, Scalar};
 use crate::shader::Varying;
@@ -77,11 +77,11 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn screen_format(&self, is_plain: bool) -> TextureFormat {
-        match (self.request.output, self.config.srgb) {
+        match (self.request.output, self.config.color_space()) {
             (Output::Floats, _) if is_plain => TextureFormat::Rgba32Float,
             (Output::Floats, _) => TextureFormat::Rgba16Float,
-            (Output::Bytes, Some(false)) => TextureFormat::Rgba8Unorm,
-            (Output::Bytes, _) => TextureFormat::Rgba8UnormSrgb,
+            (Output::Bytes, ColorSpace::Srgb) => TextureFormat::Rgba8Unorm,
+            (Output::Bytes, ColorSpace::Linear) => TextureFormat::Rgba8UnormSrgb,
         }
     }
 

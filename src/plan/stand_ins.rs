@@ -6,7 +6,7 @@ use super::attributes::{self, Attribute};
 use super::words::Words;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::Kind;
-use crate::shader::{Entry, Varying};
+use crate::shader::{CAMERA_BINDING, Entry, Varying};
 
 /// What wgslive's own vertex stage gives one input of a fragment stage.
 pub struct Value {
@@ -68,7 +68,7 @@ pub fn vertex_stage(fragment: &Entry) -> Result<String> {
     let second_uv = if attributes.contains(&Attribute::SecondUv) { "@location(7) uv_b: vec2f," } else { "" };
     let body = if needs_mesh(&fragment.inputs, &attributes) {
         format!(
-            "@group(0) @binding(995) var<uniform> view_proj: mat4x4f;
+            "@group(0) @binding({CAMERA_BINDING}) var<uniform> view_proj: mat4x4f;
             @vertex fn vs_main(
                 @location(0) position: vec3f, @location(1) normal: vec3f, @location(2) uv: vec2f,
                 @location(3) tangent: vec4f, @location(4) bitangent: vec3f, @location(5) color: vec4f,

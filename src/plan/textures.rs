@@ -7,7 +7,7 @@ use super::choose::Outline;
 use super::texture_names::{holds_data, is_feedback, is_noise, map_of};
 use super::{Binding, DEPTH_FORMAT, Extent, Origin, TargetKind, targets};
 use crate::assets::{Map, Pixels, Sampling, Treatment};
-use crate::config::{Keys, Picture, Placed, SamplerConfig, TextureConfig, settings_of};
+use crate::config::{ColorSpace, Keys, Picture, Placed, SamplerConfig, TextureConfig, settings_of};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::Kind;
 use crate::shader::{Global, Resource, Sample, StageKind};
@@ -194,7 +194,8 @@ impl Builder<'_, '_> {
         let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
         let chosen = self.dropped_picture(global, is_cube).or(config.picture.clone());
         let map = map_of(&global.name).filter(|_| chosen.is_none() && dimension == Dimension::D2);
-        let is_data_by_name = config.srgb.is_none() && self.config.srgb != Some(false) && holds_data(&global.name);
+        let is_linear = self.config.color_space() == ColorSpace::Linear;
+        let is_data_by_name = config.srgb.is_none() && is_linear && holds_data(&global.name);
         let origin = match &chosen {
             Some(Picture::Files(_)) if is_data_by_name => Origin::Guessed("data, and not sRGB colours".into()),
             Some(_) => Origin::Config,
@@ -206,7 +207,7 @@ impl Builder<'_, '_> {
             _ if is_noise(&global.name) => Picture::Noise,
             _ => Picture::Checker,
         });
-        let holds_colors = self.config.srgb != Some(false) && picture != Picture::Noise && !holds_data(&global.name);
+        let holds_colors = is_linear && picture != Picture::Noise && !holds_data(&global.name);
         let filters_float32 = self.capabilities.features.contains(wgt::Features::FLOAT32_FILTERABLE);
         let mut treatment = Treatment {
             srgb: config.srgb.unwrap_or(holds_colors),

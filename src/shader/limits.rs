@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::outline::{Declaration, Keyword, Outline};
-use super::tokens::{Kind, tokens};
+use super::tokens::code_tokens;
 use crate::diagnostic::{Diagnostic, Result};
 
 const DEEPEST_NESTING: usize = 120;
@@ -53,7 +53,7 @@ pub fn check(outline: &Outline) -> Result<()> {
     }
     let (mut outer, mut chain, mut before) = (Vec::<Chain>::new(), Chain::default(), "");
     let mut statements = 0;
-    for token in tokens(&outline.source.text).filter(|token| token.kind != Kind::Comment) {
+    for token in code_tokens(&outline.source.text) {
         let base = outer.last().copied().unwrap_or_default();
         match token.text {
             "(" | "[" | "{" => {

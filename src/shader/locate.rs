@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::tokens::tokens;
+use super::tokens::code_tokens;
 
 /// `still_fails` says whether a text has the same error.
 pub fn failing_statement(text: &str, still_fails: impl Fn(&str) -> bool) -> Option<Range<usize>> {
     // The statements, and the heads of blocks, each with the number of blocks that are open after it.
     let (mut pieces, mut bodies) = (Vec::<(Range<usize>, usize)>::new(), vec![]);
     let (mut start, mut braces, mut brackets, mut in_function) = (None, 0_usize, 0_usize, false);
-    for token in tokens(text).filter(|token| token.kind != super::tokens::Kind::Comment) {
+    for token in code_tokens(text) {
         let first = *start.get_or_insert(token.start);
         match token.text {
             "fn" => in_function = true,

@@ -26,7 +26,7 @@ pub use file_set::FileSet;
 pub use ir::{Indexed, Usage};
 pub use link::{Linked, package_root};
 pub use outline::Outline;
-pub use own_slots::{numbers_slot, report_slot};
+pub use own_slots::{CAMERA_BINDING, FIRST_RESERVED, numbers_slot, report_slot};
 pub use reads::Reads;
 pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying};
 pub use stage::{Code, Loops, SOFTWARE_LOOP_LIMIT, Stage, StageOptions, Twin};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::annotations::Annotations;
-use super::tokens::{Kind, Token, tokens};
+use super::tokens::{Kind, Token, code_tokens, tokens};
 use crate::source::{Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,7 +129,7 @@ impl Outline {
     pub fn find_word(&self, range: &Range<usize>, word: &str) -> Option<Span> {
         let typed_names = self.typed_names.get_or_init(|| {
             let mut typed_names = HashMap::<_, Vec<_>>::new();
-            let code: Vec<_> = tokens(&self.source.text).filter(|token| token.kind != Kind::Comment).collect();
+            let code: Vec<_> = code_tokens(&self.source.text).collect();
             for two in code.windows(2).filter(|two| two[1].text == ":") {
                 typed_names.entry(two[0].text.to_owned()).or_default().push(two[0].start);
             }

@@ -13,8 +13,13 @@ use std::ops::Range;
 
 use super::{Slot, StageKind};
 
+/// A shader may use none from this one on.
+pub const FIRST_RESERVED: u32 = 995;
+
+pub const CAMERA_BINDING: u32 = FIRST_RESERVED;
+
 /// A shader may use these itself, and then does without the rewrites that need them.
-pub const OPTIONAL: Range<u32> = 960..995;
+pub const OPTIONAL: Range<u32> = 960..FIRST_RESERVED;
 
 /// The two stages of a pass share their copies if they are from one file, and else each takes a half.
 pub fn sampler_bindings(is_apart_from_fragment: bool) -> Range<u32> {

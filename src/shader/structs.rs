@@ -8,7 +8,7 @@ use std::sync::Arc;
 use naga::keywords::wgsl::BUILTIN_IDENTIFIER_SET;
 
 use super::outline::{Declaration, Keyword, Outline};
-use super::tokens::{Kind, tokens};
+use super::tokens::code_tokens;
 use super::{Capabilities, Linked, reflect};
 use crate::diagnostic::{Diagnostic, contain};
 use crate::layout::{Layout, Shape, round_up};
@@ -202,8 +202,7 @@ pub(super) fn is_built_in(word: &str) -> bool {
 fn rewrite(outline: &Outline, declaration: &Declaration) -> Result<String, String> {
     let name = outline.text(&declaration.name);
     let clean = |range| {
-        let text: String =
-            tokens(outline.text(range)).filter(|token| token.kind != Kind::Comment).map(|token| token.text).collect();
+        let text: String = code_tokens(outline.text(range)).map(|token| token.text).collect();
         match text.contains(['#', '$', '{']) {
             true => Err(format!("`{name}` has a part that is filled in at run time")),
             false => Ok(without_paths(&text)),

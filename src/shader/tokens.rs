@@ -25,6 +25,11 @@ impl Token<'_> {
     }
 }
 
+/// All tokens but the comments.
+pub fn code_tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    tokens(text).filter(|token| token.kind != Kind::Comment)
+}
+
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let is_word = |c: char| c == '_' || c.is_alphanumeric() || !(c.is_ascii() || c.is_whitespace());
     let mut rest = text;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
-use super::extension;
+use super::{SHADER_EXTENSIONS, extension};
 
 pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 
@@ -46,7 +46,8 @@ impl Listing {
 
 impl Listed {
     fn matters(&self) -> bool {
-        let is_source = ["wgsl", "wesl", "rs"].contains(&extension(Path::new(&self.name)).as_str());
+        let extension = extension(Path::new(&self.name));
+        let is_source = extension == "rs" || SHADER_EXTENSIONS.contains(&extension.as_str());
         let is_setting = IGNORE_FILES.iter().chain(&[CACHE_TAG, "Cargo.toml"]).any(|name| self.name == *name);
         self.is_folder || is_source || is_setting
     }

@@ -14,6 +14,8 @@ pub use form::Form;
 pub use listing::{CACHE_TAG, IGNORE_FILES, Listing};
 pub use memo::Memo;
 
+pub const SHADER_EXTENSIONS: [&str; 2] = ["wgsl", "wesl"];
+
 /// The decoded text of one file.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Source {

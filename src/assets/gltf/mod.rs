@@ -83,19 +83,23 @@ fn locate(uri: &str, path: &Path) -> Result<Location, String> {
     Ok(Location::File(beside(path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())))
 }
 
+/// Bytes that were inside the glTF file at `path`, as a file of their own.
+fn inside(path: &Path, bytes: Vec<u8>) -> Arc<File> {
+    Arc::new(File { path: path.into(), bytes })
+}
+
 fn load_buffers<'a>(
     document: &gltf::Document,
     mut binary_chunk: Option<Vec<u8>>,
     path: &'a Path,
     files: &mut Files,
 ) -> Result<Buffers<'a>> {
-    let inside = |bytes: Vec<u8>| Arc::new(File { path: path.into(), bytes });
     let mut loaded = vec![];
     for buffer in document.buffers() {
         let file = match buffer.source() {
-            gltf::buffer::Source::Bin => inside(binary_chunk.take().unwrap_or_default()),
+            gltf::buffer::Source::Bin => inside(path, binary_chunk.take().unwrap_or_default()),
             gltf::buffer::Source::Uri(uri) => match locate(uri, path).map_err(|cause| broken(path, cause))? {
-                Location::Inline(bytes) => inside(bytes),
+                Location::Inline(bytes) => inside(path, bytes),
                 Location::File(other) => files.read(&other, Role::Asset).map_err(|error| {
                     Diagnostic::unreadable(&other, &error).note(format!("`{}` needs it", shown(path)))
                 })?,
@@ -115,13 +119,13 @@ fn find_image(image: &gltf::json::Image, document: &gltf::Document, buffers: &Bu
         |cause: &str| Image::Unreadable(format!("cannot read an image of `{}`: {cause}", shown(buffers.path)));
     if let Some(view) = image.buffer_view.and_then(|index| document.views().nth(index.value())) {
         return match buffers.view(&view) {
-            Some(bytes) => Image::Embedded(bytes.into()),
+            Some(bytes) => Image::Embedded(inside(buffers.path, bytes.into())),
             None => unreadable("it is cut off"),
         };
     }
     let Some(uri) = &image.uri else { return unreadable("it has no data") };
     match locate(uri, buffers.path) {
-        Ok(Location::Inline(bytes)) => Image::Embedded(bytes.into()),
+        Ok(Location::Inline(bytes)) => Image::Embedded(inside(buffers.path, bytes)),
         Ok(Location::File(path)) => Image::File(path),
         Err(cause) => unreadable(&cause),
     }

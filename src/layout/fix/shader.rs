@@ -45,7 +45,7 @@ pub fn in_shader(comparison: &Comparison) -> Option<String> {
     let longer = Arc::new(laid_out(wgsl, fields));
     let is_valid = !comparison.in_uniform || uniform_fault(&longer).is_none();
     let ends_well = longer.open_tail().is_some() == wgsl.open_tail().is_some();
-    let matches = compare(&longer, rust, demand).is_none() && Comparison { wgsl: &longer, ..*comparison }.fits();
+    let matches = Comparison { wgsl: &longer, ..*comparison }.is_clean();
     if phrases.is_empty() || !is_valid || !ends_well || !matches {
         return None;
     }

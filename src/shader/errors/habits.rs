@@ -4,7 +4,7 @@ use super::Explained;
 use super::foreign_names::wgsl_type;
 use crate::diagnostic::Diagnostic;
 use crate::shader::structs::is_built_in;
-use crate::shader::tokens::{Kind, tokens};
+use crate::shader::tokens::code_tokens;
 use crate::source::Span;
 
 /// The error to give for a parser's complaint at `fault`, if a habit is its cause.
@@ -29,7 +29,7 @@ struct Around<'a> {
 impl<'a> Around<'a> {
     fn new(fault: &'a Span) -> Self {
         let text = &fault.source.text;
-        let all: Vec<_> = tokens(text).filter(|token| token.kind != Kind::Comment).collect();
+        let all: Vec<_> = code_tokens(text).collect();
         let at = all.partition_point(|token| token.start < fault.range.start);
         let mut start = 0;
         let mut blocks = vec![];

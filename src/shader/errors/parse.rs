@@ -9,7 +9,7 @@ use naga::{BinaryOperator, Module};
 
 use super::{Explained, OTHER_DEVICE, debug_text, explain_habit, foreign_names};
 use crate::diagnostic::{Diagnostic, close_names};
-use crate::shader::tokens::{Kind, tokens};
+use crate::shader::tokens::{Kind, code_tokens, tokens};
 use crate::shader::{Linked, Outline, locate};
 
 /// The starts of the messages that say a name is not known.
@@ -53,8 +53,7 @@ pub fn from_parse(error: &ParseError, linked: &Linked) -> Diagnostic {
     let mut diagnostic = Diagnostic::error("wgsl-syntax", linked.with_own_names(&explained.message));
     if let Some(fault) = fault.as_ref().filter(|_| message.starts_with("expected `;`")) {
         // naga points at what comes next, which may be lines away.
-        let before = tokens(linked.text()).take_while(|token| token.start < fault.start);
-        let last = before.filter(|token| token.kind != Kind::Comment).last();
+        let last = code_tokens(linked.text()).take_while(|token| token.start < fault.start).last();
         let on_earlier_line = last.filter(|token| linked.text()[token.start..fault.start].contains('\n'));
         diagnostic = diagnostic.at(on_earlier_line.and_then(|token| linked.place(token.range())), "add `;` after this");
     }

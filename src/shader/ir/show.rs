@@ -9,7 +9,7 @@ use naga::{
 use super::build::{Writer, add_global, add_vec4, prepend};
 use super::visit::{self, Value};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::tokens::{Kind, Token, tokens};
+use crate::shader::tokens::{Token, code_tokens};
 use crate::shader::{Outline, Shader};
 use crate::source::Span;
 
@@ -20,7 +20,7 @@ pub fn show(module: &mut Module, shader: &Shader, entry: usize) -> Result<Option
         if marks.peek().is_none() {
             continue;
         }
-        let code: Vec<_> = tokens(&outline.source.text).filter(|token| token.kind != Kind::Comment).collect();
+        let code: Vec<_> = code_tokens(&outline.source.text).collect();
         let holders = reached_by_name(shader, entry, outline);
         for mark in marks {
             let Some((name, is_var)) = marked_name(&mark, &code)? else { continue };
