@@ -22,8 +22,7 @@ fn shows(project: &Project, color: [u8; 3]) {
 fn every_style_of_save_gives_one_event_and_no_error() {
     let project = Project::with(&tinted("tint"), &tint("1, 0, 0"));
     let live = Live::running(&project);
-    // The longest pause is well below the 700 ms that a save may take, since a busy machine lengthens it.
-    let slow = [5, 50, 250].into_iter().flat_map(|pause| [Style::Truncate(pause), Style::Halves(pause)]);
+    let slow = [5, 50, 500].into_iter().flat_map(|pause| [Style::Truncate(pause), Style::Halves(pause)]);
     for style in STYLES.into_iter().chain([Style::Backup; 2]).chain(slow) {
         let saves =
             [("s.ron", tint("0, 1, 0"), GREEN), ("s.wgsl", tinted("tint.rbg"), BLUE), ("s.ron", tint("1, 0, 0"), RED)];
