@@ -56,19 +56,32 @@ macro_rules! assert_layout {
 }
 
 /// Compares the struct `name` in `wgsl` with what [`layout_of!`] has measured.
-pub fn check_layout(wgsl: &str, name: &str, (rust, rules): (Arc<Layout>, Rules)) -> Result<(), Diagnostic> {
+pub fn check_layout(
+    wgsl: &str,
+    name: &str,
+    (rust, rules): (Arc<Layout>, Rules),
+) -> Result<(), Diagnostic> {
     let files = [Outline::of(&source::Source::new("WGSL", wgsl))];
     let structs = shader::buffer_structs(&files[0], &|_| vec![]);
     let missing = || {
         Diagnostic::error("layout-missing", format!("the WGSL has no struct `{name}`"))
             .suggest(name, structs.iter().map(|one| one.name.text()))
     };
-    let one = structs.iter().find(|one| one.name.text() == name).ok_or_else(missing)?;
+    let one = structs
+        .iter()
+        .find(|one| one.name.text() == name)
+        .ok_or_else(missing)?;
     let layout = one.layout.as_ref().map_err(|reason| {
-        Diagnostic::error("layout-unjudged", format!("`{name}` cannot be measured: {reason}")).at(one.name.clone(), "")
+        Diagnostic::error(
+            "layout-unjudged",
+            format!("`{name}` cannot be measured: {reason}"),
+        )
+        .at(one.name.clone(), "")
     })?;
     // The program may join this text with others.
-    let wgsl = &Reads::of_files(&FileSet::new(&files)).in_part().mark(layout);
+    let wgsl = &Reads::of_files(&FileSet::new(&files))
+        .in_part()
+        .mark(layout);
     let comparison = Comparison {
         wgsl,
         rust: &rust,

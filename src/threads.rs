@@ -15,14 +15,20 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// How many jobs of one kind run at once.
 pub fn lanes() -> usize {
     // Asking the system reads several files.
-    static LANES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8));
+    static LANES: LazyLock<usize> = LazyLock::new(|| {
+        std::thread::available_parallelism()
+            .map_or(2, usize::from)
+            .clamp(2, 8)
+    });
     *LANES
 }
 
 #[cfg(feature = "gpu")]
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
-    deep().name(name.into()).spawn(work).expect("a thread starts");
+    deep()
+        .name(name.into())
+        .spawn(work)
+        .expect("a thread starts");
 }
 
 pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
@@ -34,7 +40,9 @@ pub fn map_in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + S
     let next = AtomicUsize::new(0);
     let lane = || {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
+        turns
+            .map_while(|index| Some((index, work(items.get(index)?))))
+            .collect::<Vec<_>>()
     };
     let mut results: Vec<_> = std::thread::scope(|scope| {
         let start = |_| deep().spawn_scoped(scope, lane).expect("a thread starts");
@@ -50,5 +58,7 @@ fn deep() -> Builder {
 }
 
 fn join<T>(thread: ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -38,10 +38,13 @@ pub struct Watch {
 impl Watch {
     pub fn new(send: impl Fn(Signal) + Send + 'static) -> Self {
         // By default notify reports opens too, and so each reload would cause the next.
-        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let config = notify::Config::default()
+            .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let watcher = RecommendedWatcher::new(move |event| send(Signal(event)), config);
         let watcher = watcher
-            .inspect_err(|error| log::warn!("saves will show late, as the system cannot report them: {error}"))
+            .inspect_err(|error| {
+                log::warn!("saves will show late, as the system cannot report them: {error}")
+            })
             .ok();
         let (folders, aliases, followed, touched, unsettled) = Default::default();
         Self {
@@ -58,14 +61,25 @@ impl Watch {
     }
 
     pub fn note(&mut self, Signal(event): Signal) {
-        let Ok(event) = event else { return self.sweep_soon() };
-        let is_write = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any));
+        let Ok(event) = event else {
+            return self.sweep_soon();
+        };
+        let is_write = matches!(
+            event.kind,
+            EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any)
+        );
         let is_done = matches!(
             event.kind,
-            EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Modify(ModifyKind::Name(_))
+            EventKind::Access(AccessKind::Close(AccessMode::Write))
+                | EventKind::Modify(ModifyKind::Name(_))
         );
         let mut is_known = false;
-        for path in event.paths.iter().filter_map(|path| self.aliases.get(path)).flatten() {
+        for path in event
+            .paths
+            .iter()
+            .filter_map(|path| self.aliases.get(path))
+            .flatten()
+        {
             is_known = true;
             self.touched.push(path.clone());
             if is_done {
@@ -73,7 +87,12 @@ impl Watch {
             } else if is_write || event.kind.is_create() {
                 self.unsettled.insert(
                     path.clone(),
-                    Instant::now() + if cfg!(target_os = "linux") && is_write { OPEN_WRITER } else { UNKNOWN_WRITER },
+                    Instant::now()
+                        + if cfg!(target_os = "linux") && is_write {
+                            OPEN_WRITER
+                        } else {
+                            UNKNOWN_WRITER
+                        },
                 );
             }
         }
@@ -93,7 +112,10 @@ impl Watch {
 
     /// When [`Self::changes`] should be called if no signal comes.
     pub fn deadline(&self) -> Instant {
-        self.look_again.into_iter().chain(self.unsettled.values().copied()).fold(self.next_sweep, Instant::min)
+        self.look_again
+            .into_iter()
+            .chain(self.unsettled.values().copied())
+            .fold(self.next_sweep, Instant::min)
     }
 
     /// Whether an error may be only that of a save which is not finished.
@@ -103,26 +125,40 @@ impl Watch {
 
     pub fn changes(&mut self, files: &mut Files) -> Changes {
         let started = Instant::now();
-        let (touched, sweeps) = (std::mem::take(&mut self.touched), started >= self.next_sweep);
+        let (touched, sweeps) = (
+            std::mem::take(&mut self.touched),
+            started >= self.next_sweep,
+        );
         let changes = files.refresh(&touched, sweeps);
         if sweeps {
             // Thousands of files are looked at less often, to stay below a hundredth of a core.
-            let cost = if changes.changed.is_empty() { started.elapsed() } else { Duration::ZERO };
+            let cost = if changes.changed.is_empty() {
+                started.elapsed()
+            } else {
+                Duration::ZERO
+            };
             self.next_sweep = Instant::now() + (cost * 200).clamp(SWEEP_EVERY, SWEEP_EVERY * 20);
             self.folders_may_differ = true;
         }
         self.look_again = changes.look_again;
         self.unsettled.retain(|_, until| *until > started);
-        for path in changes.changed.iter().filter(|path| !touched.contains(path)) {
-            self.unsettled.insert(path.clone(), started + UNKNOWN_WRITER);
+        for path in changes
+            .changed
+            .iter()
+            .filter(|path| !touched.contains(path))
+        {
+            self.unsettled
+                .insert(path.clone(), started + UNKNOWN_WRITER);
         }
         changes
     }
 
     /// Watches the folders of the files that have been read, and no others.
     pub fn follow(&mut self, files: &Files) {
-        let is_same =
-            files.paths().map(|(path, _)| path.as_os_str()).eq(self.followed.iter().map(|path| path.as_os_str()));
+        let is_same = files
+            .paths()
+            .map(|(path, _)| path.as_os_str())
+            .eq(self.followed.iter().map(|path| path.as_os_str()));
         if is_same && !std::mem::take(&mut self.folders_may_differ) {
             return;
         }
@@ -131,19 +167,34 @@ impl Watch {
         let (mut wanted, mut real_folders) = (HashSet::new(), HashMap::new());
         for (path, is_folder) in files.paths() {
             let folder = if is_folder { path } else { folder_of(path) };
-            let real = real_folders.entry(folder).or_insert_with(|| folder.canonicalize().ok()).clone();
+            let real = real_folders
+                .entry(folder)
+                .or_insert_with(|| folder.canonicalize().ok())
+                .clone();
             // For a folder that is not there, the nearest one above it tells when it comes.
-            wanted.extend(
-                real.clone().or_else(|| folder.ancestors().find_map(|above| folder_of(above).canonicalize().ok())),
-            );
-            let own = real.zip(path.file_name()).map(|(folder, name)| folder.join(name));
-            let linked = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+            wanted.extend(real.clone().or_else(|| {
+                folder
+                    .ancestors()
+                    .find_map(|above| folder_of(above).canonicalize().ok())
+            }));
+            let own = real
+                .zip(path.file_name())
+                .map(|(folder, name)| folder.join(name));
+            let linked = path
+                .is_symlink()
+                .then(|| path.canonicalize().ok())
+                .flatten();
             for alias in own.into_iter().chain(linked).filter(|_| !is_folder) {
                 wanted.insert(folder_of(&alias).into());
                 self.aliases.entry(alias).or_default().push(path.into());
             }
         }
-        let made = |folder: &Path| folder.metadata().and_then(|metadata| metadata.created()).ok();
+        let made = |folder: &Path| {
+            folder
+                .metadata()
+                .and_then(|metadata| metadata.created())
+                .ok()
+        };
         let stale: Vec<_> = self
             .folders
             .iter()
@@ -151,9 +202,15 @@ impl Watch {
             .map(|(folder, _)| folder.clone())
             .collect();
         stale.iter().for_each(|folder| self.stop_watching(folder));
-        for folder in wanted.into_iter().filter(|folder| !self.folders.contains_key(folder)).collect::<Vec<_>>() {
-            if let Some(Err(error)) =
-                self.watcher.as_mut().map(|watcher| watcher.watch(&folder, RecursiveMode::NonRecursive))
+        for folder in wanted
+            .into_iter()
+            .filter(|folder| !self.folders.contains_key(folder))
+            .collect::<Vec<_>>()
+        {
+            if let Some(Err(error)) = self
+                .watcher
+                .as_mut()
+                .map(|watcher| watcher.watch(&folder, RecursiveMode::NonRecursive))
             {
                 log::debug!("saves in {} will show late: {error}", shown(&folder));
             }

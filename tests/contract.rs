@@ -11,16 +11,26 @@ const DEFAULT_LIGHTS: [([f32; 3], [f32; 3]); 3] = [
 ];
 
 fn shade(texel: Vec3, normal: Vec3, lights: &[([f32; 3], [f32; 3])]) -> [u8; 3] {
-    let lit = lights.iter().map(|(way, color)| Vec3::from(*color) * normal.dot(-Vec3::from(*way).normalize()).max(0.0));
+    let lit = lights.iter().map(|(way, color)| {
+        Vec3::from(*color) * normal.dot(-Vec3::from(*way).normalize()).max(0.0)
+    });
     (texel * (lit.sum::<Vec3>() + 0.08)).to_array().map(srgb)
 }
 
 fn pixel_of(point: Vec3, picture: &Picture) -> [u8; 3] {
     let (width, height) = (picture.0.width() as f32, picture.0.height() as f32);
     let view = glam::camera::rh::view::look_at_mat4(Vec3::new(5.0, 4.0, 8.0), Vec3::ZERO, Vec3::Y);
-    let clip = (glam::camera::rh::proj::directx::perspective(45_f32.to_radians(), width / height, 0.1, 100.0) * view)
+    let clip = (glam::camera::rh::proj::directx::perspective(
+        45_f32.to_radians(),
+        width / height,
+        0.1,
+        100.0,
+    ) * view)
         .project_point3(point);
-    picture.at(((clip.x + 1.0) / 2.0 * width) as u32, ((1.0 - clip.y) / 2.0 * height) as u32)
+    picture.at(
+        ((clip.x + 1.0) / 2.0 * width) as u32,
+        ((1.0 - clip.y) / 2.0 * height) as u32,
+    )
 }
 
 /// The middle of a face of the nearest cube.
@@ -31,15 +41,22 @@ fn face(normal: Vec3) -> Vec3 {
 #[test]
 fn the_default_scene_follows_the_formula() {
     let picture = Project::with(LIGHTS_WGSL, LIGHTS_RON).render("--size 800x800");
-    let brown = Vec3::from([180.0, 120.0, 60.0].map(|byte: f32| ((byte / 255.0 + 0.055) / 1.055).powf(2.4)));
-    for (normal, right, down) in
-        [(Vec3::Z, Vec3::X, -Vec3::Y), (Vec3::X, -Vec3::Z, -Vec3::Y), (Vec3::Y, Vec3::X, Vec3::Z)]
-    {
+    let brown = Vec3::from(
+        [180.0, 120.0, 60.0].map(|byte: f32| ((byte / 255.0 + 0.055) / 1.055).powf(2.4)),
+    );
+    for (normal, right, down) in [
+        (Vec3::Z, Vec3::X, -Vec3::Y),
+        (Vec3::X, -Vec3::Z, -Vec3::Y),
+        (Vec3::Y, Vec3::X, Vec3::Z),
+    ] {
         assert_near(
             pixel_of(face(normal) + (right + down) / 16.0, &picture),
             shade(Vec3::ONE, normal, &DEFAULT_LIGHTS),
         );
-        assert_near(pixel_of(face(normal) + (right - down) / 16.0, &picture), shade(brown, normal, &DEFAULT_LIGHTS));
+        assert_near(
+            pixel_of(face(normal) + (right - down) / 16.0, &picture),
+            shade(brown, normal, &DEFAULT_LIGHTS),
+        );
     }
     assert_near(picture.at(0, 0), BACKGROUND);
 }
@@ -47,9 +64,13 @@ fn the_default_scene_follows_the_formula() {
 #[test]
 fn the_built_in_scene_is_the_shipped_one_and_has_smooth_edges() {
     let empty = Project::new(&[]);
-    empty.run("render -o out.png --size 96x96").expect(0, "wgslive new");
+    empty
+        .run("render -o out.png --size 96x96")
+        .expect(0, "wgslive new");
     assert!(
-        empty.picture("out.png").largest_difference(&Project::with(LIGHTS_WGSL, LIGHTS_RON).render("--size 96x96"))
+        empty
+            .picture("out.png")
+            .largest_difference(&Project::with(LIGHTS_WGSL, LIGHTS_RON).render("--size 96x96"))
             <= 1
     );
     let white = Project::with(
@@ -68,7 +89,10 @@ fn a_learners_four_exercises_work_live() {
     let mut lights = DEFAULT_LIGHTS.to_vec();
     let expect = |lights: &[_]| {
         for normal in [Vec3::X, Vec3::Y, Vec3::Z] {
-            assert_near(pixel_of(face(normal), &project.picture("out.png")), shade(Vec3::ONE, normal, lights));
+            assert_near(
+                pixel_of(face(normal), &project.picture("out.png")),
+                shade(Vec3::ONE, normal, lights),
+            );
         }
     };
 
@@ -88,7 +112,10 @@ fn a_learners_four_exercises_work_live() {
 
     project.edit("s.wgsl", "LIGHT_COUNT = 3", "LIGHT_COUNT = 5");
     assert!(
-        live.rejected("layout-mismatch")["message"].as_str().unwrap().contains("176 bytes in WGSL and 112 in Rust")
+        live.rejected("layout-mismatch")["message"]
+            .as_str()
+            .unwrap()
+            .contains("176 bytes in WGSL and 112 in Rust")
     );
     expect(&lights);
     project.edit(
@@ -97,7 +124,10 @@ fn a_learners_four_exercises_work_live() {
         "(direction: (-1, 0, 0), color: (0.2, 0, 0)), (direction: (0, 0, -1), color: (0, 0, 0.5), intensity: 1.5)],",
     );
     live.applied("code");
-    lights.extend([([-1.0, 0.0, 0.0], [0.2, 0.0, 0.0]), ([0.0, 0.0, -1.0], [0.0, 0.0, 0.75])]);
+    lights.extend([
+        ([-1.0, 0.0, 0.0], [0.2, 0.0, 0.0]),
+        ([0.0, 0.0, -1.0], [0.0, 0.0, 0.75]),
+    ]);
     expect(&lights);
     live.says("LightUniforms matches Rust (176 bytes)");
 }
@@ -108,13 +138,18 @@ fn one_light_fits_three_places() {
         LIGHTS_WGSL,
         r##"(lights: [(direction: (0, -1, 0), color: (0.5, 0, 0))], textures: {"diffuse_tex": "#fff"})"##,
     );
-    assert_near(pixel_of(face(Vec3::Y), &project.render("--size 200x200")), [srgb(0.58), srgb(0.08), srgb(0.08)]);
+    assert_near(
+        pixel_of(face(Vec3::Y), &project.render("--size 200x200")),
+        [srgb(0.58), srgb(0.08), srgb(0.08)],
+    );
 }
 
 #[test]
 fn an_added_field_is_explained_in_full() {
-    let project =
-        Project::with(&LIGHTS_WGSL.replace("    lights: array", "    exposure: f32,\n    lights: array"), LIGHTS_RON);
+    let project = Project::with(
+        &LIGHTS_WGSL.replace("    lights: array", "    exposure: f32,\n    lights: array"),
+        LIGHTS_RON,
+    );
     let expected = "\
 error[layout-mismatch]: `LightUniforms` is 128 bytes in WGSL and 112 in Rust: `exposure` is only in WGSL
   --> s.wgsl:17:5
@@ -137,18 +172,57 @@ error[layout-mismatch]: `LightUniforms` is 128 bytes in WGSL and 112 in Rust: `e
 
 #[test]
 fn every_kind_of_difference_is_found_whatever_the_sizes() {
-    let (light, rest) = ("direction: vec3f, color: vec3f", "lights: array<Light, 3>, ambient: f32");
+    let (light, rest) = (
+        "direction: vec3f, color: vec3f",
+        "lights: array<Light, 3>, ambient: f32",
+    );
     let same = "differs between WGSL and Rust:";
     let cases = [
-        (light, "lights: array<Light, 3>, ambient: f32, gain: f32", format!("{same} `gain` is only in WGSL")),
-        ("direction: vec3f, power: f32, color: vec3f", rest, format!("{same} `power` is only in WGSL")),
-        (light, "lights: array<Light, 3>", "is 96 bytes in WGSL and 112 in Rust: `ambient` is only in Rust".into()),
-        ("direction: vec3f, colour: vec3f", rest, format!("{same} `colour` is called `color` in Rust")),
-        (light, "lamps: array<Light, 3>, ambient: f32", format!("{same} `lamps` is called `lights` in Rust")),
-        ("color: vec3f, direction: vec3f", rest, format!("{same} `color` and `direction` are swapped")),
-        (light, "ambient: f32, lights: array<Light, 3>", format!("{same} `ambient` and `lights` are swapped")),
-        ("direction: vec4f, color: vec3f", rest, format!("{same} `direction` is vec4<f32> against Vec3")),
-        (light, "lights: array<Light, 3>, ambient: u32", format!("{same} `ambient` is u32 against f32")),
+        (
+            light,
+            "lights: array<Light, 3>, ambient: f32, gain: f32",
+            format!("{same} `gain` is only in WGSL"),
+        ),
+        (
+            "direction: vec3f, power: f32, color: vec3f",
+            rest,
+            format!("{same} `power` is only in WGSL"),
+        ),
+        (
+            light,
+            "lights: array<Light, 3>",
+            "is 96 bytes in WGSL and 112 in Rust: `ambient` is only in Rust".into(),
+        ),
+        (
+            "direction: vec3f, colour: vec3f",
+            rest,
+            format!("{same} `colour` is called `color` in Rust"),
+        ),
+        (
+            light,
+            "lamps: array<Light, 3>, ambient: f32",
+            format!("{same} `lamps` is called `lights` in Rust"),
+        ),
+        (
+            "color: vec3f, direction: vec3f",
+            rest,
+            format!("{same} `color` and `direction` are swapped"),
+        ),
+        (
+            light,
+            "ambient: f32, lights: array<Light, 3>",
+            format!("{same} `ambient` and `lights` are swapped"),
+        ),
+        (
+            "direction: vec4f, color: vec3f",
+            rest,
+            format!("{same} `direction` is vec4<f32> against Vec3"),
+        ),
+        (
+            light,
+            "lights: array<Light, 3>, ambient: u32",
+            format!("{same} `ambient` is u32 against f32"),
+        ),
         (
             light,
             "lights: array<Light, 4>, ambient: f32",
@@ -169,10 +243,15 @@ fn every_kind_of_difference_is_found_whatever_the_sizes() {
         let declarations = format!(
             "struct Light {{ {light} }}\nstruct LightUniforms {{ {rest} }}\n@group(0) @binding(0) var<uniform> u: LightUniforms;"
         );
-        let output =
-            Project::with(&fragment(&declarations, "return p;"), "()").run("check s.wgsl --format short").expect(1, "");
+        let output = Project::with(&fragment(&declarations, "return p;"), "()")
+            .run("check s.wgsl --format short")
+            .expect(1, "");
         assert_eq!(
-            output.stdout.split_once("error[layout-mismatch]: ").unwrap().1,
+            output
+                .stdout
+                .split_once("error[layout-mismatch]: ")
+                .unwrap()
+                .1,
             format!("`LightUniforms` {expected}\n")
         );
     }
@@ -191,5 +270,8 @@ fn the_log_says_when_the_check_stops_applying() {
     );
     live.applied("code");
     live.says("no longer applies");
-    assert_near(project.picture("out.png").center(), [1.0, 0.95, 0.85].map(srgb));
+    assert_near(
+        project.picture("out.png").center(),
+        [1.0, 0.95, 0.85].map(srgb),
+    );
 }

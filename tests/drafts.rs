@@ -4,7 +4,9 @@ use crate::support::*;
 
 /// Large enough to be worth a draft, and its calls leave a trace that depends on their order.
 fn heavy() -> String {
-    let steps: String = (1..40).map(|step| format!("y = fract(y * 0.5 + x.x * 0.0{step} + x.y * 0.25);\n")).collect();
+    let steps: String = (1..40)
+        .map(|step| format!("y = fract(y * 0.5 + x.x * 0.0{step} + x.y * 0.25);\n"))
+        .collect();
     format!(
         "var<private> trace: f32;
         fn heavy(x: vec2f) -> f32 {{ var y = 0.0; {steps} trace = fract(trace * 0.5 + y); return y; }}
@@ -20,7 +22,10 @@ fn is_drafted(body: &str) -> bool {
     let is_preview = live.applied("code")["preview"] == true;
     let first = project.picture("out.png");
     let exact = Project::with(&project.read("s.wgsl"), "()").render("");
-    assert!(first.largest_difference(&exact) <= 1 && exact.at(2, 2) != exact.at(29, 29), "{body}");
+    assert!(
+        first.largest_difference(&exact) <= 1 && exact.at(2, 2) != exact.at(29, 29),
+        "{body}"
+    );
     is_preview
 }
 
@@ -61,8 +66,13 @@ fn there_is_no_draft_where_it_would_gain_nothing_or_be_cut_short() {
 
 #[test]
 fn the_exact_shader_and_the_twin_follow_a_draft() {
-    let project =
-        Project::with(&fragment(&heavy(), "return vec4f(heavy(uv), heavy(uv.yx), heavy(-uv) * 0.5, 1.0);"), "()");
+    let project = Project::with(
+        &fragment(
+            &heavy(),
+            "return vec4f(heavy(uv), heavy(uv.yx), heavy(-uv) * 0.5, 1.0);",
+        ),
+        "()",
+    );
     let live = Live::running(&project);
     live.idle();
     project.save("s.ron", "(background: \"#000000\")");

@@ -12,26 +12,43 @@ fn a_name_that_only_contains_a_known_word_is_the_users_own() {
         @group(0) @binding(1) var<uniform> campfire: Look;
         @group(0) @binding(2) var<uniform> drop_shadow: Look;
         @group(0) @binding(3) var<storage> lightning: array<f32>;";
-    let is_plain = |name: &str| format!("all({name}.color == vec3f(1)) && all({name}.position == vec3f(0))");
-    let condition = ["twilight", "campfire", "drop_shadow"].map(is_plain).join(" && ");
-    holds(declarations, "()", &format!("{condition} && arrayLength(&lightning) == 1024"));
+    let is_plain =
+        |name: &str| format!("all({name}.color == vec3f(1)) && all({name}.position == vec3f(0))");
+    let condition = ["twilight", "campfire", "drop_shadow"]
+        .map(is_plain)
+        .join(" && ");
+    holds(
+        declarations,
+        "()",
+        &format!("{condition} && arrayLength(&lightning) == 1024"),
+    );
 }
 
 #[test]
 fn only_a_whole_word_says_that_a_compute_stage_runs_once() {
     let runs_once = |name: &str| {
         let shader = format!("@compute @workgroup_size(1) fn {name}() {{}}");
-        crate::properties::analyse(&shader, "()").plan.unwrap().passes[0].runs_once()
+        crate::properties::analyse(&shader, "()")
+            .plan
+            .unwrap()
+            .passes[0]
+            .runs_once()
     };
     assert!(runs_once("cs_initialize") && !runs_once("roll_initiative"));
 }
 
 #[test]
 fn a_lights_position_lies_against_its_direction_whatever_the_lights_are() {
-    let declarations =
-        "struct Light { position: vec3f, direction: vec3f } @group(0) @binding(0) var<uniform> light: Light;";
-    for config in ["()", "(lights: [(direction: (1, -2, 0), color: (0, 1, 0))])"] {
-        holds(declarations, config, "distance(normalize(light.position), -light.direction) < 0.001");
+    let declarations = "struct Light { position: vec3f, direction: vec3f } @group(0) @binding(0) var<uniform> light: Light;";
+    for config in [
+        "()",
+        "(lights: [(direction: (1, -2, 0), color: (0, 1, 0))])",
+    ] {
+        holds(
+            declarations,
+            config,
+            "distance(normalize(light.position), -light.direction) < 0.001",
+        );
     }
 }
 
@@ -41,7 +58,11 @@ fn setting_one_field_of_the_light_uniforms_leaves_the_others() {
         struct LightUniforms { lights: array<Light, 3>, ambient: f32 }
         @group(0) @binding(0) var<uniform> u: LightUniforms;";
     let config = r#"(lights: [(direction: (0, -2, 0))], uniforms: {"u": (ambient: 0.5)})"#;
-    holds(declarations, config, "u.lights[0].direction.y == -2 && u.ambient == 0.5");
+    holds(
+        declarations,
+        config,
+        "u.lights[0].direction.y == -2 && u.ambient == 0.5",
+    );
 }
 
 #[test]
@@ -54,12 +75,17 @@ fn every_instance_of_a_large_grid_has_its_own_matrices() {
             return things[i].model[3].x == x && things[i].inv_model[3].x == -x && things[i].normal_matrix[3].x == 0;
         }";
     let config = "(grid: (count: (3000, 1, 1), spacing: 1))";
-    holds(declarations, config, "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(1025) && is_placed(2999)");
+    holds(
+        declarations,
+        config,
+        "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(1025) && is_placed(2999)",
+    );
 }
 
 #[test]
 fn an_instances_mvp_includes_its_place_in_the_grid() {
-    let declarations = "struct Thing { model: mat4x4f, model_view: mat4x4f, mvp: mat4x4f, inv_mvp: mat4x4f }
+    let declarations =
+        "struct Thing { model: mat4x4f, model_view: mat4x4f, mvp: mat4x4f, inv_mvp: mat4x4f }
         struct Camera { view: mat4x4f, view_proj: mat4x4f, mvp: mat4x4f }
         @group(0) @binding(0) var<storage> things: array<Thing>;
         @group(0) @binding(1) var<uniform> camera: Camera;
@@ -72,8 +98,16 @@ fn an_instances_mvp_includes_its_place_in_the_grid() {
                 && is_near(things[i].inv_mvp * camera.view_proj * world, POINT);
         }";
     let config = "(grid: (count: (40, 1, 1), spacing: 1))";
-    holds(declarations, config, "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(39)");
-    holds(declarations, config, "is_near(camera.mvp * POINT, camera.view_proj * POINT)");
+    holds(
+        declarations,
+        config,
+        "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(39)",
+    );
+    holds(
+        declarations,
+        config,
+        "is_near(camera.mvp * POINT, camera.view_proj * POINT)",
+    );
 }
 
 #[test]
@@ -85,7 +119,10 @@ fn a_hex_colour_that_a_shader_returns_is_shown_as_written() {
         }
         @group(0) @binding(0) var<uniform> look: Look;";
     let values = r##"lights: [(color: "#804020")], uniforms: {"look": (given: "#804020")}"##;
-    let shader = fragment(declarations, "return vec4f(look.given.r, look.own.g, look.light_color.b, 1);");
+    let shader = fragment(
+        declarations,
+        "return vec4f(look.given.r, look.own.g, look.light_color.b, 1);",
+    );
     for srgb in [true, false] {
         let picture = Project::with(&shader, &format!("(srgb: {srgb}, {values})")).render("");
         assert_near(picture.center(), [0x80, 0x40, 0x20]);
@@ -103,11 +140,16 @@ fn only_the_indexed_array_says_how_many_instances_are_drawn() {
     let instances = |uniforms: &str| {
         let config = format!(r#"(grid: (count: (2, 1, 1)), uniforms: {{"scene": ({uniforms})}})"#);
         let plan = crate::properties::analyse(shader, &config).plan.unwrap();
-        let wgslive::plan::Work::Draw(draw) = &plan.passes[0].work else { panic!("it draws") };
+        let wgslive::plan::Work::Draw(draw) = &plan.passes[0].work else {
+            panic!("it draws")
+        };
         draw.instances
     };
     assert_eq!(instances(""), 2);
-    assert_eq!(instances(&format!("gain: 2, tints: [{}]", "(1, 1, 1, 1),".repeat(7))), 2);
+    assert_eq!(
+        instances(&format!("gain: 2, tints: [{}]", "(1, 1, 1, 1),".repeat(7))),
+        2
+    );
     assert_eq!(instances(&format!("models: [{}]", "None,".repeat(5))), 5);
 }
 
@@ -119,35 +161,52 @@ fn an_array_that_is_too_short_for_the_grid_is_named() {
         }
         @fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
     let project = Project::with(shader, "(grid: (count: (3, 3, 1)))");
-    project.run("check s.wgsl").expect(0, "the grid has 9 instances, and only 4 are drawn");
+    project
+        .run("check s.wgsl")
+        .expect(0, "the grid has 9 instances, and only 4 are drawn");
 }
 
 #[test]
 fn a_field_that_is_read_is_no_padding() {
     let declarations = "struct Box { padding_x: f32, _pad: f32 }
         struct Page { margin: vec4f, inner: Box } @group(0) @binding(1) var<uniform> page: Page;";
-    let plan =
-        crate::properties::analyse(&fragment(declarations, "return vec4f(page.inner.padding_x);"), "()").plan.unwrap();
-    let controls = plan.facts.supplies.iter().filter(|supply| supply.control.is_some());
-    assert_eq!(controls.map(|supply| &supply.name).collect::<Vec<_>>(), ["page.margin", "page.inner.padding_x"]);
+    let plan = crate::properties::analyse(
+        &fragment(declarations, "return vec4f(page.inner.padding_x);"),
+        "()",
+    )
+    .plan
+    .unwrap();
+    let controls = plan
+        .facts
+        .supplies
+        .iter()
+        .filter(|supply| supply.control.is_some());
+    assert_eq!(
+        controls.map(|supply| &supply.name).collect::<Vec<_>>(),
+        ["page.margin", "page.inner.padding_x"]
+    );
 }
 
 #[test]
 fn coord_runs_from_minus_one_to_one_and_is_named_as_a_guess() {
-    let shader =
-        "@fragment fn fs(@location(0) coord: vec2f) -> @location(0) vec4f { return vec4f(-coord.x, coord.y, 0, 1); }";
+    let shader = "@fragment fn fs(@location(0) coord: vec2f) -> @location(0) vec4f { return vec4f(-coord.x, coord.y, 0, 1); }";
     let project = Project::with(shader, "(srgb: false)");
-    project
-        .run("render s.wgsl -o out.png --size 4x4")
-        .expect(0, "by a guess, `fragment.coord` is the place in the picture");
+    project.run("render s.wgsl -o out.png --size 4x4").expect(
+        0,
+        "by a guess, `fragment.coord` is the place in the picture",
+    );
     assert_near(project.picture("out.png").at(0, 0), [191, 191, 0]);
 }
 
 #[test]
 fn a_word_that_contains_clip_is_a_plain_uv() {
-    let shader =
-        "@fragment fn fs(@location(0) eclipse_uv: vec2f) -> @location(0) vec4f { return vec4f(eclipse_uv, 0, 1); }";
-    assert_near(Project::with(shader, "(srgb: false)").render("--size 4x4").at(0, 0), [32, 32, 0]);
+    let shader = "@fragment fn fs(@location(0) eclipse_uv: vec2f) -> @location(0) vec4f { return vec4f(eclipse_uv, 0, 1); }";
+    assert_near(
+        Project::with(shader, "(srgb: false)")
+            .render("--size 4x4")
+            .at(0, 0),
+        [32, 32, 0],
+    );
 }
 
 const FLAT: &str = "struct Out { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
@@ -163,9 +222,11 @@ fn a_position_with_no_depth_gets_a_quad_over_the_whole_picture() {
 
 #[test]
 fn a_named_mesh_goes_to_a_flat_stage_only_if_no_other_pass_draws_it() {
-    assert_eq!(Project::with(FLAT, r#"(mesh: "cube")"#).render("").at(0, 0), BACKGROUND);
-    let config =
-        r#"(srgb: false, mesh: "cube", passes: [(fragment: "mesh.wgsl"), (vertex: "vs_flat", fragment: "fs_flat")])"#;
+    assert_eq!(
+        Project::with(FLAT, r#"(mesh: "cube")"#).render("").at(0, 0),
+        BACKGROUND
+    );
+    let config = r#"(srgb: false, mesh: "cube", passes: [(fragment: "mesh.wgsl"), (vertex: "vs_flat", fragment: "fs_flat")])"#;
     let on_mesh = "@fragment fn fs(@location(0) normal: vec3f) -> @location(0) vec4f { return vec4f(normal, 1); }";
     let project = Project::new(&[("s.wgsl", FLAT), ("s.ron", config), ("mesh.wgsl", on_mesh)]);
     assert_near(project.render("--size 4x4").at(0, 0), [32, 32, 0]);
@@ -173,32 +234,61 @@ fn a_named_mesh_goes_to_a_flat_stage_only_if_no_other_pass_draws_it() {
 
 #[test]
 fn a_zero_vector_inside_a_longer_one_is_drawn() {
-    let declarations =
-        "const FAR = array(vec4f(vec3f(), 1.0), vec4f(vec2f(), 1.0, 1.0)); var<private> kept = vec4f(1.0, vec3f());";
+    let declarations = "const FAR = array(vec4f(vec3f(), 1.0), vec4f(vec2f(), 1.0, 1.0)); var<private> kept = vec4f(1.0, vec3f());";
     let body = "var own = vec4f(vec2f(), 0.0, 1.0); own.y = kept.x; return own + vec4f(vec2f(), 0.0, 1.0) + FAR[u32(p.x) / 99];";
-    assert_eq!(Project::with(&fragment(declarations, body), "()").render("").center(), GREEN);
+    assert_eq!(
+        Project::with(&fragment(declarations, body), "()")
+            .render("")
+            .center(),
+        GREEN
+    );
 }
 
 #[test]
 fn a_compute_stage_covers_what_it_works_on() {
     let size_of = |declarations: &str, stage: &str| {
-        let shader = format!("@group(0) @binding(0) var<storage, read_write> {declarations}; @compute {stage}");
+        let shader = format!(
+            "@group(0) @binding(0) var<storage, read_write> {declarations}; @compute {stage}"
+        );
         let plan = crate::properties::analyse(&shader, "()").plan.unwrap();
-        let Work::Dispatch { size, .. } = plan.passes[0].work else { panic!("the first pass draws") };
+        let Work::Dispatch { size, .. } = plan.passes[0].work else {
+            panic!("the first pass draws")
+        };
         (size, plan.facts.default_news().unwrap_or_default())
     };
-    let in_rows =
-        |body: &str| format!("@workgroup_size(8, 8) fn f(@builtin(global_invocation_id) id: vec3u) {{ {body} }}");
-    let counter = size_of("counts: array<f32, 4>", "@workgroup_size(1) fn f() { counts[0] += 1.0; }");
+    let in_rows = |body: &str| {
+        format!("@workgroup_size(8, 8) fn f(@builtin(global_invocation_id) id: vec3u) {{ {body} }}")
+    };
+    let counter = size_of(
+        "counts: array<f32, 4>",
+        "@workgroup_size(1) fn f() { counts[0] += 1.0; }",
+    );
     assert_eq!(counter.0, Dispatch::Workgroups([1, 1, 1]));
 
-    let grid = size_of("cells: array<array<f32, 64>, 16>", &in_rows("cells[id.y][id.x] = 1.0;"));
+    let grid = size_of(
+        "cells: array<array<f32, 64>, 16>",
+        &in_rows("cells[id.y][id.x] = 1.0;"),
+    );
     assert_eq!(grid.0, Dispatch::Workgroups([8, 2, 1]));
-    assert!(grid.1.contains("by a guess, `f.workgroups` is enough to cover its array of 64 by 16"), "{}", grid.1);
+    assert!(
+        grid.1
+            .contains("by a guess, `f.workgroups` is enough to cover its array of 64 by 16"),
+        "{}",
+        grid.1
+    );
 
     let with_size = "pixels: array<f32>; @group(0) @binding(1) var<uniform> resolution: vec2u";
-    let picture = size_of(with_size, &in_rows("pixels[id.y * resolution.x + id.x] = 1.0;"));
-    assert_eq!(picture.0, Dispatch::Cover { target: None, workgroup_size: [8, 8, 1] });
+    let picture = size_of(
+        with_size,
+        &in_rows("pixels[id.y * resolution.x + id.x] = 1.0;"),
+    );
+    assert_eq!(
+        picture.0,
+        Dispatch::Cover {
+            target: None,
+            workgroup_size: [8, 8, 1]
+        }
+    );
 }
 
 #[test]
@@ -206,11 +296,20 @@ fn the_log_names_what_was_taken_for_granted() {
     let declarations = "struct Fog { far: f32 } @group(0) @binding(0) var<uniform> fog: Fog;
         @fragment fn blur() -> @location(0) vec4f { return vec4f(); }
         @compute @workgroup_size(1) fn seed() {}";
-    let shader = fragment(declarations, "let depth = fog.far; // @show\n return vec4f();");
+    let shader = fragment(
+        declarations,
+        "let depth = fog.far; // @show\n return vec4f();",
+    );
     Project::with(&shader, "()")
         .run("render s.wgsl -o out.png --size 4x4")
-        .expect(0, "the picture is the value that `// @show` marks at s.wgsl:6")
+        .expect(
+            0,
+            "the picture is the value that `// @show` marks at s.wgsl:6",
+        )
         .expect(0, "by a guess, `fog.far` is the camera's far plane")
         .expect(0, "by a guess, `seed.once` is true")
-        .expect(0, "by a guess, `passes` is a list that draws `fs_main`, and not `blur`");
+        .expect(
+            0,
+            "by a guess, `passes` is a list that draws `fs_main`, and not `blur`",
+        );
 }

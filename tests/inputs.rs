@@ -5,9 +5,14 @@ use crate::support::*;
 /// Green if the condition holds on the GPU.
 #[track_caller]
 pub fn holds(declarations: &str, config: &str, condition: &str) {
-    let shader = fragment(declarations, &format!("return select(vec4f(1, 0, 0, 1), vec4f(0, 1, 0, 1), {condition});"));
+    let shader = fragment(
+        declarations,
+        &format!("return select(vec4f(1, 0, 0, 1), vec4f(0, 1, 0, 1), {condition});"),
+    );
     assert_eq!(
-        Project::with(&shader, config).render("--size 40x20 --time 2.5 --frames 3..4 --fps 2").center(),
+        Project::with(&shader, config)
+            .render("--size 40x20 --time 2.5 --frames 3..4 --fps 2")
+            .center(),
         GREEN,
         "{condition}"
     );
@@ -56,7 +61,11 @@ fn well_known_names_are_supplied_in_any_spelling() {
         config,
         "distance(camera.projection * camera.viewMatrix * V, camera.ViewProj * V) < 0.001 && distance(camera.inv_view_proj * camera.ViewProj * V, V) < 0.01",
     );
-    holds(declarations, config, "all(camera.model * V == V) && camera.normal_matrix[2].z == 1");
+    holds(
+        declarations,
+        config,
+        "all(camera.model * V == V) && camera.normal_matrix[2].z == 1",
+    );
 }
 
 #[test]
@@ -67,15 +76,20 @@ fn the_config_goes_before_a_comment_and_that_before_a_name() {
         r#"(uniforms: {"u": (set_too: 4)})"#,
         "u.time == 9 && u.pair.y == 2 && u.other == 0 && u.set_too == 4 && u.base_color.b == 1",
     );
-    Project::with(&fragment(declarations, "return vec4f(u.other, u.base_color);"), "()")
-        .run("render s.wgsl -o out.png")
-        .expect(0, "only a default is known for `u.other` and `u.base_color`");
+    Project::with(
+        &fragment(declarations, "return vec4f(u.other, u.base_color);"),
+        "()",
+    )
+    .run("render s.wgsl -o out.png")
+    .expect(
+        0,
+        "only a default is known for `u.other` and `u.base_color`",
+    );
 }
 
 #[test]
 fn overrides_and_immediates_are_set() {
-    let declarations =
-        "@id(4) override steps: u32 = 1; override fancy: bool; override kept = 0.5; var<immediate> time: f32;";
+    let declarations = "@id(4) override steps: u32 = 1; override fancy: bool; override kept = 0.5; var<immediate> time: f32;";
     holds(
         declarations,
         r#"(overrides: {"steps": 6, "fancy": false})"#,
@@ -85,8 +99,10 @@ fn overrides_and_immediates_are_set() {
 
 #[test]
 fn a_value_that_does_not_fit_points_at_both_files() {
-    let shader =
-        fragment("struct M { count: u32 }\n@group(0) @binding(0) var<uniform> m: M;", "return vec4f(f32(m.count));");
+    let shader = fragment(
+        "struct M { count: u32 }\n@group(0) @binding(0) var<uniform> m: M;",
+        "return vec4f(f32(m.count));",
+    );
     let expected = "\
 error[config-type]: expected a whole number from 0 to 4294967295, found `-1.5`
  --> s.ron:1:26
@@ -101,10 +117,18 @@ error[config-type]: expected a whole number from 0 to 4294967295, found `-1.5`
 
 1 shader: 1 error, 0 warnings
 ";
-    assert_eq!(Project::with(&shader, r#"(uniforms: {"m": (count: -1.5)})"#).run("check s.wgsl").stdout, expected);
+    assert_eq!(
+        Project::with(&shader, r#"(uniforms: {"m": (count: -1.5)})"#)
+            .run("check s.wgsl")
+            .stdout,
+        expected
+    );
     Project::with(&shader, r#"(uniforms: {"mm": 1})"#)
         .run("check s.wgsl")
-        .expect(0, "warning[config-unused]: no shader has a buffer named `mm`");
+        .expect(
+            0,
+            "warning[config-unused]: no shader has a buffer named `mm`",
+        );
 }
 
 #[test]
@@ -116,7 +140,9 @@ fn vertex_inputs_go_by_name_before_location() {
         }
         @fragment fn fs(in: Out) -> @location(0) vec4f { return vec4f(in.color, 1.0); }";
     assert_near(
-        Project::with(shader, "(camera: (position: (0, 0, 3)))").render("--size 33x33").center(),
+        Project::with(shader, "(camera: (position: (0, 0, 3)))")
+            .render("--size 33x33")
+            .center(),
         [255, 188, 255],
     );
 }
@@ -125,12 +151,19 @@ fn vertex_inputs_go_by_name_before_location() {
 fn a_fragment_stage_alone_covers_the_picture_or_is_drawn_on_the_mesh() {
     let picture = Project::with(&plain("uv, 0.5"), "()").render("--size 101x37");
     assert_eq!(picture.0.dimensions(), (101, 37));
-    assert_near(picture.at(100, 0), [srgb(100.5 / 101.0), srgb(0.5 / 37.0), 188]);
-    let on_mesh =
-        "@fragment fn fs(@location(2) world_normal: vec3f) -> @location(0) vec4f { return vec4f(world_normal, 1.0); }";
+    assert_near(
+        picture.at(100, 0),
+        [srgb(100.5 / 101.0), srgb(0.5 / 37.0), 188],
+    );
+    let on_mesh = "@fragment fn fs(@location(2) world_normal: vec3f) -> @location(0) vec4f { return vec4f(world_normal, 1.0); }";
     let picture = Project::with(on_mesh, "(camera: (position: (0, 0, 3)))").render("");
     assert_eq!((picture.center(), picture.at(0, 0)), (BLUE, BACKGROUND));
-    assert_near(Project::with(&plain("0.5, 0.5, 0.5"), "(srgb: false)").render("").center(), [128; 3]);
+    assert_near(
+        Project::with(&plain("0.5, 0.5, 0.5"), "(srgb: false)")
+            .render("")
+            .center(),
+        [128; 3],
+    );
 }
 
 #[test]
@@ -146,7 +179,10 @@ fn show_puts_a_value_of_a_called_function_on_the_screen() {
     assert_near(show("let a = vec2f(x, 2.0) < vec2f(1.0); // @show"), RED);
     assert_near(show("var a = vec3f(); // @show\na.b = x * 4.0;"), BLUE);
     assert_near(show("// let a = x; // @show"), [srgb(0.25), 0, 0]);
-    Project::with(&fragment("", "let m = mat2x2f(p.xy, p.zw); // @show\nreturn p;"), "()")
-        .run("check s.wgsl")
-        .expect(1, "`m` cannot be shown");
+    Project::with(
+        &fragment("", "let m = mat2x2f(p.xy, p.zw); // @show\nreturn p;"),
+        "()",
+    )
+    .run("check s.wgsl")
+    .expect(1, "`m` cannot be shown");
 }

@@ -20,16 +20,31 @@ struct Run {
 impl Run {
     fn new() -> Self {
         let gpu = Gpu::headless(None).unwrap();
-        Self { renderer: Renderer::new(&gpu), gpu, size: [16, 16], frames: 0, screen: 0 }
+        Self {
+            renderer: Renderer::new(&gpu),
+            gpu,
+            size: [16, 16],
+            frames: 0,
+            screen: 0,
+        }
     }
 
     fn plan(&self, shader: &str, config: &str, probe: Option<String>) -> Arc<Plan> {
         let mut files = Files::default();
         files.provide("s.wgsl".as_ref(), Role::Shader, shader);
-        files.provide("s.ron".as_ref(), Role::Config, &format!("(srgb: false, {config})"));
-        let request = Request { probe, ..Request::new("s.wgsl", self.gpu.capabilities.clone()) };
+        files.provide(
+            "s.ron".as_ref(),
+            Role::Config,
+            &format!("(srgb: false, {config})"),
+        );
+        let request = Request {
+            probe,
+            ..Request::new("s.wgsl", self.gpu.capabilities.clone())
+        };
         let analysis = Analyser::default().analyse(&request, &mut files);
-        analysis.plan.unwrap_or_else(|| panic!("{:#?}", analysis.diagnostics))
+        analysis
+            .plan
+            .unwrap_or_else(|| panic!("{:#?}", analysis.diagnostics))
     }
 
     fn exact(&self, shader: &str, config: &str) -> Scene {
@@ -38,9 +53,14 @@ impl Run {
 
     fn twin(&self, shader: &str) -> Scene {
         let plan = self.plan(shader, "", None);
-        let compile =
-            |pass: &wgslive::plan::Pass| Pipeline::compile(&self.gpu, pass.twin.as_ref().unwrap_or(&pass.exact));
-        let pipelines = plan.passes.iter().map(|pass| compile(pass).unwrap()).collect();
+        let compile = |pass: &wgslive::plan::Pass| {
+            Pipeline::compile(&self.gpu, pass.twin.as_ref().unwrap_or(&pass.exact))
+        };
+        let pipelines = plan
+            .passes
+            .iter()
+            .map(|pass| compile(pass).unwrap())
+            .collect();
         Scene::new(&self.gpu, plan, pipelines, None).unwrap()
     }
 
@@ -58,7 +78,9 @@ impl Run {
     }
 
     fn picture(&self) -> Picture {
-        let image = Downloader::new(&self.gpu).whole(self.renderer.target(self.screen).unwrap()).unwrap();
+        let image = Downloader::new(&self.gpu)
+            .whole(self.renderer.target(self.screen).unwrap())
+            .unwrap();
         Picture(image::RgbaImage::from_raw(image.size[0], image.size[1], image.bytes).unwrap())
     }
 
@@ -86,14 +108,21 @@ fn a_preview_shows_at_once_and_leaves_nothing_in_storage() {
     run.advance(&run.twin(&counter("20.0")), 3);
     assert_eq!(run.red(), 12 + 3 * 20);
     run.advance(&run.exact(&counter("20.0"), ""), 1);
-    assert_eq!(run.red(), 12 + 3 + 20, "the old code went on until the new was compiled");
+    assert_eq!(
+        run.red(),
+        12 + 3 + 20,
+        "the old code went on until the new was compiled"
+    );
 }
 
 #[test]
 fn a_preview_leaves_nothing_in_feedback() {
     let adding = |step: &str| {
         let declarations = "@group(0) @binding(0) var previous_frame: texture_2d<f32>;";
-        fragment(declarations, &format!("return textureLoad(previous_frame, vec2u(p.xy), 0) + {step};"))
+        fragment(
+            declarations,
+            &format!("return textureLoad(previous_frame, vec2u(p.xy), 0) + {step};"),
+        )
     };
     let mut run = Run::new();
     run.advance(&run.exact(&adding("0.0"), ""), 1);
@@ -108,7 +137,10 @@ fn a_shown_value_leaves_nothing_in_feedback() {
     let adding = |mark: &str| {
         let declarations = "@group(0) @binding(0) var previous_frame: texture_2d<f32>;";
         let sum = "let sum = textureLoad(previous_frame, vec2u(p.xy), 0) + 20.0 / 255.0;";
-        fragment(declarations, &format!("{sum}\n let rest = 1.0 - sum.x; {mark}\n return sum;"))
+        fragment(
+            declarations,
+            &format!("{sum}\n let rest = 1.0 - sum.x; {mark}\n return sum;"),
+        )
     };
     for config in ["", r#"passes: [(fragment: "fs_main", scale: 0.5)]"#] {
         let mut run = Run::new();
@@ -131,10 +163,8 @@ fn a_twin_takes_whole_powers_of_negative_numbers_as_the_exact_shader_does() {
 
 #[test]
 fn a_resize_stretches_feedback() {
-    let declarations =
-        "@group(0) @binding(0) var<uniform> frame: u32; @group(0) @binding(1) var backbuffer: texture_2d<f32>;";
-    let body =
-        "if frame == 0 { return vec4f(step(vec2f(0.5), uv), 1, 1); } return textureLoad(backbuffer, vec2u(p.xy), 0);";
+    let declarations = "@group(0) @binding(0) var<uniform> frame: u32; @group(0) @binding(1) var backbuffer: texture_2d<f32>;";
+    let body = "if frame == 0 { return vec4f(step(vec2f(0.5), uv), 1, 1); } return textureLoad(backbuffer, vec2u(p.xy), 0);";
     let mut run = Run::new();
     let scene = run.exact(&fragment(declarations, body), "");
     run.advance(&scene, 2);
@@ -142,7 +172,10 @@ fn a_resize_stretches_feedback() {
         run.size = size;
         run.draw(&scene, advance);
         let picture = run.picture();
-        assert_eq!([picture.at(0, 0), picture.at(size[0] - 1, 0)], [BLUE, [255, 0, 255]]);
+        assert_eq!(
+            [picture.at(0, 0), picture.at(size[0] - 1, 0)],
+            [BLUE, [255, 0, 255]]
+        );
         assert_eq!(picture.at(size[0] - 1, size[1] - 1), [255; 3]);
     }
 }
@@ -180,19 +213,28 @@ fn a_texture_that_is_painted_once_is_painted_again_at_a_new_size() {
 fn a_set_up_runs_again_only_for_what_it_reads() {
     let mut run = Run::new();
     run.advance(&run.exact(&counter("1.0"), ""), 5);
-    run.advance(&run.exact(&counter("1.0"), r#"uniforms: {"knobs": (glow: 1)}"#), 1);
+    run.advance(
+        &run.exact(&counter("1.0"), r#"uniforms: {"knobs": (glow: 1)}"#),
+        1,
+    );
     assert_eq!(run.red(), 16, "a field that it does not read");
     let other = "@group(1) @binding(0) var<storage, read_write> other: f32; @compute @workgroup_size(1) fn first() { other += 1.0; }";
     run.advance(&run.exact(&format!("{other}\n{}", counter("1.0")), ""), 1);
     assert_eq!(run.red(), 17, "another buffer");
-    run.advance(&run.exact(&counter("1.0"), r#"uniforms: {"knobs": (start: 50)}"#), 1);
+    run.advance(
+        &run.exact(&counter("1.0"), r#"uniforms: {"knobs": (start: 50)}"#),
+        1,
+    );
     assert_eq!(run.red(), 51);
 }
 
 #[test]
 fn neither_a_probe_nor_a_repeated_frame_adds_to_storage() {
     let declarations = "@group(0) @binding(0) var<storage, read_write> count: u32;";
-    let shader = fragment(declarations, "if p.x + p.y < 1.5 { count += 1; } return vec4f(f32(count) / 255.0);");
+    let shader = fragment(
+        declarations,
+        "if p.x + p.y < 1.5 { count += 1; } return vec4f(f32(count) / 255.0);",
+    );
     let mut run = Run::new();
     let probed = Scene::exact(&run.gpu, run.plan(&shader, "", Some(String::new()))).unwrap();
     run.advance(&probed, 2);

@@ -45,8 +45,14 @@ fn no_edit_to_any_number_is_lost() {
         let shown = project.picture("out.png");
         previews += usize::from(event["kind"] == "number" && event["preview"] == true);
         reference.write("s.wgsl", version(edited));
-        assert!(shown.largest_difference(&reference.render("")) <= 1, "number {edited} is drawn wrongly");
-        assert!(shown.largest_difference(&before) > 1, "number {edited} is lost");
+        assert!(
+            shown.largest_difference(&reference.render("")) <= 1,
+            "number {edited} is drawn wrongly"
+        );
+        assert!(
+            shown.largest_difference(&before) > 1,
+            "number {edited} is lost"
+        );
     }
     // Only the `var<private>` initialiser needs a compile.
     assert_eq!(previews, count - 1);
@@ -54,7 +60,10 @@ fn no_edit_to_any_number_is_lost() {
 
 #[test]
 fn the_twin_draws_at_once_and_the_exact_shader_takes_over() {
-    let project = Project::with(include_str!("../shaders/march.wgsl"), include_str!("../config/march.ron"));
+    let project = Project::with(
+        include_str!("../shaders/march.wgsl"),
+        include_str!("../config/march.ron"),
+    );
     let live = Live::watch(&project, "s.wgsl --size 96x64");
     live.applied("code");
     live.idle();
@@ -62,11 +71,18 @@ fn the_twin_draws_at_once_and_the_exact_shader_takes_over() {
     assert_eq!(live.applied("number")["preview"], true);
     let twin = project.picture("out.png");
     live.idle();
-    let exact = Project::with(&project.read("s.wgsl"), &project.read("s.ron")).render("--size 96x64");
-    eventually("the exact picture is written", || project.picture("out.png") == exact);
+    let exact =
+        Project::with(&project.read("s.wgsl"), &project.read("s.ron")).render("--size 96x64");
+    eventually("the exact picture is written", || {
+        project.picture("out.png") == exact
+    });
     // A ray that grazes an edge may fall on its other side.
-    let off =
-        twin.0.pixels().zip(exact.0.pixels()).filter(|(a, b)| !near([a[0], a[1], a[2]], [b[0], b[1], b[2]])).count();
+    let off = twin
+        .0
+        .pixels()
+        .zip(exact.0.pixels())
+        .filter(|(a, b)| !near([a[0], a[1], a[2]], [b[0], b[1], b[2]]))
+        .count();
     assert!(off <= 6, "{off} pixels differ");
     project.edit("s.ron", "0.6", "0.7");
     assert_eq!(live.applied("values")["preview"], false);
@@ -77,7 +93,10 @@ fn numbers_in_compute_passes_and_imports_need_no_compile() {
     let shader = "import package::lib::level;
         @group(0) @binding(0) var image: texture_storage_2d<rgba8unorm, write>;
         @compute @workgroup_size(8, 8) fn paint(@builtin(global_invocation_id) id: vec3u) { textureStore(image, id.xy, vec4f(level(), 0.0, 0.0, 1.0)); }";
-    let project = Project::new(&[("s.wgsl", shader), ("lib.wesl", "fn level() -> f32 { return 0.25; }")]);
+    let project = Project::new(&[
+        ("s.wgsl", shader),
+        ("lib.wesl", "fn level() -> f32 { return 0.25; }"),
+    ]);
     let live = Live::running(&project);
     live.idle();
     project.edit("lib.wesl", "0.25", "1.0");

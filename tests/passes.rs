@@ -45,8 +45,10 @@ fn a_depth_pass_is_sampled_later_with_stages_from_separate_files() {
         "@group(0) @binding(0) var far: texture_depth_2d; @group(0) @binding(1) var s: sampler;",
         "return vec4f(textureSample(far, s, uv), 0, 0, 1);",
     );
-    let config = r#"(srgb: false, passes: [(name: "far", vertex: "v.wgsl:main"), (fragment: "fs_main")])"#;
-    let picture = Project::new(&[("s.wgsl", &shader), ("v.wgsl", vertex), ("s.ron", config)]).render("");
+    let config =
+        r#"(srgb: false, passes: [(name: "far", vertex: "v.wgsl:main"), (fragment: "fs_main")])"#;
+    let picture =
+        Project::new(&[("s.wgsl", &shader), ("v.wgsl", vertex), ("s.ron", config)]).render("");
     assert_eq!((picture.center(), picture.at(1, 1)), ([64, 0, 0], RED));
 }
 
@@ -62,18 +64,30 @@ fn a_second_output_can_be_read() {
 
 #[test]
 fn storage_lasts_across_frames_and_init_runs_once() {
-    assert_eq!(Project::with(COUNTER, "(srgb: false)").render("--frames 6..7").center(), [17, 0, 0]);
+    assert_eq!(
+        Project::with(COUNTER, "(srgb: false)")
+            .render("--frames 6..7")
+            .center(),
+        [17, 0, 0]
+    );
 }
 
 #[test]
 fn storage_outlives_a_reload_until_its_struct_changes_or_a_key_resets_it() {
-    let (project, screen) = (Project::with(COUNTER, "(srgb: false)"), Screen::new([160, 120]));
+    let (project, screen) = (
+        Project::with(COUNTER, "(srgb: false)"),
+        Screen::new([160, 120]),
+    );
     let (live, _) = screen.open(&project, "s.wgsl");
     screen.input("key p key r");
     screen.shows(80, 40, [11, 0, 0]);
     screen.input("key period key period key period");
     screen.shows(80, 40, [14, 0, 0]);
-    project.edit("s.wgsl", "state.frames / 255.0, 0.0", "0.0, state.frames / 255.0");
+    project.edit(
+        "s.wgsl",
+        "state.frames / 255.0, 0.0",
+        "0.0, state.frames / 255.0",
+    );
     screen.shows(80, 40, [0, 14, 0]);
     project.edit("s.wgsl", "frames: f32", "other: f32, frames: f32");
     live.says("`state` starts again");

@@ -11,10 +11,22 @@ use crate::support::*;
 
 const EXAMPLES: [(&str, &str); 5] = [
     (LIGHTS_WGSL, LIGHTS_RON),
-    (include_str!("../shaders/pbr.wgsl"), include_str!("../config/pbr.ron")),
-    (include_str!("../shaders/march.wgsl"), include_str!("../config/march.ron")),
-    (include_str!("../shaders/feedback.wgsl"), include_str!("../config/feedback.ron")),
-    (include_str!("../shaders/particles.wgsl"), include_str!("../config/particles.ron")),
+    (
+        include_str!("../shaders/pbr.wgsl"),
+        include_str!("../config/pbr.ron"),
+    ),
+    (
+        include_str!("../shaders/march.wgsl"),
+        include_str!("../config/march.ron"),
+    ),
+    (
+        include_str!("../shaders/feedback.wgsl"),
+        include_str!("../config/feedback.ron"),
+    ),
+    (
+        include_str!("../shaders/particles.wgsl"),
+        include_str!("../config/particles.ron"),
+    ),
 ];
 
 pub fn rounds(usual: u64) -> std::ops::Range<u64> {
@@ -34,8 +46,17 @@ pub fn analyse(shader: &str, config: &str) -> Analysis {
 
 pub fn draw(gpu: &Gpu, scene: &Scene) -> Vec<u8> {
     let mut renderer = Renderer::new(gpu);
-    renderer.draw(scene, &Frame::at(0, 0.0, 60.0, [16, 16], scene.plan.camera), true).unwrap();
-    Downloader::new(gpu).whole(renderer.target(scene.plan.screen).unwrap()).unwrap().bytes
+    renderer
+        .draw(
+            scene,
+            &Frame::at(0, 0.0, 60.0, [16, 16], scene.plan.camera),
+            true,
+        )
+        .unwrap();
+    Downloader::new(gpu)
+        .whole(renderer.target(scene.plan.screen).unwrap())
+        .unwrap()
+        .bytes
 }
 
 /// The slips of typing: a piece lost, doubled or moved, or a stray one put in.
@@ -74,11 +95,16 @@ fn mutate(text: &str, random: &mut fastrand::Rng) -> String {
     ];
     let mut pieces: Vec<_> = text
         .split_inclusive(|c: char| !c.is_alphanumeric() && c != '_')
-        .flat_map(|piece| <[_; 2]>::from(piece.split_at(piece.floor_char_boundary(piece.len() - 1))))
+        .flat_map(|piece| {
+            <[_; 2]>::from(piece.split_at(piece.floor_char_boundary(piece.len() - 1)))
+        })
         .filter(|piece| !piece.is_empty())
         .collect();
     for _ in 0..random.usize(1..3) {
-        let (at, other) = (random.usize(..pieces.len()), pieces[random.usize(..pieces.len())]);
+        let (at, other) = (
+            random.usize(..pieces.len()),
+            pieces[random.usize(..pieces.len())],
+        );
         match random.u8(..6) {
             0 if pieces.len() > 1 => pieces[at] = " ",
             1 => pieces.insert(at, random.choice(strays).unwrap()),
@@ -92,10 +118,16 @@ fn mutate(text: &str, random: &mut fastrand::Rng) -> String {
 
 #[track_caller]
 fn assert_sound(analysis: &Analysis, seed: u64) {
-    assert_eq!(analysis.plan.is_none(), wgslive::diagnostic::has_errors(&analysis.diagnostics), "seed {seed}");
+    assert_eq!(
+        analysis.plan.is_none(),
+        wgslive::diagnostic::has_errors(&analysis.diagnostics),
+        "seed {seed}"
+    );
     for diagnostic in &analysis.diagnostics {
         assert!(
-            diagnostic.code != "internal" && diagnostic.path().is_some() && diagnostic.json()["rendered"] != "",
+            diagnostic.code != "internal"
+                && diagnostic.path().is_some()
+                && diagnostic.json()["rendered"] != "",
             "seed {seed}: {diagnostic}"
         );
     }
@@ -125,26 +157,53 @@ fn the_scanners_take_any_text() {
         let text = mutate(random.choice(EXAMPLES).unwrap().0, &mut random);
         for one in wgslive::shader::declared_structs(&Source::new("s.wgsl", &text)) {
             assert!(
-                text.contains(one.name.text()) && !one.layout.is_err_and(|reason| reason.contains("failed on")),
+                text.contains(one.name.text())
+                    && !one.layout.is_err_and(|reason| reason.contains("failed on")),
                 "seed {seed}"
             );
         }
         let mut files = Files::default();
         files.provide("a.rs".as_ref(), Role::Rust, &mutate(rust, &mut random));
-        let options = wgslive::audit::RustOptions { paths: vec!["a.rs".into()], ..Default::default() };
-        let index = wgslive::audit::Gatherer::default().index(&options, &mut files).unwrap();
-        assert!(index.problems.iter().all(|problem| problem.code != "internal"), "seed {seed}");
+        let options = wgslive::audit::RustOptions {
+            paths: vec!["a.rs".into()],
+            ..Default::default()
+        };
+        let index = wgslive::audit::Gatherer::default()
+            .index(&options, &mut files)
+            .unwrap();
+        assert!(
+            index
+                .problems
+                .iter()
+                .all(|problem| problem.code != "internal"),
+            "seed {seed}"
+        );
         // With this partner the structs differ, so the findings and their fixes are made too.
-        let pairs = ["Light=C", "LightUniforms=C", "Material=C", "Params=C"].map(|pair| pair.parse().unwrap());
+        let pairs = ["Light=C", "LightUniforms=C", "Material=C", "Params=C"]
+            .map(|pair| pair.parse().unwrap());
         let outline = wgslive::shader::Outline::of(&Source::new("s.wgsl", &text));
-        for finding in wgslive::audit::Auditor::default().audit(&[outline], &index, &pairs).diagnostics {
-            assert!(finding.code != "internal" && finding.path().is_some(), "seed {seed}: {finding}");
+        for finding in wgslive::audit::Auditor::default()
+            .audit(&[outline], &index, &pairs)
+            .diagnostics
+        {
+            assert!(
+                finding.code != "internal" && finding.path().is_some(),
+                "seed {seed}: {finding}"
+            );
         }
         let mut measurer = wgslive::layout::rust::Measurer::new(&index.project);
-        for layout in
-            index.project.structs(true).filter_map(|id| measurer.layout(id, wgslive::layout::Rules::ReprC).ok())
+        for layout in index
+            .project
+            .structs(true)
+            .filter_map(|id| measurer.layout(id, wgslive::layout::Rules::ReprC).ok())
         {
-            assert!(layout.fields().iter().all(|field| field.end() <= layout.size), "seed {seed}");
+            assert!(
+                layout
+                    .fields()
+                    .iter()
+                    .all(|field| field.end() <= layout.size),
+                "seed {seed}"
+            );
         }
     }
 }
@@ -162,7 +221,9 @@ fn what_check_passes_the_device_takes() {
             (shader.into(), mutate(config, &mut random))
         };
         // The window and `check` share the analysis, so only the device could tell them apart.
-        let Some(plan) = analyse_for(&shader, &config, gpu.capabilities.clone()).plan else { continue };
+        let Some(plan) = analyse_for(&shader, &config, gpu.capabilities.clone()).plan else {
+            continue;
+        };
         Scene::exact(&gpu, plan).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         passed += 1;
     }
@@ -172,7 +233,12 @@ fn what_check_passes_the_device_takes() {
 fn expression(random: &mut fastrand::Rng, depth: u32) -> String {
     let number = format!("{:.3}", random.f32() * 2.0 - 1.0);
     if depth == 0 {
-        return random.choice(["uv.x", "uv.y", "x", "TYPED", "LOOSE", "PAIR.y", &number, &number]).unwrap().into();
+        return random
+            .choice([
+                "uv.x", "uv.y", "x", "TYPED", "LOOSE", "PAIR.y", &number, &number,
+            ])
+            .unwrap()
+            .into();
     }
     let (a, b) = (expression(random, depth - 1), expression(random, depth - 1));
     match random.u8(..7) {
@@ -199,14 +265,23 @@ fn the_twin_agrees_with_the_exact_pipeline() {
             expression(random, 3),
             expression(random, 3)
         );
-        let plan = analyse_for(&fragment(declarations, &body), "(srgb: false)", gpu.capabilities.clone())
-            .plan
-            .unwrap_or_else(|| panic!("{body}"));
+        let plan = analyse_for(
+            &fragment(declarations, &body),
+            "(srgb: false)",
+            gpu.capabilities.clone(),
+        )
+        .plan
+        .unwrap_or_else(|| panic!("{body}"));
         let twin = Pipeline::compile(&gpu, plan.passes[0].twin.as_ref().unwrap()).unwrap();
-        let (exact, twin) =
-            (Scene::exact(&gpu, Arc::clone(&plan)).unwrap(), Scene::new(&gpu, plan, vec![twin], None).unwrap());
+        let (exact, twin) = (
+            Scene::exact(&gpu, Arc::clone(&plan)).unwrap(),
+            Scene::new(&gpu, plan, vec![twin], None).unwrap(),
+        );
         assert!(
-            draw(&gpu, &exact).iter().zip(draw(&gpu, &twin)).all(|(a, b)| a.abs_diff(b) <= 1),
+            draw(&gpu, &exact)
+                .iter()
+                .zip(draw(&gpu, &twin))
+                .all(|(a, b)| a.abs_diff(b) <= 1),
             "seed {seed}: {body}"
         );
     }

@@ -15,22 +15,32 @@ fn tint(rgb: &str) -> String {
 }
 
 fn shows(project: &Project, color: [u8; 3]) {
-    eventually("the newest save shows", || project.picture("out.png").center() == color);
+    eventually("the newest save shows", || {
+        project.picture("out.png").center() == color
+    });
 }
 
 #[test]
 fn every_style_of_save_gives_one_event_and_no_error() {
     let project = Project::with(&tinted("tint"), &tint("1, 0, 0"));
     let live = Live::running(&project);
-    let slow = [5, 50, 500].into_iter().flat_map(|pause| [Style::Truncate(pause), Style::Halves(pause)]);
+    let slow = [5, 50, 500]
+        .into_iter()
+        .flat_map(|pause| [Style::Truncate(pause), Style::Halves(pause)]);
     for style in STYLES.into_iter().chain([Style::Backup; 2]).chain(slow) {
-        let saves =
-            [("s.ron", tint("0, 1, 0"), GREEN), ("s.wgsl", tinted("tint.rbg"), BLUE), ("s.ron", tint("1, 0, 0"), RED)];
+        let saves = [
+            ("s.ron", tint("0, 1, 0"), GREEN),
+            ("s.wgsl", tinted("tint.rbg"), BLUE),
+            ("s.ron", tint("1, 0, 0"), RED),
+        ];
         for (name, text, color) in saves {
             style.save(&project.path(name), &text);
             let event = live.applied(if name == "s.ron" { "values" } else { "code" });
             assert_eq!(
-                (event["files"][0].as_str(), project.picture("out.png").center()),
+                (
+                    event["files"][0].as_str(),
+                    project.picture("out.png").center()
+                ),
                 (Some(name), color),
                 "{style:?}"
             );
@@ -46,7 +56,10 @@ fn reading_reloads_nothing_and_the_same_picture_is_unchanged() {
     let project = Project::with(&plain("1, 0, 0"), "()");
     let live = Live::running(&project);
     let text = project.read("s.wgsl");
-    for same in [text.clone(), format!("// a comment\n{text}\nfn unused() {{}}")] {
+    for same in [
+        text.clone(),
+        format!("// a comment\n{text}\nfn unused() {{}}"),
+    ] {
         project.save("s.wgsl", &same);
         assert_eq!(live.event()["event"], "unchanged");
     }
@@ -59,14 +72,23 @@ fn fifty_quick_saves_end_on_the_last() {
     let project = Project::with(&plain("1, 0, 0"), "()");
     let live = Live::running(&project);
     for save in 1..=50 {
-        Style::InPlace
-            .save(&project.path("s.wgsl"), &plain(&format!("0.0, {save}.0 / 50.0, 0.0{}", " * uv.x".repeat(save % 7))));
+        Style::InPlace.save(
+            &project.path("s.wgsl"),
+            &plain(&format!(
+                "0.0, {save}.0 / 50.0, 0.0{}",
+                " * uv.x".repeat(save % 7)
+            )),
+        );
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     shows(&project, GREEN);
     live.idle();
     assert_eq!(project.picture("out.png").center(), GREEN);
-    assert!(live.events_so_far().iter().all(|event| event["event"] != "rejected"));
+    assert!(
+        live.events_so_far()
+            .iter()
+            .all(|event| event["event"] != "rejected")
+    );
 }
 
 #[test]
@@ -104,8 +126,12 @@ fn what_is_wrong_for_the_pipeline_keeps_the_picture() {
     let project = Project::with(&plain("1, 0, 0"), "()");
     let live = Live::watch(&project, "s.wgsl --features webgpu");
     live.applied("code");
-    let textures: String = (0..17).map(|i| format!("@group(0) @binding({i}) var t{i}: texture_2d<f32>;\n")).collect();
-    let loads: String = (0..17).map(|i| format!(" + textureLoad(t{i}, vec2(0), 0)")).collect();
+    let textures: String = (0..17)
+        .map(|i| format!("@group(0) @binding({i}) var t{i}: texture_2d<f32>;\n"))
+        .collect();
+    let loads: String = (0..17)
+        .map(|i| format!(" + textureLoad(t{i}, vec2(0), 0)"))
+        .collect();
     let cases = [
         (String::new(), "wgsl-empty", "the shader is empty"),
         (
@@ -114,7 +140,8 @@ fn what_is_wrong_for_the_pipeline_keeps_the_picture() {
             "there is nothing to draw: the shader has no `@fragment` or `@compute` function",
         ),
         (
-            "@fragment fn f(@location(3) heat: f32) -> @location(0) vec4f { return vec4f(heat); }".into(),
+            "@fragment fn f(@location(3) heat: f32) -> @location(0) vec4f { return vec4f(heat); }"
+                .into(),
             "stage-interface",
             "no vertex stage writes `heat`, which `f` reads at `@location(3)`",
         ),
@@ -160,7 +187,10 @@ fn a_good_file_applies_to_the_last_good_version_of_the_other() {
     project.save("s.wgsl", "fn broken(");
     live.rejected("wgsl-syntax");
     project.save("s.ron", &tint("0, 1, 0"));
-    assert_eq!(live.applied("values")["files"], serde_json::json!(["s.ron"]));
+    assert_eq!(
+        live.applied("values")["files"],
+        serde_json::json!(["s.ron"])
+    );
     assert_eq!(project.picture("out.png").center(), GREEN);
     project.save("s.ron", "(uniforms");
     assert_eq!(live.event()["diagnostics"].as_array().unwrap().len(), 2);
@@ -175,9 +205,16 @@ fn a_good_file_applies_to_the_last_good_version_of_the_other() {
 fn values_show_during_a_long_compile_and_stay() {
     let project = Project::with(&tinted("tint"), &tint("1, 0, 0"));
     let live = Live::running(&project);
-    let steps: String = (0..100).map(|i| format!("x = sin(x + {i}.0 * uv.y);\n")).collect();
+    let steps: String = (0..100)
+        .map(|i| format!("x = sin(x + {i}.0 * uv.y);\n"))
+        .collect();
     let heavy = |green: &str| {
-        fragment(TINTED, &format!("var x = uv.x;\n{steps}return vec4f(tint.r, {green}, tint.b + x * 0.0000001, 1.0);"))
+        fragment(
+            TINTED,
+            &format!(
+                "var x = uv.x;\n{steps}return vec4f(tint.r, {green}, tint.b + x * 0.0000001, 1.0);"
+            ),
+        )
     };
     project.save("s.wgsl", &heavy("0.5"));
     project.save("s.ron", &tint("0, 0, 1"));

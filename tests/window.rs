@@ -8,11 +8,17 @@ const EYE: &str = "@group(0) @binding(0) var<uniform> view_pos: vec3f;";
 
 #[test]
 fn the_window_shows_what_render_writes_and_then_rests() {
-    let (project, screen) = (Project::with(LIGHTS_WGSL, LIGHTS_RON), Screen::new([320, 240]));
+    let (project, screen) = (
+        Project::with(LIGHTS_WGSL, LIGHTS_RON),
+        Screen::new([320, 240]),
+    );
     let (live, _) = screen.open(&project, "s.wgsl");
-    let above_status = |picture: Picture| image::imageops::crop_imm(&picture.0, 0, 0, 320, 220).to_image();
+    let above_status =
+        |picture: Picture| image::imageops::crop_imm(&picture.0, 0, 0, 320, 220).to_image();
     let expected = above_status(project.render("--size 320x240"));
-    eventually("the same picture", || above_status(screen.picture()) == expected);
+    eventually("the same picture", || {
+        above_status(screen.picture()) == expected
+    });
     live.idle();
     live.rests();
 }
@@ -21,7 +27,12 @@ fn the_window_shows_what_render_writes_and_then_rests() {
 fn an_error_lies_over_the_last_good_picture_until_it_is_fixed() {
     let (project, screen) = (Project::with("fn broken(", "()"), Screen::new([480, 360]));
     let (live, first) = screen.open(&project, "s.wgsl");
-    let has_red_text = || screen.picture().count(|[r, g, b]| r > 200 && g < 130 && b < 130) > 20;
+    let has_red_text = || {
+        screen
+            .picture()
+            .count(|[r, g, b]| r > 200 && g < 130 && b < 130)
+            > 20
+    };
     assert_eq!(first["event"], "rejected");
     eventually("the first error", has_red_text);
     project.save("s.wgsl", &plain("0, 0.5, 0"));
@@ -37,8 +48,10 @@ fn an_error_lies_over_the_last_good_picture_until_it_is_fixed() {
 #[test]
 fn the_camera_follows_input_and_jumps_only_when_its_config_changes() {
     let shader = fragment(EYE, "return vec4f(view_pos / 20.0 + 0.5, 1.0);");
-    let (project, screen) =
-        (Project::with(&shader, "(srgb: false, camera: (position: (0, 0, 5)))"), Screen::new([320, 240]));
+    let (project, screen) = (
+        Project::with(&shader, "(srgb: false, camera: (position: (0, 0, 5)))"),
+        Screen::new([320, 240]),
+    );
     let (live, _) = screen.open(&project, "s.wgsl");
     let (home, eye) = ([128, 128, 191], || screen.at(300, 20));
     let moves = |input: &str, holds: fn([u8; 3]) -> bool, release: &str| {
@@ -48,11 +61,23 @@ fn the_camera_follows_input_and_jumps_only_when_its_config_changes() {
         eventually(input, || holds(eye()));
         screen.input(release);
     };
-    moves("mousemove 100 100 click 4 click 4", |[_, _, z]| z < 185, "sleep 0");
+    moves(
+        "mousemove 100 100 click 4 click 4",
+        |[_, _, z]| z < 185,
+        "sleep 0",
+    );
     moves("keydown w", |[_, _, z]| z < 185, "keyup w");
     moves("keydown space", |[_, y, _]| y > 135, "keyup space");
-    moves("mousemove 100 100 mousedown 3 mousemove 300 100 mouseup 3 keydown w", |[x, ..]| x > 132, "keyup w");
-    moves("mousemove 100 100 mousedown 1 mousemove 200 100", |[x, ..]| x < 90, "mouseup 1");
+    moves(
+        "mousemove 100 100 mousedown 3 mousemove 300 100 mouseup 3 keydown w",
+        |[x, ..]| x > 132,
+        "keyup w",
+    );
+    moves(
+        "mousemove 100 100 mousedown 1 mousemove 200 100",
+        |[x, ..]| x < 90,
+        "mouseup 1",
+    );
     let orbited = eye();
     project.edit("s.ron", "srgb", "ambient: 1, srgb");
     live.event();
@@ -70,9 +95,15 @@ fn pointer_keys_and_resolution_are_right_at_scale_factor_two() {
         "struct U { mouse: vec4f, resolution: vec2f, key_p: f32 } @group(0) @binding(0) var<uniform> u: U;",
         "return vec4f(u.mouse.xy / u.resolution, u.mouse.z * 0.2 + u.key_p, 1.0);",
     );
-    let (project, screen) = (Project::with(&shader, "(srgb: false)"), Screen::new([400, 300]));
-    let live =
-        screen.start(project.command("s.wgsl --events --size 200x150 --scale 0.5").env("WINIT_X11_SCALE_FACTOR", "2"));
+    let (project, screen) = (
+        Project::with(&shader, "(srgb: false)"),
+        Screen::new([400, 300]),
+    );
+    let live = screen.start(
+        project
+            .command("s.wgsl --events --size 200x150 --scale 0.5")
+            .env("WINIT_X11_SCALE_FACTOR", "2"),
+    );
     live.applied("code");
     screen.on_window("windowfocus mousemove 100 225");
     screen.shows(399, 10, [64, 191, 0]);
@@ -84,7 +115,10 @@ fn pointer_keys_and_resolution_are_right_at_scale_factor_two() {
 
 #[test]
 fn a_save_while_the_window_is_tiny_or_hidden_does_no_harm() {
-    let (project, screen) = (Project::with(&plain("1, 0, 0"), "()"), Screen::new([320, 240]));
+    let (project, screen) = (
+        Project::with(&plain("1, 0, 0"), "()"),
+        Screen::new([320, 240]),
+    );
     let (live, _) = screen.open(&project, "s.wgsl");
     screen.on_window("windowsize 1 1 windowunmap");
     project.save("s.wgsl", &plain("0, 1, 0"));
@@ -99,7 +133,10 @@ fn a_slider_shows_at_once_outlives_a_reload_and_is_saved() {
         "struct M { level: f32 } @group(0) @binding(0) var<uniform> m: M;",
         "return vec4f(m.level, 0.0, 0.0, 1.0);",
     );
-    let (project, screen) = (Project::with(&shader, "( // mine\n    srgb: false,\n)"), Screen::new([800, 600]));
+    let (project, screen) = (
+        Project::with(&shader, "( // mine\n    srgb: false,\n)"),
+        Screen::new([800, 600]),
+    );
     let (mut live, _) = screen.open(&project, "s.wgsl");
     screen.input("mousemove 10 10 key Tab");
     eventually("the panel opens", || screen.at(795, 400) != [0; 3]);
@@ -158,7 +195,10 @@ fn marks_comparisons_and_screenshots_work() {
     screen.input("key F12");
     live.says("saved ./s-002.png");
     assert_eq!(
-        (project.read("s-001.png").as_str(), project.picture("s-002.png").count(|color| color == BLUE)),
+        (
+            project.read("s-001.png").as_str(),
+            project.picture("s-002.png").count(|color| color == BLUE)
+        ),
         ("an earlier one", 400 * 300)
     );
 }
@@ -175,8 +215,13 @@ fn new_opens_its_project() {
 
 #[test]
 fn a_dropped_image_mesh_or_shader_is_loaded() {
-    let project = Project::with(LIGHTS_WGSL, "(lights: [(direction: (0, -1, 0), color: (0, 0, 0))], ambient: 1)");
-    image::RgbImage::from_pixel(2, 2, GREEN.into()).save(project.path("green.png")).unwrap();
+    let project = Project::with(
+        LIGHTS_WGSL,
+        "(lights: [(direction: (0, -1, 0), color: (0, 0, 0))], ambient: 1)",
+    );
+    image::RgbImage::from_pixel(2, 2, GREEN.into())
+        .save(project.path("green.png"))
+        .unwrap();
     project.write("one.obj", "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
     project.write("bad.obj", "f 1 2 3\n");
     project.write("blue.wgsl", plain("0, 0, 1"));
@@ -190,7 +235,9 @@ fn a_dropped_image_mesh_or_shader_is_loaded() {
     live.says("error[");
     screen.drop_file(&project.path("one.obj"));
     screen.shows(4, 4, BACKGROUND);
-    eventually("one triangle in place of the cubes", || (1000..of_cubes * 3 / 4).contains(&green()));
+    eventually("one triangle in place of the cubes", || {
+        (1000..of_cubes * 3 / 4).contains(&green())
+    });
     screen.drop_file(&project.path("blue.wgsl"));
     screen.shows(4, 4, BLUE);
     project.save("blue.wgsl", &plain("1, 0, 0"));
@@ -200,8 +247,10 @@ fn a_dropped_image_mesh_or_shader_is_loaded() {
 #[test]
 fn typing_a_question_mark_leaves_the_camera_and_keys_work_in_any_script() {
     let shader = fragment(EYE, "return vec4f(view_pos / 20.0 + 0.5, 1.0);");
-    let (project, screen) =
-        (Project::with(&shader, "(srgb: false, camera: (position: (0, 0, 5)))"), Screen::new([320, 240]));
+    let (project, screen) = (
+        Project::with(&shader, "(srgb: false, camera: (position: (0, 0, 5)))"),
+        Screen::new([320, 240]),
+    );
     let (live, _) = screen.open(&project, "s.wgsl");
     screen.input("keydown shift");
     eventually("the camera sinks", || screen.at(300, 20)[1] < 120);

@@ -8,9 +8,14 @@ use crate::support::{LIGHTS_WGSL, Live, Project};
 use crate::{row, time};
 
 pub fn frames() {
-    let (gpu, project) = (Gpu::headless(None).unwrap(), Project::with(LIGHTS_WGSL, "()"));
-    let (scene, count) =
-        (Scene::exact(&gpu, plan(&gpu, &project)).unwrap(), if gpu.capabilities.software { 12 } else { 240 });
+    let (gpu, project) = (
+        Gpu::headless(None).unwrap(),
+        Project::with(LIGHTS_WGSL, "()"),
+    );
+    let (scene, count) = (
+        Scene::exact(&gpu, plan(&gpu, &project)).unwrap(),
+        if gpu.capabilities.software { 12 } else { 240 },
+    );
     let job = Job {
         path: project.path("####.png"),
         kind: Kind::Png,
@@ -23,9 +28,18 @@ pub fn frames() {
     let (mut renderer, mut downloader) = (Renderer::new(&gpu), Downloader::new(&gpu));
     let in_turn = time(|| {
         for index in 0..count {
-            renderer.draw(&scene, &job.frame(index, &scene), true).unwrap();
-            let image = downloader.whole(renderer.target(scene.plan.screen).unwrap()).unwrap();
-            Job { frames: index..index + 1, ..job.clone() }.write_one(image, &scene).unwrap();
+            renderer
+                .draw(&scene, &job.frame(index, &scene), true)
+                .unwrap();
+            let image = downloader
+                .whole(renderer.target(scene.plan.screen).unwrap())
+                .unwrap();
+            Job {
+                frames: index..index + 1,
+                ..job.clone()
+            }
+            .write_one(image, &scene)
+            .unwrap();
         }
     });
     let overlapped = time(|| job.run(&gpu, &scene, || {}).unwrap());
@@ -36,8 +50,9 @@ pub fn frames() {
     );
 
     for count in [count, 4 * count] {
-        let live =
-            Live::start(&mut project.command(&format!("render s.wgsl -o ####.png --size 1920x1080 --frames {count}")));
+        let live = Live::start(&mut project.command(&format!(
+            "render s.wgsl -o ####.png --size 1920x1080 --frames {count}"
+        )));
         let mut memory = 0;
         let took = time(|| {
             while let Some(peak) = live.status("VmHWM") {
@@ -46,6 +61,10 @@ pub fn frames() {
             }
         });
         live.says("wrote");
-        row(&format!("`render`, {count} such frames, in {memory} MiB"), took, None);
+        row(
+            &format!("`render`, {count} such frames, in {memory} MiB"),
+            took,
+            None,
+        );
     }
 }

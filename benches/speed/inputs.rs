@@ -22,7 +22,10 @@ pub fn color(edit: Edit, turn: usize) -> String {
         Edit::Number => number,
         Edit::Code => {
             (0..7).fold("p.x".into(), |inner, _| {
-                format!("{}({inner})", fastrand::choice(["sin", "cos", "fract", "atan"]).unwrap())
+                format!(
+                    "{}({inner})",
+                    fastrand::choice(["sin", "cos", "fract", "atan"]).unwrap()
+                )
             }) + " * "
                 + &number
         }
@@ -34,7 +37,12 @@ pub fn color(edit: Edit, turn: usize) -> String {
 /// A ray marcher over this many balls, or a gradient with none.
 pub fn shader(balls: usize, color: &str) -> String {
     if balls == 0 {
-        return fragment("", &format!("return vec4f({color} * (0.7 + 0.3 * sin(p.x * 0.01) * cos(p.y * 0.01)), 1.0);"));
+        return fragment(
+            "",
+            &format!(
+                "return vec4f({color} * (0.7 + 0.3 * sin(p.x * 0.01) * cos(p.y * 0.01)), 1.0);"
+            ),
+        );
     }
     fragment(&shade(balls, color), "return shade(p);")
 }
@@ -46,8 +54,13 @@ pub fn passes(count: usize, color: &str) -> [String; 2] {
             "@fragment fn pass{pass}(@builtin(position) p: vec4f) -> @location(0) vec4f {{ return shade(p + {pass}.5); }}\n"
         )
     };
-    let names: String = (0..count).map(|pass| format!("(fragment: \"pass{pass}\"), ")).collect();
-    [shade(10, color) + &(0..count).map(stage).collect::<String>(), format!("(passes: [{names}])")]
+    let names: String = (0..count)
+        .map(|pass| format!("(fragment: \"pass{pass}\"), "))
+        .collect();
+    [
+        shade(10, color) + &(0..count).map(stage).collect::<String>(),
+        format!("(passes: [{names}])"),
+    ]
 }
 
 /// A vertex stage that has a ray marcher in it.
@@ -95,7 +108,10 @@ pub fn workspace(rust_files: usize) -> Project {
     let project = Project::new(&[]);
     let filler: String = (0..36).map(|i| format!("/// Sums a part of the list.\npub fn work{i}(items: &[u32], by: f32) -> Option<f32> {{\n    let kept: Vec<_> = items.iter().filter(|item| **item > {i}).collect();\n    match kept.len() {{\n        0 => None,\n        n => Some(n as f32 * by),\n    }}\n}}\n")).collect();
     for file in 0..rust_files {
-        let (package, names) = (format!("p{}", file / 50), ["Params".into(), format!("Item{file}"), "Camera".into()]);
+        let (package, names) = (
+            format!("p{}", file / 50),
+            ["Params".into(), format!("Item{file}"), "Camera".into()],
+        );
         let structs = |open: &str, vector: &str| {
             names
                 .iter()
@@ -134,15 +150,27 @@ pub fn workspace(rust_files: usize) -> Project {
 pub fn write_sheet(project: &Project, name: &str, triangles: usize) {
     let side = (triangles / 2).isqrt() as u32 + 1;
     let positions: Vec<f32> = (0..side * side)
-        .flat_map(|i| [(i % side) as f32, ((i % side) as f32 * 0.01).sin() * 20.0, (i / side) as f32])
+        .flat_map(|i| {
+            [
+                (i % side) as f32,
+                ((i % side) as f32 * 0.01).sin() * 20.0,
+                (i / side) as f32,
+            ]
+        })
         .collect();
     let corners = (0..side * (side - 1)).filter(|i| i % side < side - 1);
-    let indices: Vec<u32> = corners.flat_map(|i| [i, i + side, i + 1, i + 1, i + side, i + side + 1]).collect();
+    let indices: Vec<u32> = corners
+        .flat_map(|i| [i, i + side, i + 1, i + 1, i + side, i + side + 1])
+        .collect();
     let normals = [0.0_f32, 1.0, 0.0].repeat(positions.len() / 3);
     project.write(
         &format!("{name}.bin"),
-        [bytemuck::cast_slice::<_, u8>(&positions), bytemuck::cast_slice(&normals), bytemuck::cast_slice(&indices)]
-            .concat(),
+        [
+            bytemuck::cast_slice::<_, u8>(&positions),
+            bytemuck::cast_slice(&normals),
+            bytemuck::cast_slice(&indices),
+        ]
+        .concat(),
     );
     let (block, length) = (4 * positions.len(), 8 * positions.len() + 4 * indices.len());
     let vectors = |offset| serde_json::json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": side * side, "type": "VEC3", "min": [0, -20, 0], "max": [side, 20, side]});
@@ -156,8 +184,14 @@ pub fn write_sheet(project: &Project, name: &str, triangles: usize) {
 
 /// The generated ray marcher, or the fragment stage in the file `WGSLIVE_SHADER`, which has `COLOR` for a `vec3f`.
 pub fn marcher(color: &str) -> String {
-    std::env::var_os("WGSLIVE_SHADER")
-        .map_or_else(|| shader(10, color), |path| std::fs::read_to_string(path).unwrap().replace("COLOR", color))
+    std::env::var_os("WGSLIVE_SHADER").map_or_else(
+        || shader(10, color),
+        |path| {
+            std::fs::read_to_string(path)
+                .unwrap()
+                .replace("COLOR", color)
+        },
+    )
 }
 
 pub fn write_big_assets(project: &Project) {
@@ -169,7 +203,10 @@ pub fn write_big_assets(project: &Project) {
 
 pub fn plan(gpu: &Gpu, project: &Project) -> Arc<Plan> {
     Analyser::default()
-        .analyse(&Request::new(project.path("s.wgsl"), gpu.capabilities.clone()), &mut Default::default())
+        .analyse(
+            &Request::new(project.path("s.wgsl"), gpu.capabilities.clone()),
+            &mut Default::default(),
+        )
         .plan
         .unwrap()
 }

@@ -21,7 +21,10 @@ use std::time::Instant;
 const SIZE: [u32; 2] = [320, 240];
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let groups: [(&str, fn()); 7] = [
         ("window", saves::window),
         ("watch", saves::watch),
@@ -41,8 +44,9 @@ fn main() {
 }
 
 fn row(work: &str, milliseconds: f64, against: Option<(&str, f64)>) {
-    let rest = against
-        .map_or("| | |".into(), |(name, theirs)| format!("{name} | {theirs:.2} ms | {:.2} |", theirs / milliseconds));
+    let rest = against.map_or("| | |".into(), |(name, theirs)| {
+        format!("{name} | {theirs:.2} ms | {:.2} |", theirs / milliseconds)
+    });
     println!("| {work} | {milliseconds:.2} ms | {rest}");
 }
 

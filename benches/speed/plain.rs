@@ -23,7 +23,11 @@ impl Plain {
     pub fn new(gpu: &Gpu) -> Self {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width: SIZE[0],
+                height: SIZE[1],
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -31,39 +35,61 @@ impl Plain {
             usage: TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
         });
-        Self { gpu: gpu.clone(), target: texture.create_view(&Default::default()) }
+        Self {
+            gpu: gpu.clone(),
+            target: texture.create_view(&Default::default()),
+        }
     }
 
     pub fn compile(&self, fragment: &str) -> wgpu::RenderPipeline {
         let source = wgpu::ShaderSource::Wgsl(format!("{fragment}{COVER}").into());
-        let module = &self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let module = &self
+            .gpu
+            .device
+            .create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source,
+            });
         let (entry_point, options) = (None, wgpu::PipelineCompilationOptions::default);
-        self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: None,
-            vertex: wgpu::VertexState { module, entry_point, compilation_options: options(), buffers: &[] },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point,
-                compilation_options: options(),
-                targets: &[Some(FORMAT.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
+        self.gpu
+            .device
+            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: None,
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point,
+                    compilation_options: options(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point,
+                    compilation_options: options(),
+                    targets: &[Some(FORMAT.into())],
+                }),
+                primitive: Default::default(),
+                depth_stencil: None,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
     }
 
     /// Until the frame is finished.
     pub fn draw(&self, pipeline: &wgpu::RenderPipeline) {
         let (view, ops) = (&self.target, Default::default());
-        let color_attachments =
-            &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+        let color_attachments = &[Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        })];
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut pass =
-            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments,
+            ..Default::default()
+        });
         pass.set_pipeline(pipeline);
         pass.draw(0..3, 0..1);
         drop(pass);

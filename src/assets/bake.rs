@@ -32,27 +32,50 @@ pub struct BakedMap {
 
 pub fn bake_map(mesh: &Mesh, map: Map, treatment: Treatment, files: &mut Files) -> BakedMap {
     let neutral = Texture::of(None).times(map.neutral());
-    let textures: Vec<_> = mesh.materials.iter().map(|material| material.maps.get(&map).unwrap_or(&neutral)).collect();
+    let textures: Vec<_> = mesh
+        .materials
+        .iter()
+        .map(|material| material.maps.get(&map).unwrap_or(&neutral))
+        .collect();
 
     // Materials often share an image, and many differ in nothing that this map shows.
     let mut seen = HashSet::new();
     let mut by_images = BTreeMap::<BTreeSet<usize>, Vec<&Texture>>::new();
-    for texture in textures.iter().filter(|texture| seen.insert(recipe(texture))) {
-        by_images.entry(texture.images().collect()).or_default().push(texture);
+    for texture in textures
+        .iter()
+        .filter(|texture| seen.insert(recipe(texture)))
+    {
+        by_images
+            .entry(texture.images().collect())
+            .or_default()
+            .push(texture);
     }
-    let encoded: BTreeMap<_, _> =
-        by_images.keys().flatten().map(|index| (*index, fetch(mesh, *index, files))).collect();
+    let encoded: BTreeMap<_, _> = by_images
+        .keys()
+        .flatten()
+        .map(|index| (*index, fetch(mesh, *index, files)))
+        .collect();
     let groups: Vec<_> = by_images.into_values().collect();
-    let baked = map_in_parallel(&groups, |group| bake_group(group, &encoded, mesh, map, treatment));
+    let baked = map_in_parallel(&groups, |group| {
+        bake_group(group, &encoded, mesh, map, treatment)
+    });
 
     let mut pixels_of_recipe = HashMap::new();
     let mut warnings = vec![];
     for (group, (pixels, warning)) in groups.iter().zip(baked) {
         pixels_of_recipe.extend(group.iter().map(|texture| recipe(texture)).zip(pixels));
-        warning.into_iter().for_each(|warning| push_once(&mut warnings, warning));
+        warning
+            .into_iter()
+            .for_each(|warning| push_once(&mut warnings, warning));
     }
-    let by_material = textures.iter().map(|texture| pixels_of_recipe[&recipe(texture)].clone()).collect();
-    BakedMap { by_material, warnings }
+    let by_material = textures
+        .iter()
+        .map(|texture| pixels_of_recipe[&recipe(texture)].clone())
+        .collect();
+    BakedMap {
+        by_material,
+        warnings,
+    }
 }
 
 /// The pixels of each of some textures that have the same images, which are decoded once.
@@ -63,21 +86,38 @@ fn bake_group(
     map: Map,
     treatment: Treatment,
 ) -> (Vec<Arc<Pixels>>, Option<Diagnostic>) {
-    let bake = |texture: &Texture, images| into_pixels(combine(texture, images, map), map, treatment);
+    let bake =
+        |texture: &Texture, images| into_pixels(combine(texture, images, map), map, treatment);
     let images = match decode_all(group[0], encoded) {
         Ok(images) => images,
         Err(error) => {
-            let warning = Diagnostic { severity: Severity::Warning, ..error };
-            let pixels = group.iter().map(|texture| bake(&without_images(texture, map), BTreeMap::new())).collect();
-            return (pixels, Some(warning.note(format!("the mesh is drawn without this {} map", map.name()))));
+            let warning = Diagnostic {
+                severity: Severity::Warning,
+                ..error
+            };
+            let pixels = group
+                .iter()
+                .map(|texture| bake(&without_images(texture, map), BTreeMap::new()))
+                .collect();
+            return (
+                pixels,
+                Some(warning.note(format!("the mesh is drawn without this {} map", map.name()))),
+            );
         }
     };
     if let [only] = group {
         return (vec![bake(only, images)], None);
     }
-    let texels = images.values().map(|image| u64::from(image.width()) * u64::from(image.height())).max().unwrap_or(1);
+    let texels = images
+        .values()
+        .map(|image| u64::from(image.width()) * u64::from(image.height()))
+        .max()
+        .unwrap_or(1);
     if texels * group.len() as u64 <= MOST_TEXELS_OF_COPIES {
-        return (map_in_parallel(group, |texture| bake(texture, images.clone())), None);
+        return (
+            map_in_parallel(group, |texture| bake(texture, images.clone())),
+            None,
+        );
     }
     let message = format!(
         "{} materials of `{}` give one large {} map other factors, and all are drawn with those of the first",
@@ -85,13 +125,17 @@ fn bake_group(
         shown(&mesh.path),
         map.name()
     );
-    let warning = Diagnostic::warning("limit", message).in_file(&mesh.path).help("scale that image down");
+    let warning = Diagnostic::warning("limit", message)
+        .in_file(&mesh.path)
+        .help("scale that image down");
     (vec![bake(group[0], images); group.len()], Some(warning))
 }
 
 /// All that a texture's pixels depend on, in a form that can be hashed.
 fn recipe(texture: &Texture) -> impl std::hash::Hash + Eq + use<> {
-    let channels = texture.channels.map(|one| (one.image, one.lane, one.scale.to_bits(), one.bias.to_bits()));
+    let channels = texture
+        .channels
+        .map(|one| (one.image, one.lane, one.scale.to_bits(), one.bias.to_bits()));
     (channels, texture.bump_strength.map(f32::to_bits))
 }
 
@@ -99,7 +143,9 @@ type Encoded = Result<Arc<File>>;
 
 fn fetch(mesh: &Mesh, index: usize, files: &mut Files) -> Encoded {
     match &mesh.images[index] {
-        Image::File(path) => files.read(path, Role::Asset).map_err(|error| Diagnostic::unreadable(path, &error)),
+        Image::File(path) => files
+            .read(path, Role::Asset)
+            .map_err(|error| Diagnostic::unreadable(path, &error)),
         Image::Embedded(file) => Ok(file.clone()),
         Image::Unreadable(reason) => Err(Diagnostic::error("asset", reason)
             .in_file(&mesh.path)
@@ -107,11 +153,17 @@ fn fetch(mesh: &Mesh, index: usize, files: &mut Files) -> Encoded {
     }
 }
 
-fn decode_all(texture: &Texture, encoded: &BTreeMap<usize, Encoded>) -> Result<BTreeMap<usize, DynamicImage>> {
+fn decode_all(
+    texture: &Texture,
+    encoded: &BTreeMap<usize, Encoded>,
+) -> Result<BTreeMap<usize, DynamicImage>> {
     let mut images = BTreeMap::new();
     for index in texture.images().collect::<BTreeSet<_>>() {
         let file = encoded[&index].clone()?;
-        images.insert(index, decode(&file.bytes, &file.path, Orientation::AsStored)?);
+        images.insert(
+            index,
+            decode(&file.bytes, &file.path, Orientation::AsStored)?,
+        );
     }
     Ok(images)
 }
@@ -122,7 +174,13 @@ fn without_images(texture: &Texture, map: Map) -> Texture {
     if map != Map::BaseColor {
         return Texture::of(None).times(map.neutral());
     }
-    Texture { channels: texture.channels.map(|channel| Channel { image: None, ..channel }), ..texture.clone() }
+    Texture {
+        channels: texture.channels.map(|channel| Channel {
+            image: None,
+            ..channel
+        }),
+        ..texture.clone()
+    }
 }
 
 /// An image as a file would have it: colours are in sRGB, unless they are floats.
@@ -142,26 +200,44 @@ fn combine(texture: &Texture, mut images: BTreeMap<usize, DynamicImage>, map: Ma
     mix_channels(texture, images, map)
 }
 
-fn mix_channels(texture: &Texture, images: BTreeMap<usize, DynamicImage>, map: Map) -> DynamicImage {
+fn mix_channels(
+    texture: &Texture,
+    images: BTreeMap<usize, DynamicImage>,
+    map: Map,
+) -> DynamicImage {
     let width = images.values().map(DynamicImage::width).max().unwrap_or(1);
     let height = images.values().map(DynamicImage::height).max().unwrap_or(1);
-    let stays_in_range = |channel: &Channel| [channel.bias, channel.bias + channel.scale].iter().all(is_unit);
+    let stays_in_range = |channel: &Channel| {
+        [channel.bias, channel.bias + channel.scale]
+            .iter()
+            .all(is_unit)
+    };
     // A roughness of 0.3 should not be rounded. A flat colour is, so that it has the same format as an image.
     let is_flat_data = images.is_empty() && !map.is_color();
-    let fits_bytes = images.values().all(is_eight_bit) && texture.channels.iter().all(stays_in_range) && !is_flat_data;
-    let sources: BTreeMap<_, _> =
-        images.into_iter().map(|(index, image)| (index, Source::new(image, width, height))).collect();
-    let inputs = texture.channels.map(|channel| channel.image.map(|index| &sources[&index]));
+    let fits_bytes = images.values().all(is_eight_bit)
+        && texture.channels.iter().all(stays_in_range)
+        && !is_flat_data;
+    let sources: BTreeMap<_, _> = images
+        .into_iter()
+        .map(|(index, image)| (index, Source::new(image, width, height)))
+        .collect();
+    let inputs = texture
+        .channels
+        .map(|channel| channel.image.map(|index| &sources[&index]));
     let linear_at = |x: u32, y: u32| {
         Vec4::from_array(std::array::from_fn(|index| {
             let channel = &texture.channels[index];
             let is_color = map.is_color() && index != ALPHA;
-            let value = inputs[index].map_or(1.0, |source| source.read(x, y, channel.lane, is_color));
+            let value =
+                inputs[index].map_or(1.0, |source| source.read(x, y, channel.lane, is_color));
             value * channel.scale + channel.bias
         }))
     };
     if fits_bytes {
-        RgbaImage::from_fn(width, height, |x, y| Rgba(to_bytes(linear_at(x, y), map.is_color()))).into()
+        RgbaImage::from_fn(width, height, |x, y| {
+            Rgba(to_bytes(linear_at(x, y), map.is_color()))
+        })
+        .into()
     } else {
         Rgba32FImage::from_fn(width, height, |x, y| Rgba(linear_at(x, y).into())).into()
     }
@@ -232,7 +308,8 @@ fn normals_from_heights(image: &DynamicImage, strength: f32) -> RgbaImage {
     RgbaImage::from_fn(width, height, |x, y| {
         let rise_to_right = at(x + 1, y) - at(x + width - 1, y);
         let rise_to_top = at(x, y + height - 1) - at(x, y + 1);
-        let normal = Vec3::new(-rise_to_right * steepness, -rise_to_top * steepness, 1.0).normalize();
+        let normal =
+            Vec3::new(-rise_to_right * steepness, -rise_to_top * steepness, 1.0).normalize();
         Rgba(to_bytes((normal * 0.5 + 0.5).extend(1.0), false))
     })
 }
@@ -244,7 +321,9 @@ fn into_pixels(mut image: DynamicImage, map: Map, treatment: Treatment) -> Arc<P
         && !treatment.srgb
     {
         for pixel in floats.pixels_mut() {
-            pixel.0[..ALPHA].iter_mut().for_each(|lane| *lane = to_srgb(*lane));
+            pixel.0[..ALPHA]
+                .iter_mut()
+                .for_each(|lane| *lane = to_srgb(*lane));
         }
     }
     Layers::new(vec![image], treatment.srgb).into_pixels(treatment)
@@ -276,6 +355,9 @@ mod tests {
     fn heights_that_rise_to_the_right_give_normals_that_lean_left() {
         let ramp = image::GrayImage::from_fn(256, 1, |x, _| image::Luma([x as u8]));
         let [red, green, blue, _] = normals_from_heights(&ramp.into(), 50.0).get_pixel(100, 0).0;
-        assert!(red < 100 && green == 128 && blue > 200, "{red} {green} {blue}");
+        assert!(
+            red < 100 && green == 128 && blue > 200,
+            "{red} {green} {blue}"
+        );
     }
 }

@@ -21,7 +21,9 @@ pub(super) enum Orientation {
 }
 
 pub fn load_picture(path: &Path, files: &mut Files) -> Result<DynamicImage> {
-    let file = files.read(path, Role::Asset).map_err(|error| Diagnostic::unreadable(path, &error))?;
+    let file = files
+        .read(path, Role::Asset)
+        .map_err(|error| Diagnostic::unreadable(path, &error))?;
     decode(&file.bytes, path, Orientation::Upright)
 }
 
@@ -34,14 +36,18 @@ fn has_one_byte_a_channel(color: image::ColorType) -> bool {
 }
 
 pub(super) fn is_float(image: &DynamicImage) -> bool {
-    matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
+    matches!(
+        image,
+        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)
+    )
 }
 
 /// `path` is the file that holds the bytes. They tell their own format, except TGA's, which goes by the name.
 pub(super) fn decode(bytes: &[u8], path: &Path, orientation: Orientation) -> Result<DynamicImage> {
     let failed = |error: ImageError| broken(path, error);
     contain("the image decoder", path, || {
-        let format = image::guess_format(bytes).or_else(|unknown| ImageFormat::from_path(path).or(Err(unknown)));
+        let format = image::guess_format(bytes)
+            .or_else(|unknown| ImageFormat::from_path(path).or(Err(unknown)));
         let format = format.map_err(failed)?;
         if format == ImageFormat::OpenExr {
             return decode_exr(bytes, path);
@@ -55,7 +61,11 @@ pub(super) fn decode(bytes: &[u8], path: &Path, orientation: Orientation) -> Res
         reader.no_limits();
         let mut decoder = reader.into_decoder().map_err(failed)?;
         let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
-        let most = if has_one_byte_a_channel(color) { MOST_PIXELS } else { MOST_FLOAT_PIXELS };
+        let most = if has_one_byte_a_channel(color) {
+            MOST_PIXELS
+        } else {
+            MOST_FLOAT_PIXELS
+        };
         check_size(width.into(), height.into(), most, path)?;
         let turn = decoder.orientation().map_err(failed)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(failed)?;
@@ -67,18 +77,30 @@ pub(super) fn decode(bytes: &[u8], path: &Path, orientation: Orientation) -> Res
 }
 
 fn broken(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("asset", format!("cannot read the image in `{}`: {cause}", shown(path)))
-        .in_file(path)
-        .help("export it again, as PNG, JPEG, WebP, TGA, BMP, HDR or EXR")
+    Diagnostic::error(
+        "asset",
+        format!("cannot read the image in `{}`: {cause}", shown(path)),
+    )
+    .in_file(path)
+    .help("export it again, as PNG, JPEG, WebP, TGA, BMP, HDR or EXR")
 }
 
 fn check_size(width: u64, height: u64, most_pixels: u64, path: &Path) -> Result<()> {
     if width.max(height) <= LONGEST_SIDE && (1..=most_pixels).contains(&(width * height)) {
         return Ok(());
     }
-    Err(Diagnostic::error("limit", format!("the image in `{}` is {width} by {height} pixels", shown(path)))
-        .in_file(path)
-        .help(format!("scale it to at most {LONGEST_SIDE} a side and {} megapixels", most_pixels >> 20)))
+    Err(Diagnostic::error(
+        "limit",
+        format!(
+            "the image in `{}` is {width} by {height} pixels",
+            shown(path)
+        ),
+    )
+    .in_file(path)
+    .help(format!(
+        "scale it to at most {LONGEST_SIDE} a side and {} megapixels",
+        most_pixels >> 20
+    )))
 }
 
 /// The image crate reads only EXR files whose channels are named R, G and B, and a height map has just one.
@@ -86,30 +108,67 @@ fn decode_exr(bytes: &[u8], path: &Path) -> Result<DynamicImage> {
     use exr::prelude::{ReadChannels, ReadLayers};
 
     let failed = |error: exr::error::Error| broken(path, error);
-    for header in &exr::meta::MetaData::read_from_buffered(bytes, false).map_err(failed)?.headers {
-        for size in [header.layer_size, header.shared_attributes.display_window.size] {
-            check_size(size.width() as u64, size.height() as u64, MOST_FLOAT_PIXELS, path)?;
+    for header in &exr::meta::MetaData::read_from_buffered(bytes, false)
+        .map_err(failed)?
+        .headers
+    {
+        for size in [
+            header.layer_size,
+            header.shared_attributes.display_window.size,
+        ] {
+            check_size(
+                size.width() as u64,
+                size.height() as u64,
+                MOST_FLOAT_PIXELS,
+                path,
+            )?;
         }
     }
-    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-    let file = reader.all_attributes().from_buffered(Cursor::new(bytes)).map_err(failed)?;
+    let reader = exr::prelude::read()
+        .no_deep_data()
+        .largest_resolution_level()
+        .all_channels()
+        .first_valid_layer();
+    let file = reader
+        .all_attributes()
+        .from_buffered(Cursor::new(bytes))
+        .map_err(failed)?;
     let layer = &file.layer_data;
     let channels = &layer.channel_data.list;
-    let names: Vec<_> = channels.iter().map(|channel| channel.name.to_string()).collect();
-    let chosen = choose_channels(&names)
-        .ok_or_else(|| broken(path, format!("none of its channels, {}, is a colour", list(&names))))?;
+    let names: Vec<_> = channels
+        .iter()
+        .map(|channel| channel.name.to_string())
+        .collect();
+    let chosen = choose_channels(&names).ok_or_else(|| {
+        broken(
+            path,
+            format!("none of its channels, {}, is a colour", list(&names)),
+        )
+    })?;
 
     // The stored pixels may be only a part of the picture, or more than it.
     let window = file.attributes.display_window;
     let corner = window.position - layer.attributes.layer_position;
     let pixel = |x: u32, y: u32| {
-        let column = usize::try_from(i64::from(x) + i64::from(corner.x())).ok().filter(|x| *x < layer.size.width())?;
-        let row = usize::try_from(i64::from(y) + i64::from(corner.y())).ok().filter(|y| *y < layer.size.height())?;
+        let column = usize::try_from(i64::from(x) + i64::from(corner.x()))
+            .ok()
+            .filter(|x| *x < layer.size.width())?;
+        let row = usize::try_from(i64::from(y) + i64::from(corner.y()))
+            .ok()
+            .filter(|y| *y < layer.size.height())?;
         let sample = |channel: usize| {
-            channels[channel].sample_data.value_by_flat_index(row * layer.size.width() + column).to_f32()
+            channels[channel]
+                .sample_data
+                .value_by_flat_index(row * layer.size.width() + column)
+                .to_f32()
         };
         let [red, green, blue, alpha] = chosen.map(|channel| channel.map(sample));
-        Some([red.unwrap_or(0.0), green.unwrap_or(0.0), blue.unwrap_or(0.0), alpha.unwrap_or(1.0)])
+        Some([
+            red.unwrap_or(0.0),
+            green.unwrap_or(0.0),
+            blue.unwrap_or(0.0),
+            alpha.unwrap_or(1.0),
+        ])
     };
     let [width, height] = [window.size.width() as u32, window.size.height() as u32];
     Ok(Rgba32FImage::from_fn(width, height, |x, y| Rgba(pixel(x, y).unwrap_or_default())).into())
@@ -119,11 +178,19 @@ fn decode_exr(bytes: &[u8], path: &Path) -> Result<DynamicImage> {
 fn choose_channels(names: &[String]) -> Option<[Option<usize>; 4]> {
     // In a file with layers, the names are such as `diffuse.R`. The picture itself has the shortest.
     let find = |letter: &str| {
-        let is_it = |name: &str| name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(letter));
-        (0..names.len()).filter(|index| is_it(&names[*index])).min_by_key(|index| names[*index].len())
+        let is_it = |name: &str| {
+            name.rsplit('.')
+                .next()
+                .is_some_and(|last| last.eq_ignore_ascii_case(letter))
+        };
+        (0..names.len())
+            .filter(|index| is_it(&names[*index]))
+            .min_by_key(|index| names[*index].len())
     };
     let alpha = find("A");
-    let others: Vec<_> = (0..names.len()).filter(|index| Some(*index) != alpha).collect();
+    let others: Vec<_> = (0..names.len())
+        .filter(|index| Some(*index) != alpha)
+        .collect();
     let [red, green, blue] = match others[..] {
         [] => [alpha; 3],
         [only] => [Some(only); 3],
@@ -153,7 +220,10 @@ mod tests {
 
     #[test]
     fn the_picture_goes_before_the_layers() {
-        assert_eq!(chosen("AO.R B G R"), Some([Some(3), Some(2), Some(1), None]));
+        assert_eq!(
+            chosen("AO.R B G R"),
+            Some([Some(3), Some(2), Some(1), None])
+        );
     }
 
     #[test]

@@ -73,7 +73,9 @@ impl Material {
     }
 
     pub(super) fn with_image(&self, map: Map) -> Option<&Texture> {
-        self.maps.get(&map).filter(|texture| texture.images().next().is_some())
+        self.maps
+            .get(&map)
+            .filter(|texture| texture.images().next().is_some())
     }
 
     /// Also sets the two maps that are derived from it.
@@ -124,12 +126,21 @@ pub(super) enum Lane {
 
 impl Channel {
     pub fn constant(value: f32) -> Self {
-        Self { image: None, lane: Lane::Index(RED), scale: value, bias: 0.0 }
+        Self {
+            image: None,
+            lane: Lane::Index(RED),
+            scale: value,
+            bias: 0.0,
+        }
     }
 
     /// The channel whose values are this one's times `scale`, plus `bias`.
     pub fn then(self, scale: f32, bias: f32) -> Self {
-        Self { scale: self.scale * scale, bias: self.bias * scale + bias, ..self }
+        Self {
+            scale: self.scale * scale,
+            bias: self.bias * scale + bias,
+            ..self
+        }
     }
 }
 
@@ -147,7 +158,12 @@ impl Texture {
     /// The image as it is, or white without one.
     pub fn of(image: Option<usize>) -> Self {
         Self {
-            channels: std::array::from_fn(|lane| Channel { image, lane: Lane::Index(lane), scale: 1.0, bias: 0.0 }),
+            channels: std::array::from_fn(|lane| Channel {
+                image,
+                lane: Lane::Index(lane),
+                scale: 1.0,
+                bias: 0.0,
+            }),
             bump_strength: None,
             sampling: Sampling::default(),
             mapping: Mapping::default(),
@@ -214,10 +230,18 @@ impl Default for Sampling {
 
 impl Sampling {
     pub fn with_filter(self, filter: FilterMode) -> Self {
-        Self { magnify: filter, minify: filter, between_levels: self.between_levels.map(|_| filter), ..self }
+        Self {
+            magnify: filter,
+            minify: filter,
+            between_levels: self.between_levels.map(|_| filter),
+            ..self
+        }
     }
 
     pub fn with_wrap(self, wrap: AddressMode) -> Self {
-        Self { wrap: [wrap; 2], ..self }
+        Self {
+            wrap: [wrap; 2],
+            ..self
+        }
     }
 }

@@ -81,15 +81,21 @@ pub struct Mesh {
 pub(super) const NO_MATERIAL: usize = 0;
 
 pub(super) fn broken(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("asset", format!("cannot read the mesh in `{}`: {cause}", shown(path)))
-        .in_file(path)
-        .help("export it again, as glTF 2 without compression or as OBJ")
+    Diagnostic::error(
+        "asset",
+        format!("cannot read the mesh in `{}`: {cause}", shown(path)),
+    )
+    .in_file(path)
+    .help("export it again, as glTF 2 without compression or as OBJ")
 }
 
 pub(super) fn too_large(path: &Path) -> Diagnostic {
     Diagnostic::error(
         "limit",
-        format!("`{}` has more than {MOST_VERTICES} vertices or {MOST_TRIANGLES} triangles", shown(path)),
+        format!(
+            "`{}` has more than {MOST_VERTICES} vertices or {MOST_TRIANGLES} triangles",
+            shown(path)
+        ),
     )
     .in_file(path)
     .help("simplify the mesh")
@@ -119,7 +125,9 @@ impl Mesh {
                     .help("use a .glb, .gltf or .obj file, or `cube`, `sphere`, `plane`, `quad` or `torus`"));
             }
         };
-        let file = files.read(path, Role::Asset).map_err(|error| Diagnostic::unreadable(path, &error))?;
+        let file = files
+            .read(path, Role::Asset)
+            .map_err(|error| Diagnostic::unreadable(path, &error))?;
         let mut mesh = Self::empty(path);
         contain("the mesh reader", path, || read(&file, files, &mut mesh))?;
         if mesh.indices.is_empty() {
@@ -130,7 +138,8 @@ impl Mesh {
 
     pub fn built_in(shape: Primitive) -> Arc<Self> {
         let mut mesh = Self::empty(Path::new(""));
-        mesh.add(shapes::surface(shape), NO_MATERIAL).expect("the built-in shapes are sound");
+        mesh.add(shapes::surface(shape), NO_MATERIAL)
+            .expect("the built-in shapes are sound");
         mesh.measured()
     }
 
@@ -141,7 +150,8 @@ impl Mesh {
 
     /// Those that its parts have, each once, with triangles first.
     pub fn topologies(&self) -> Vec<Topology> {
-        let all: std::collections::BTreeSet<_> = self.parts.iter().map(|part| part.topology).collect();
+        let all: std::collections::BTreeSet<_> =
+            self.parts.iter().map(|part| part.topology).collect();
         all.into_iter().collect()
     }
 
@@ -162,27 +172,44 @@ impl Mesh {
 
     fn measured(self) -> Arc<Self> {
         let (low, high) = bounds(self.vertices.iter().map(|vertex| vertex.position));
-        Arc::new(Self { center: (low + high) / 2.0, size: high - low, ..self })
+        Arc::new(Self {
+            center: (low + high) / 2.0,
+            size: high - low,
+            ..self
+        })
     }
 
     /// Adds a surface that is in world space already.
     pub(super) fn add(&mut self, mut surface: Surface, material: usize) -> Result<()> {
         self.check(&surface)?;
         let corners = surface.topology.corners();
-        surface.indices.truncate(surface.indices.len() / corners * corners);
+        surface
+            .indices
+            .truncate(surface.indices.len() / corners * corners);
         if surface.indices.is_empty() {
             return Ok(());
         }
         let normal_map = self.materials[material].with_image(Map::Normal);
         // Flat normals take more vertices. They may use half of the limit, so that the rest of the mesh still fits.
         let room = (MOST_VERTICES / 2).saturating_sub(self.vertices.len());
-        surface.complete(normal_map.map(|texture| texture.mapping).unwrap_or_default(), room);
+        surface.complete(
+            normal_map
+                .map(|texture| texture.mapping)
+                .unwrap_or_default(),
+            room,
+        );
         self.has_second_uv |= surface.uv_sets.len() > 1;
 
         let first_vertex = self.vertices.len();
         let first_index = self.indices.len() as u32;
-        self.vertices.extend((0..surface.positions.len()).map(|index| vertex(&surface, index)));
-        self.indices.extend(surface.indices.iter().map(|index| first_vertex as u32 + index));
+        self.vertices
+            .extend((0..surface.positions.len()).map(|index| vertex(&surface, index)));
+        self.indices.extend(
+            surface
+                .indices
+                .iter()
+                .map(|index| first_vertex as u32 + index),
+        );
         self.push_part(Part {
             topology: surface.topology,
             indices: first_index..self.indices.len() as u32,
@@ -195,13 +222,26 @@ impl Mesh {
 
     fn check(&self, surface: &Surface) -> Result<()> {
         let count = surface.positions.len();
-        if self.vertices.len() + count > MOST_VERTICES || self.indices.len() + surface.indices.len() > MOST_INDICES {
+        if self.vertices.len() + count > MOST_VERTICES
+            || self.indices.len() + surface.indices.len() > MOST_INDICES
+        {
             return Err(too_large(&self.path));
         }
-        if let Some(index) = surface.indices.iter().find(|index| **index as usize >= count) {
-            return Err(broken(&self.path, format!("a triangle names vertex {index}, and there are {count}")));
+        if let Some(index) = surface
+            .indices
+            .iter()
+            .find(|index| **index as usize >= count)
+        {
+            return Err(broken(
+                &self.path,
+                format!("a triangle names vertex {index}, and there are {count}"),
+            ));
         }
-        if !surface.positions.iter().all(|position| position.is_finite()) {
+        if !surface
+            .positions
+            .iter()
+            .all(|position| position.is_finite())
+        {
             return Err(broken(&self.path, "a position is not a finite number"));
         }
         Ok(())
@@ -225,8 +265,12 @@ impl Mesh {
 
 fn vertex(surface: &Surface, index: usize) -> Vertex {
     let normal = surface.normals[index].normalize_or(Vec3::Y);
-    let along = surface.tangents[index].truncate().reject_from_normalized(normal);
-    let tangent = along.try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+    let along = surface.tangents[index]
+        .truncate()
+        .reject_from_normalized(normal);
+    let tangent = along
+        .try_normalize()
+        .unwrap_or_else(|| normal.any_orthonormal_vector());
     let side = surface.tangents[index].w.signum();
     let uv = surface.uv_sets[0][index];
     Vertex {
@@ -236,11 +280,17 @@ fn vertex(surface: &Surface, index: usize) -> Vertex {
         second_uv: surface.uv_sets.get(1).map_or(uv, |set| set[index]),
         tangent: tangent.extend(side).into(),
         bitangent: normal.cross(tangent) * side,
-        color: surface.colors.get(index).map_or([1.0; 4], |color| color.to_array()),
+        color: surface
+            .colors
+            .get(index)
+            .map_or([1.0; 4], |color| color.to_array()),
     }
 }
 
 /// The lowest and the highest corner of the box around the points.
 pub(super) fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)))
+    points.fold(
+        (Vec3::INFINITY, Vec3::NEG_INFINITY),
+        |(low, high), point| (low.min(point), high.max(point)),
+    )
 }

@@ -48,7 +48,11 @@ fn shares(side: u32) -> Vec<Vec<(u32, f32)>> {
         }
         // Along an odd side a texel covers a little more than two, and none may be dropped.
         let share = |parts: u32| parts as f32 / side as f32;
-        vec![(first, share(half - texel)), (first + 1, share(half)), (first + 2, share(texel + 1))]
+        vec![
+            (first, share(half - texel)),
+            (first + 1, share(half)),
+            (first + 2, share(texel + 1)),
+        ]
     };
     (0..half).map(of_texel).collect()
 }

@@ -16,8 +16,11 @@ use crate::config::color::{to_byte, to_linear, to_srgb};
 const STEPS: usize = 8191;
 static LINEAR_OF_BYTE: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| to_linear(byte as f32 / 255.0)));
-static BYTE_OF_LINEAR: LazyLock<Vec<u8>> =
-    LazyLock::new(|| (0..=STEPS).map(|step| to_byte(to_srgb(step as f32 / STEPS as f32))).collect());
+static BYTE_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    (0..=STEPS)
+        .map(|step| to_byte(to_srgb(step as f32 / STEPS as f32)))
+        .collect()
+});
 
 /// How an image is to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +35,10 @@ pub struct Treatment {
 /// Images of one size.
 pub enum Layers {
     Bytes(Vec<RgbaImage>),
-    Floats { images: Vec<Rgba32FImage>, needs_float32: bool },
+    Floats {
+        images: Vec<Rgba32FImage>,
+        needs_float32: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -65,7 +71,10 @@ impl Layers {
             let encoded = srgb && !is_float(&image);
             let mut floats = image.into_rgba32f();
             if encoded {
-                floats.pixels_mut().flat_map(|pixel| &mut pixel.0[..3]).for_each(|lane| *lane = to_linear(*lane));
+                floats
+                    .pixels_mut()
+                    .flat_map(|pixel| &mut pixel.0[..3])
+                    .for_each(|lane| *lane = to_linear(*lane));
             }
             floats
         };
@@ -74,14 +83,21 @@ impl Layers {
 
     fn floats(images: Vec<Rgba32FImage>) -> Self {
         let needs_float32 = !images.iter().all(|image| fits_halves(image));
-        Self::Floats { images, needs_float32 }
+        Self::Floats {
+            images,
+            needs_float32,
+        }
     }
 
     pub fn plain(color: [f32; 4], srgb: bool) -> Self {
         if !srgb || color.iter().any(|lane| !(0.0..=1.0).contains(lane)) {
             return Self::floats(vec![Rgba32FImage::from_pixel(1, 1, color.into())]);
         }
-        Self::Bytes(vec![RgbaImage::from_pixel(1, 1, to_bytes(color.into(), true).into())])
+        Self::Bytes(vec![RgbaImage::from_pixel(
+            1,
+            1,
+            to_bytes(color.into(), true).into(),
+        )])
     }
 
     /// The six faces of a cube, from a panorama that spans all directions.
@@ -90,14 +106,23 @@ impl Layers {
             panorama: &image::ImageBuffer<P, Vec<P::Subpixel>>,
         ) -> Vec<image::ImageBuffer<P, Vec<P::Subpixel>>> {
             cube_faces((panorama.width() / 4).max(1), |direction| {
-                let (u, v) = (0.5 + direction.x.atan2(-direction.z) / TAU, direction.y.clamp(-1.0, 1.0).acos() / PI);
+                let (u, v) = (
+                    0.5 + direction.x.atan2(-direction.z) / TAU,
+                    direction.y.clamp(-1.0, 1.0).acos() / PI,
+                );
                 imageops::sample_bilinear(panorama, u.clamp(0.0, 1.0), v.clamp(0.0, 1.0))
                     .unwrap_or(*panorama.get_pixel(0, 0))
             })
         }
         match self {
             Self::Bytes(images) => Self::Bytes(faces(&images[0])),
-            Self::Floats { images, needs_float32 } => Self::Floats { images: faces(&images[0]), needs_float32 },
+            Self::Floats {
+                images,
+                needs_float32,
+            } => Self::Floats {
+                images: faces(&images[0]),
+                needs_float32,
+            },
         }
     }
 
@@ -114,22 +139,42 @@ impl Layers {
             Self::Bytes(images) => (images[0].dimensions(), images.len() as u32),
             Self::Floats { images, .. } => (images[0].dimensions(), images.len() as u32),
         };
-        let levels = if treatment.mipmaps { width.max(height).ilog2() + 1 } else { 1 };
+        let levels = if treatment.mipmaps {
+            width.max(height).ilog2() + 1
+        } else {
+            1
+        };
         let srgb = treatment.srgb;
         let mut bytes = vec![];
         let mut is_rounded = false;
         let format = match self {
             Self::Bytes(images) => {
                 for image in images {
-                    let chain = mipmaps::chain(image, levels, |texel| from_bytes(texel, srgb), |v| to_bytes(v, srgb));
-                    chain.iter().for_each(|level| bytes.extend_from_slice(level));
+                    let chain = mipmaps::chain(
+                        image,
+                        levels,
+                        |texel| from_bytes(texel, srgb),
+                        |v| to_bytes(v, srgb),
+                    );
+                    chain
+                        .iter()
+                        .for_each(|level| bytes.extend_from_slice(level));
                 }
-                if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm }
+                if srgb {
+                    TextureFormat::Rgba8UnormSrgb
+                } else {
+                    TextureFormat::Rgba8Unorm
+                }
             }
-            Self::Floats { images, needs_float32 } => {
+            Self::Floats {
+                images,
+                needs_float32,
+            } => {
                 let is_float32 = needs_float32 && treatment.allows_float32;
                 is_rounded = needs_float32 && !is_float32;
-                for level in images.into_iter().flat_map(|image| mipmaps::chain(image, levels, Vec4::from, Vec4::into))
+                for level in images
+                    .into_iter()
+                    .flat_map(|image| mipmaps::chain(image, levels, Vec4::from, Vec4::into))
                 {
                     if is_float32 {
                         bytes.extend_from_slice(bytemuck::cast_slice(&level));
@@ -137,10 +182,22 @@ impl Layers {
                         bytes.extend(level.iter().flat_map(|lane| to_half(*lane).to_le_bytes()));
                     }
                 }
-                if is_float32 { TextureFormat::Rgba32Float } else { TextureFormat::Rgba16Float }
+                if is_float32 {
+                    TextureFormat::Rgba32Float
+                } else {
+                    TextureFormat::Rgba16Float
+                }
             }
         };
-        Arc::new(Pixels { format, width, height, layers, levels, bytes, is_rounded })
+        Arc::new(Pixels {
+            format,
+            width,
+            height,
+            layers,
+            levels,
+            bytes,
+            is_rounded,
+        })
     }
 }
 
@@ -151,17 +208,29 @@ fn to_half(lane: f32) -> f16 {
 
 /// Whether 16-bit floats hold these as they are. That is so for most HDR and EXR files, and halves their memory.
 fn fits_halves(lanes: &[f32]) -> bool {
-    lanes.iter().all(|lane| !lane.is_finite() || to_half(*lane).to_f32() == *lane)
+    lanes
+        .iter()
+        .all(|lane| !lane.is_finite() || to_half(*lane).to_f32() == *lane)
 }
 
 pub(super) fn from_bytes([r, g, b, a]: [u8; 4], srgb: bool) -> Vec4 {
-    let color = [r, g, b].map(|byte| if srgb { LINEAR_OF_BYTE[usize::from(byte)] } else { f32::from(byte) / 255.0 });
+    let color = [r, g, b].map(|byte| {
+        if srgb {
+            LINEAR_OF_BYTE[usize::from(byte)]
+        } else {
+            f32::from(byte) / 255.0
+        }
+    });
     Vec3::from(color).extend(f32::from(a) / 255.0)
 }
 
 pub(super) fn to_bytes(linear: Vec4, srgb: bool) -> [u8; 4] {
     let [r, g, b] = linear.truncate().to_array().map(|lane| {
-        if srgb { BYTE_OF_LINEAR[((lane * STEPS as f32 + 0.5) as usize).min(STEPS)] } else { to_byte(lane) }
+        if srgb {
+            BYTE_OF_LINEAR[((lane * STEPS as f32 + 0.5) as usize).min(STEPS)]
+        } else {
+            to_byte(lane)
+        }
     });
     [r, g, b, to_byte(linear.w)]
 }
@@ -174,7 +243,14 @@ pub(super) fn cube_faces<P: image::Pixel>(
     let face = |face: usize| {
         image::ImageBuffer::from_fn(side, side, |x, y| {
             let [u, v] = [x, y].map(|at| (at as f32 + 0.5) / side as f32 * 2.0 - 1.0);
-            let directions = [[1.0, -v, -u], [-1.0, -v, u], [u, 1.0, v], [u, -1.0, -v], [u, -v, 1.0], [-u, -v, -1.0]];
+            let directions = [
+                [1.0, -v, -u],
+                [-1.0, -v, u],
+                [u, 1.0, v],
+                [u, -1.0, -v],
+                [u, -v, 1.0],
+                [-u, -v, -1.0],
+            ];
             color(Vec3::from(directions[face]).normalize())
         })
     };

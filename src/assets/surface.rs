@@ -28,7 +28,11 @@ impl Surface {
             self.positions[index] = matrix.transform_point3(self.positions[index]);
             if let Some(normal) = self.normals.get_mut(index) {
                 // The inverse transpose, but for its length, in a form that a flattening scale has too.
-                let Mat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+                let Mat3 {
+                    x_axis: x,
+                    y_axis: y,
+                    z_axis: z,
+                } = linear;
                 *normal = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * *normal * mirror;
             }
             if let Some(tangent) = self.tangents.get_mut(index) {
@@ -38,7 +42,9 @@ impl Surface {
         // A mirror turns the triangles inside out.
         let is_mirrored = !self.positions.is_empty() && matrix_of(0).determinant() < 0.0;
         if is_mirrored && self.topology == Topology::Triangles {
-            self.indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
+            self.indices
+                .chunks_exact_mut(3)
+                .for_each(|triangle| triangle.swap(1, 2));
         }
     }
 
@@ -64,19 +70,32 @@ impl Surface {
     /// Gives each corner a vertex of its own.
     fn unshare(&mut self) {
         fn spread<T: Copy>(values: &mut Vec<T>, indices: &[u32]) {
-            *values = indices.iter().filter_map(|index| values.get(*index as usize).copied()).collect();
+            *values = indices
+                .iter()
+                .filter_map(|index| values.get(*index as usize).copied())
+                .collect();
         }
         if self.topology == Topology::Triangles {
             spread(&mut self.positions, &self.indices);
             spread(&mut self.colors, &self.indices);
-            self.uv_sets.iter_mut().for_each(|uvs| spread(uvs, &self.indices));
+            self.uv_sets
+                .iter_mut()
+                .for_each(|uvs| spread(uvs, &self.indices));
             self.indices = (0..self.indices.len() as u32).collect();
         }
     }
 
     fn triangles(&self) -> impl Iterator<Item = [usize; 3]> {
-        let indices = if self.topology == Topology::Triangles { &self.indices[..] } else { &[] };
-        indices.as_chunks().0.iter().map(|triangle| triangle.map(|index| index as usize))
+        let indices = if self.topology == Topology::Triangles {
+            &self.indices[..]
+        } else {
+            &[]
+        };
+        indices
+            .as_chunks()
+            .0
+            .iter()
+            .map(|triangle| triangle.map(|index| index as usize))
     }
 
     fn normals_of_faces(&self) -> Vec<Vec3> {
@@ -107,7 +126,8 @@ impl Surface {
         let mut ups = rights.clone();
         for corners in self.triangles() {
             let [a, b, c] = corners.map(|corner| self.positions[corner]);
-            let [p, q, r] = corners.map(|corner| mapping.map_from_set.transform_point2(uvs[corner]));
+            let [p, q, r] =
+                corners.map(|corner| mapping.map_from_set.transform_point2(uvs[corner]));
             let (ab, ac, pq, pr) = (b - a, c - a, q - p, r - p);
             let turn = pq.perp_dot(pr).signum();
             for corner in corners {
@@ -117,7 +137,10 @@ impl Surface {
             }
         }
         let tangent = |index: usize| {
-            let side = self.normals[index].cross(rights[index]).dot(ups[index]).signum();
+            let side = self.normals[index]
+                .cross(rights[index])
+                .dot(ups[index])
+                .signum();
             rights[index].extend(side)
         };
         (0..self.positions.len()).map(tangent).collect()

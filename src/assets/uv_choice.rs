@@ -26,24 +26,49 @@ struct Choice {
 }
 
 fn unmoved(set: usize) -> Mapping {
-    Mapping { set, ..Mapping::default() }
+    Mapping {
+        set,
+        ..Mapping::default()
+    }
 }
 
 impl UvNeeds {
     fn mappings(&self, material: &Material) -> Vec<(Map, Mapping)> {
-        self.maps.iter().filter_map(|map| Some((*map, material.with_image(*map)?.mapping))).collect()
+        self.maps
+            .iter()
+            .filter_map(|map| Some((*map, material.with_image(*map)?.mapping)))
+            .collect()
     }
 
     fn choose(&self, material: &Material) -> Choice {
-        let mut wanted: Vec<_> = self.mappings(material).into_iter().map(|(_, mapping)| mapping).collect();
+        let mut wanted: Vec<_> = self
+            .mappings(material)
+            .into_iter()
+            .map(|(_, mapping)| mapping)
+            .collect();
         // An image from the config that takes the base colour's place should lie as that did.
-        wanted.extend(material.with_image(Map::BaseColor).map(|texture| texture.mapping));
+        wanted.extend(
+            material
+                .with_image(Map::BaseColor)
+                .map(|texture| texture.mapping),
+        );
         if !self.reads_second_set {
-            return Choice { first: wanted.first().copied().unwrap_or_default(), second: unmoved(1) };
+            return Choice {
+                first: wanted.first().copied().unwrap_or_default(),
+                second: unmoved(1),
+            };
         }
         Choice {
-            first: wanted.iter().copied().find(|mapping| mapping.set == 0).unwrap_or(unmoved(0)),
-            second: wanted.iter().copied().find(|mapping| mapping.set > 0).unwrap_or(unmoved(1)),
+            first: wanted
+                .iter()
+                .copied()
+                .find(|mapping| mapping.set == 0)
+                .unwrap_or(unmoved(0)),
+            second: wanted
+                .iter()
+                .copied()
+                .find(|mapping| mapping.set > 0)
+                .unwrap_or(unmoved(1)),
         }
     }
 }
@@ -51,9 +76,16 @@ impl UvNeeds {
 impl Mesh {
     /// The mesh with the coordinates that suit `needs`. None if it has them already.
     pub fn with_uvs_for(&self, needs: &UvNeeds) -> Option<Self> {
-        let choices: Vec<_> = self.materials.iter().map(|material| needs.choose(material)).collect();
+        let choices: Vec<_> = self
+            .materials
+            .iter()
+            .map(|material| needs.choose(material))
+            .collect();
         let warnings = self.misplaced_maps(needs, &choices);
-        let as_stored = Choice { first: unmoved(0), second: unmoved(1) };
+        let as_stored = Choice {
+            first: unmoved(0),
+            second: unmoved(1),
+        };
         if warnings.is_empty() && choices.iter().all(|choice| *choice == as_stored) {
             return None;
         }
@@ -79,16 +111,24 @@ impl Mesh {
                     continue;
                 }
                 let (cause, help) = if mapping.set != choice.first.set && !needs.reads_second_set {
-                    ("another set of texture coordinates", "declare a vertex input `uv1`, and read that map with it")
+                    (
+                        "another set of texture coordinates",
+                        "declare a vertex input `uv1`, and read that map with it",
+                    )
                 } else {
-                    ("another offset, scale or turn", "move the coordinates for that map in the shader")
+                    (
+                        "another offset, scale or turn",
+                        "move the coordinates for that map in the shader",
+                    )
                 };
                 let message = format!(
                     "the {} map of `{}` is out of place: it has {cause} than `uv` follows",
                     map.name(),
                     shown(&self.path)
                 );
-                let warning = Diagnostic::warning("asset", message).in_file(&self.path).help(help);
+                let warning = Diagnostic::warning("asset", message)
+                    .in_file(&self.path)
+                    .help(help);
                 push_once(&mut warnings, warning);
             }
         }
@@ -101,7 +141,10 @@ fn mapped(mapping: Mapping, vertex: &Vertex, part: &Part, index: usize) -> Vec2 
     let stored = match mapping.set {
         0 => vertex.uv,
         1 => vertex.second_uv,
-        set => part.further_uv_sets.get(set - 2).map_or(vertex.uv, |uvs| uvs[index]),
+        set => part
+            .further_uv_sets
+            .get(set - 2)
+            .map_or(vertex.uv, |uvs| uvs[index]),
     };
     mapping.map_from_set.transform_point2(stored)
 }

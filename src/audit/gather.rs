@@ -44,7 +44,12 @@ impl Gatherer {
 
     /// The shaders that may import the ones under `targets`, or be joined to them: all in the same `shaders` folder,
     /// or else those beside a file.
-    pub fn neighbours(&mut self, targets: &[PathBuf], exclude: &[String], files: &mut Files) -> Vec<PathBuf> {
+    pub fn neighbours(
+        &mut self,
+        targets: &[PathBuf],
+        exclude: &[String],
+        files: &mut Files,
+    ) -> Vec<PathBuf> {
         let mut roots = BTreeSet::new();
         let mut folders = BTreeSet::new();
         for target in targets {
@@ -55,34 +60,55 @@ impl Gatherer {
             }
         }
         let roots: Vec<_> = roots.into_iter().collect();
-        let mut found = self.find(&roots, &SHADER_EXTENSIONS, exclude, files).unwrap_or_default();
+        let mut found = self
+            .find(&roots, &SHADER_EXTENSIONS, exclude, files)
+            .unwrap_or_default();
         for folder in folders {
-            let Ok(listing) = files.list(folder) else { continue };
+            let Ok(listing) = files.list(folder) else {
+                continue;
+            };
             let paths = listing.entries.iter().map(|entry| folder.join(&entry.name));
-            found.extend(paths.filter(|path| SHADER_EXTENSIONS.contains(&extension(path).as_str())));
+            found
+                .extend(paths.filter(|path| SHADER_EXTENSIONS.contains(&extension(path).as_str())));
         }
         found.sort();
         found
     }
 
     pub fn index(&mut self, options: &RustOptions, files: &mut Files) -> Result<Arc<Index>> {
-        let Self { walks, indices, scanned } = self;
+        let Self {
+            walks,
+            indices,
+            scanned,
+        } = self;
         indices.get(options.clone(), files, |files| {
             // A manifest stands for its package.
             let roots: Vec<_> = options
                 .paths
                 .iter()
-                .map(|path| if path.ends_with("Cargo.toml") { folder_of(path).into() } else { path.clone() })
+                .map(|path| {
+                    if path.ends_with("Cargo.toml") {
+                        folder_of(path).into()
+                    } else {
+                        path.clone()
+                    }
+                })
                 .collect();
             let (mut problems, mut fresh, mut old) = (vec![], vec![], std::mem::take(scanned));
             for path in find(walks, &roots, &["rs"], &options.exclude, files)? {
                 match (files.read(&path, Role::Rust), old.remove(&path)) {
-                    (Ok(file), Some(known)) if Arc::ptr_eq(&file, &known.0) => drop(scanned.insert(path, known)),
+                    (Ok(file), Some(known)) if Arc::ptr_eq(&file, &known.0) => {
+                        drop(scanned.insert(path, known))
+                    }
                     (Ok(file), _) => fresh.push(file),
                     (Err(error), _) => problems.push(Diagnostic::unreadable(&path, &error)),
                 }
             }
-            scanned.extend(map_in_parallel(&fresh, scan).into_iter().map(|one| (one.0.path.clone(), one)));
+            scanned.extend(
+                map_in_parallel(&fresh, scan)
+                    .into_iter()
+                    .map(|one| (one.0.path.clone(), one)),
+            );
             let (mut members, mut packages) = (vec![], HashMap::new());
             for (_, place, result) in scanned.values() {
                 match result {
@@ -96,7 +122,9 @@ impl Gatherer {
                 }
             }
             problems.sort_by(|a, b| a.path().cmp(&b.path()));
-            problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
+            problems
+                .iter_mut()
+                .for_each(|problem| problem.severity = Severity::Warning);
             Ok(Arc::new(Index::new(members, problems)))
         })
     }
@@ -111,7 +139,10 @@ impl Gatherer {
 /// The `paths` that are none of the `known` files, however either is spelt.
 pub fn others_than(known: &[Arc<Outline>], mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     if !paths.is_empty() {
-        let mut seen: HashSet<_> = known.iter().map(|outline| place_of(&outline.source.path)).collect();
+        let mut seen: HashSet<_> = known
+            .iter()
+            .map(|outline| place_of(&outline.source.path))
+            .collect();
         paths.retain(|path| seen.insert(place_of(path)));
     }
     paths
@@ -128,7 +159,11 @@ fn find(
     for path in paths {
         if path.is_dir() {
             let all = walks.get(path.clone(), files, |files| walk(path, exclude, files))?;
-            found.extend(all.iter().filter(|path| extensions.contains(&extension(path).as_str())).cloned());
+            found.extend(
+                all.iter()
+                    .filter(|path| extensions.contains(&extension(path).as_str()))
+                    .cloned(),
+            );
         } else {
             found.push(path.clone());
         }
@@ -139,16 +174,31 @@ fn find(
 }
 
 fn scan(file: &Arc<File>) -> Scanned {
-    let source = file.decode().map_err(|error| Diagnostic::unreadable(&file.path, &error));
-    (file.clone(), place_of(&file.path).into(), source.and_then(|source| RustFile::scan(&source)).map(Arc::new))
+    let source = file
+        .decode()
+        .map_err(|error| Diagnostic::unreadable(&file.path, &error));
+    (
+        file.clone(),
+        place_of(&file.path).into(),
+        source
+            .and_then(|source| RustFile::scan(&source))
+            .map(Arc::new),
+    )
 }
 
 /// The package that `folder` is in. Files outside any have one without a folder.
-fn package(folder: &Path, known: &mut HashMap<PathBuf, Arc<Package>>, files: &mut Files) -> Arc<Package> {
+fn package(
+    folder: &Path,
+    known: &mut HashMap<PathBuf, Arc<Package>>,
+    files: &mut Files,
+) -> Arc<Package> {
     if let Some(package) = known.get(folder) {
         return package.clone();
     }
-    let outer = folder.parent().map(|parent| package(parent, known, files)).unwrap_or_default();
+    let outer = folder
+        .parent()
+        .map(|parent| package(parent, known, files))
+        .unwrap_or_default();
     let manifest = Some(folder.join("Cargo.toml"))
         .filter(|path| path.exists())
         .and_then(|path| files.read_text(&path, Role::Rust).ok());
@@ -160,7 +210,11 @@ fn package(folder: &Path, known: &mut HashMap<PathBuf, Arc<Package>>, files: &mu
                 && !line.contains("glam/")
         };
         let scalar_math = outer.scalar_math || manifest.text.lines().any(turns_it_on);
-        Arc::new(Package { folder: folder.into(), scalar_math, manifest: manifest.text.clone() })
+        Arc::new(Package {
+            folder: folder.into(),
+            scalar_math,
+            manifest: manifest.text.clone(),
+        })
     });
     known.entry(folder.into()).or_insert(package).clone()
 }

@@ -54,21 +54,44 @@ struct Profile {
 impl Profile {
     fn new<'a>(name: &str, file: &Path, fields: impl Iterator<Item = &'a str>) -> Self {
         let own = |field: &'a str| field.strip_prefix("u_").unwrap_or(field);
-        let fields = fields.filter(|field| !is_padding(field)).map(own).map(field_key).collect();
-        let file_name = file.file_stem().filter(|_| stem(name).is_empty()).unwrap_or_default();
-        Self { name: plain(name), stem: stem(name), file_stem: stem(&file_name.to_string_lossy()), fields }
+        let fields = fields
+            .filter(|field| !is_padding(field))
+            .map(own)
+            .map(field_key)
+            .collect();
+        let file_name = file
+            .file_stem()
+            .filter(|_| stem(name).is_empty())
+            .unwrap_or_default();
+        Self {
+            name: plain(name),
+            stem: stem(name),
+            file_stem: stem(&file_name.to_string_lossy()),
+            fields,
+        }
     }
 
     fn of_wgsl(wgsl: &BufferStruct, shader: &Path) -> Self {
-        Self::new(wgsl.name.text(), shader, wgsl.fields.iter().map(String::as_str))
+        Self::new(
+            wgsl.name.text(),
+            shader,
+            wgsl.fields.iter().map(String::as_str),
+        )
     }
 
     fn of_rust(project: &Project, id: ItemId) -> Self {
-        Self::new(project.name(id), &project.members[id.file].place, project.field_names(id))
+        Self::new(
+            project.name(id),
+            &project.members[id.file].place,
+            project.field_names(id),
+        )
     }
 
     fn keys(&self) -> impl Iterator<Item = String> {
-        self.fields.iter().cloned().chain([format!(":{}", self.stem.concat())])
+        self.fields
+            .iter()
+            .cloned()
+            .chain([format!(":{}", self.stem.concat())])
     }
 }
 
@@ -82,7 +105,11 @@ fn stem(name: &str) -> Vec<String> {
         "parameter" => "param".to_owned(),
         singular => singular.to_owned(),
     };
-    words(name).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).map(singular).collect()
+    words(name)
+        .into_iter()
+        .filter(|word| !FILLERS.contains(&word.as_str()))
+        .map(singular)
+        .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,10 +133,13 @@ struct Likeness {
 
 impl Likeness {
     fn of(wgsl: &Profile, variables: &[Vec<String>], rust: &Profile) -> Self {
-        let within = |a: &[String], b: &[String]| !a.is_empty() && a.iter().all(|word| b.contains(word));
+        let within =
+            |a: &[String], b: &[String]| !a.is_empty() && a.iter().all(|word| b.contains(word));
         let names = match () {
             () if wgsl.name == rust.name => Names::Same,
-            () if !wgsl.stem.is_empty() && [&rust.stem, &rust.file_stem].contains(&&wgsl.stem) => Names::SameStem,
+            () if !wgsl.stem.is_empty() && [&rust.stem, &rust.file_stem].contains(&&wgsl.stem) => {
+                Names::SameStem
+            }
             () if within(&wgsl.stem, &rust.stem)
                 || within(&rust.stem, &wgsl.stem)
                 || within(&wgsl.file_stem, &rust.stem)
@@ -121,7 +151,9 @@ impl Likeness {
         };
         let rust_fields: HashSet<_> = rust.fields.iter().collect();
         // A matrix `turn` may be the columns `turn_0`, `turn_1` and so on.
-        let in_rust = |field: &&String| rust_fields.contains(field) || rust_fields.contains(&format!("{field}0"));
+        let in_rust = |field: &&String| {
+            rust_fields.contains(field) || rust_fields.contains(&format!("{field}0"))
+        };
         let lengths = [wgsl.fields.len().max(1), rust.fields.len().max(1)];
         let (shorter, longer) = (lengths[0].min(lengths[1]), lengths[0].max(lengths[1]));
         let shared = wgsl.fields.iter().filter(in_rust).count().min(shorter);
@@ -178,10 +210,15 @@ impl Index {
         members.sort_by(|a, b| a.place.cmp(&b.place));
         members.dedup_by(|a, b| a.place == b.place);
         let project = Project::new(members);
-        let structs: Vec<_> = project.structs(true).map(|id| (id, Profile::of_rust(&project, id))).collect();
+        let structs: Vec<_> = project
+            .structs(true)
+            .map(|id| (id, Profile::of_rust(&project, id)))
+            .collect();
         let (mut by_key, mut mentions) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (index, (_, profile)) in structs.iter().enumerate() {
-            profile.keys().for_each(|key| by_key.entry(key).or_default().push(index));
+            profile
+                .keys()
+                .for_each(|key| by_key.entry(key).or_default().push(index));
         }
         for (file, member) in project.members.iter().enumerate() {
             for path in &member.file.shader_paths {
@@ -191,37 +228,76 @@ impl Index {
                     .push((file, path.clone()));
             }
         }
-        Self { project, problems, structs, by_key, mentions, unmarked: OnceLock::new() }
+        Self {
+            project,
+            problems,
+            structs,
+            by_key,
+            mentions,
+            unmarked: OnceLock::new(),
+        }
     }
 
     /// The struct that the user named, or the nearest of several.
     pub(super) fn named(&self, path: &str, shader: &Path) -> Option<Partners> {
         let loaders = self.loaders(shader);
-        let ids = best(self.project.find(path), |id| self.nearness(id.file, shader, &loaders));
-        (!ids.is_empty()).then_some(Partners { ids, sure: true, share_a_field: true })
+        let ids = best(self.project.find(path), |id| {
+            self.nearness(id.file, shader, &loaders)
+        });
+        (!ids.is_empty()).then_some(Partners {
+            ids,
+            sure: true,
+            share_a_field: true,
+        })
     }
 
     /// The struct of this name that a Rust file most likely means by it.
     pub(super) fn nearest_named(&self, name: &str, rust_file: &Path) -> Option<ItemId> {
         let path = |id: &ItemId| &self.project.members[id.file].file.source.path;
-        self.project.find(name).into_iter().max_by_key(|id| shared_folders(path(id), rust_file))
+        self.project
+            .find(name)
+            .into_iter()
+            .max_by_key(|id| shared_folders(path(id), rust_file))
     }
 
     pub(super) fn partners(&self, wgsl: &BufferStruct, shader: &Path) -> Option<Partners> {
         let profile = Profile::of_wgsl(wgsl, shader);
-        let variables: Vec<_> = wgsl.variables.iter().map(|name| stem(name)).filter(|stem| !stem.is_empty()).collect();
+        let variables: Vec<_> = wgsl
+            .variables
+            .iter()
+            .map(|name| stem(name))
+            .filter(|stem| !stem.is_empty())
+            .collect();
         let (loaders, members) = (self.loaders(shader), &self.project.members);
-        let lists: Vec<_> = profile.keys().filter_map(|key| self.by_key.get(&key)).collect();
-        let in_loaders = loaders.iter().flat_map(|file| self.structs_in(*file..file + 1)).collect();
+        let lists: Vec<_> = profile
+            .keys()
+            .filter_map(|key| self.by_key.get(&key))
+            .collect();
+        let in_loaders = loaders
+            .iter()
+            .flat_map(|file| self.structs_in(*file..file + 1))
+            .collect();
         let rings = shader.ancestors().skip(1).map(|folder| {
             let start = members.partition_point(|member| *member.place < *folder);
-            let range = self
-                .structs_in(start..start + members[start..].partition_point(|member| member.place.starts_with(folder)));
+            let range = self.structs_in(
+                start
+                    ..start
+                        + members[start..]
+                            .partition_point(|member| member.place.starts_with(folder)),
+            );
             let parts: Vec<_> = lists
                 .iter()
-                .map(|list| &list[list.partition_point(|i| *i < range.start)..list.partition_point(|i| *i < range.end)])
+                .map(|list| {
+                    &list[list.partition_point(|i| *i < range.start)
+                        ..list.partition_point(|i| *i < range.end)]
+                })
                 .collect();
-            let rarest = parts.iter().map(|part| part.len()).filter(|length| *length > 0).min().unwrap_or(0);
+            let rarest = parts
+                .iter()
+                .map(|part| part.len())
+                .filter(|length| *length > 0)
+                .min()
+                .unwrap_or(0);
             parts
                 .into_iter()
                 .filter(|part| part.len() <= TOO_COMMON.max(rarest))
@@ -231,22 +307,38 @@ impl Index {
         });
         let (mut fallback, mut seen) = (None, BTreeSet::new());
         for ring in std::iter::once(in_loaders).chain(rings) {
-            let rated = ring.into_iter().filter(|index| seen.insert(*index)).filter_map(|index| {
-                let (id, rust) = &self.structs[index];
-                let likeness = Likeness::of(&profile, &variables, rust);
-                likeness
-                    .is_possible(loaders.contains(&id.file), rust)
-                    .then(|| (*id, likeness, self.is_sure(*id, likeness, shader, &loaders)))
+            let rated = ring
+                .into_iter()
+                .filter(|index| seen.insert(*index))
+                .filter_map(|index| {
+                    let (id, rust) = &self.structs[index];
+                    let likeness = Likeness::of(&profile, &variables, rust);
+                    likeness
+                        .is_possible(loaders.contains(&id.file), rust)
+                        .then(|| (*id, likeness, self.is_sure(*id, likeness, shader, &loaders)))
+                });
+            let found = best(rated, |(id, likeness, sure)| {
+                (
+                    *sure,
+                    likeness.rank(),
+                    self.nearness(id.file, shader, &loaders),
+                )
             });
-            let found =
-                best(rated, |(id, likeness, sure)| (*sure, likeness.rank(), self.nearness(id.file, shader, &loaders)));
-            let Some((_, likeness, sure)) = found.first().copied() else { continue };
-            let partners =
-                Partners { ids: found.iter().map(|(id, ..)| *id).collect(), sure, share_a_field: likeness.shared > 0 };
+            let Some((_, likeness, sure)) = found.first().copied() else {
+                continue;
+            };
+            let partners = Partners {
+                ids: found.iter().map(|(id, ..)| *id).collect(),
+                sure,
+                share_a_field: likeness.shared > 0,
+            };
             if sure {
                 return Some(partners);
             }
-            if fallback.as_ref().is_none_or(|(rank, _)| likeness.rank() > rank + 50) {
+            if fallback
+                .as_ref()
+                .is_none_or(|(rank, _)| likeness.rank() > rank + 50)
+            {
                 fallback = Some((likeness.rank(), partners));
             }
         }
@@ -257,11 +349,18 @@ impl Index {
     pub(super) fn unmarked(&self, wgsl: &BufferStruct, shader: &Path) -> Option<ItemId> {
         let by_stem = self.unmarked.get_or_init(|| {
             let mut by_stem = HashMap::<_, Vec<_>>::new();
-            self.project.structs(false).for_each(|id| by_stem.entry(stem(self.project.name(id))).or_default().push(id));
+            self.project.structs(false).for_each(|id| {
+                by_stem
+                    .entry(stem(self.project.name(id)))
+                    .or_default()
+                    .push(id)
+            });
             by_stem
         });
         let profile = Profile::of_wgsl(wgsl, shader);
-        let is_alike = |id: &ItemId| Likeness::of(&profile, &[], &Profile::of_rust(&self.project, *id)).of_longer >= 75;
+        let is_alike = |id: &ItemId| {
+            Likeness::of(&profile, &[], &Profile::of_rust(&self.project, *id)).of_longer >= 75
+        };
         let alike = by_stem.get(&profile.stem)?.iter().copied().filter(is_alike);
         alike.max_by_key(|id| self.nearness(id.file, shader, &[]))
     }
@@ -270,18 +369,25 @@ impl Index {
         let members = &self.project.members;
         let member = &members[id.file];
         // Another package's struct is a partner only if the shader's package can use it.
-        let package_name = member.package.folder.file_name().unwrap_or_default().to_string_lossy();
+        let package_name = member
+            .package
+            .folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
         let users = loaders
             .iter()
             .map(|file| &members[*file].package)
             .chain(self.package_around(shader).filter(|_| loaders.is_empty()));
         let mut users = users.peekable();
         let reachable = users.peek().is_none()
-            || users.any(|user| user.folder == member.package.folder || user.mentions(&package_name));
+            || users
+                .any(|user| user.folder == member.package.folder || user.mentions(&package_name));
         let serves_others = !member.file.shader_paths.is_empty() && !loaders.contains(&id.file);
-        let is_only_one = || self.project.find(self.project.name(id)).len() == 1 && likeness.names == Names::Same;
-        let generic =
-            ["params", "uniforms", "settings", "config", "constants"].contains(&plain(self.project.name(id)).as_str());
+        let is_only_one =
+            || self.project.find(self.project.name(id)).len() == 1 && likeness.names == Names::Same;
+        let generic = ["params", "uniforms", "settings", "config", "constants"]
+            .contains(&plain(self.project.name(id)).as_str());
         match () {
             () if !reachable => false,
             () if loaders.contains(&id.file) => {
@@ -289,17 +395,22 @@ impl Index {
             }
             () if serves_others => likeness.is_sure(false) && likeness.of_longer >= 75,
             () => {
-                let has_more_than_a_name = likeness.shared > 0 || likeness.is_same_length || member.is_named;
+                let has_more_than_a_name =
+                    likeness.shared > 0 || likeness.is_same_length || member.is_named;
                 likeness.is_sure(!generic) || (is_only_one() && !generic && has_more_than_a_name)
             }
         }
     }
 
-    fn package_around(&self, shader: &Path) -> Option<&std::sync::Arc<crate::layout::rust::Package>> {
+    fn package_around(
+        &self,
+        shader: &Path,
+    ) -> Option<&std::sync::Arc<crate::layout::rust::Package>> {
         let members = &self.project.members;
         let next = members.partition_point(|member| *member.place < *shader);
-        let neighbours =
-            members[next.saturating_sub(1)..members.len().min(next + 1)].iter().map(|member| &member.package);
+        let neighbours = members[next.saturating_sub(1)..members.len().min(next + 1)]
+            .iter()
+            .map(|member| &member.package);
         neighbours
             .filter(|package| shader.starts_with(&package.folder))
             .max_by_key(|package| package.folder.as_os_str().len())
@@ -309,21 +420,48 @@ impl Index {
     fn loaders(&self, shader: &Path) -> Vec<usize> {
         let name = shader.file_name().unwrap_or_default().to_string_lossy();
         let fits = |path: &str| {
-            let tail = path.rsplit("../").next().unwrap_or(path).rsplit("://").next().unwrap_or(path);
+            let tail = path
+                .rsplit("../")
+                .next()
+                .unwrap_or(path)
+                .rsplit("://")
+                .next()
+                .unwrap_or(path);
             shader.ends_with(tail.trim_start_matches("./").trim_start_matches('/'))
         };
-        let mentions = self.mentions.get(&*name).into_iter().flatten().filter(|(_, path)| fits(path));
+        let mentions = self
+            .mentions
+            .get(&*name)
+            .into_iter()
+            .flatten()
+            .filter(|(_, path)| fits(path));
         let home = self.package_around(shader).map(|package| &package.folder);
-        let at_home = |file: &usize| home.is_none_or(|home| self.project.members[*file].place.starts_with(home));
+        let at_home = |file: &usize| {
+            home.is_none_or(|home| self.project.members[*file].place.starts_with(home))
+        };
         best(mentions.map(|(file, _)| *file).filter(at_home), |file| {
             shared_folders(&self.project.members[*file].place, shader)
         })
     }
 
-    fn nearness(&self, file: usize, shader: &Path, loaders: &[usize]) -> (bool, bool, usize, usize) {
+    fn nearness(
+        &self,
+        file: usize,
+        shader: &Path,
+        loaders: &[usize],
+    ) -> (bool, bool, usize, usize) {
         let (members, place) = (&self.project.members, &self.project.members[file].place);
-        let to_loader = loaders.iter().map(|loader| shared_folders(&members[*loader].place, place)).max().unwrap_or(0);
-        (loaders.contains(&file), place.file_stem() == shader.file_stem(), to_loader, shared_folders(place, shader))
+        let to_loader = loaders
+            .iter()
+            .map(|loader| shared_folders(&members[*loader].place, place))
+            .max()
+            .unwrap_or(0);
+        (
+            loaders.contains(&file),
+            place.file_stem() == shader.file_stem(),
+            to_loader,
+            shared_folders(place, shader),
+        )
     }
 
     fn structs_in(&self, files: Range<usize>) -> Range<usize> {

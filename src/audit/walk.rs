@@ -14,10 +14,15 @@ use crate::source::{CACHE_TAG, Files, IGNORE_FILES, Listing, ReadError, Role};
 
 /// The files under `root` that a [`Listing`] has.
 pub(super) fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathBuf]>> {
-    let listing = files.list(root).map_err(|error| Diagnostic::unreadable(root, &error))?;
+    let listing = files
+        .list(root)
+        .map_err(|error| Diagnostic::unreadable(root, &error))?;
     let mut walk = Walk {
         root,
-        ignored: WalkBuilder::new(root).require_git(false).build_matchers().remove(0),
+        ignored: WalkBuilder::new(root)
+            .require_git(false)
+            .build_matchers()
+            .remove(0),
         // A pattern may start at the folder that is walked, or where the command was typed.
         excluded: [patterns(root, exclude)?, patterns(Path::new("."), exclude)?],
         files,
@@ -30,8 +35,11 @@ pub(super) fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result
 
 /// Whether `--exclude` covers a file or a folder above it.
 pub fn is_excluded(file: &Path, exclude: &[String]) -> bool {
-    let Ok(patterns) = patterns(Path::new("."), exclude) else { return false };
-    file.ancestors().any(|path| patterns.matched(path, path != file).is_ignore())
+    let Ok(patterns) = patterns(Path::new("."), exclude) else {
+        return false;
+    };
+    file.ancestors()
+        .any(|path| patterns.matched(path, path != file).is_ignore())
 }
 
 struct Walk<'a> {
@@ -49,14 +57,19 @@ impl Walk<'_> {
         for entry in &listing.entries {
             let relative = folder.join(&entry.name);
             let path = self.root.join(&relative);
-            if self.excluded.iter().any(|patterns| patterns.matched(&path, entry.is_folder).is_ignore()) {
+            if self
+                .excluded
+                .iter()
+                .any(|patterns| patterns.matched(&path, entry.is_folder).is_ignore())
+            {
                 continue;
             }
             if self.ignored.matched(&relative, entry.is_folder).is_ignore() {
                 continue;
             }
             if !entry.is_folder {
-                self.found.push(path.strip_prefix(".").unwrap_or(&path).into());
+                self.found
+                    .push(path.strip_prefix(".").unwrap_or(&path).into());
             } else if let Ok(inner) = self.files.list(&path)
                 && !inner.has(CACHE_TAG)
                 && self.follow_ignore_files(&path, &inner).is_ok()
@@ -82,7 +95,8 @@ impl Walk<'_> {
 /// `exclude` as a .gitignore file in `base` would mean it.
 fn patterns(base: &Path, exclude: &[String]) -> Result<Gitignore> {
     let bad_pattern = |error: ignore::Error| {
-        Diagnostic::error("usage", error.to_string()).help("write `--exclude` patterns as in .gitignore")
+        Diagnostic::error("usage", error.to_string())
+            .help("write `--exclude` patterns as in .gitignore")
     };
     let mut patterns = GitignoreBuilder::new(base);
     for pattern in exclude {
@@ -104,7 +118,10 @@ mod tests {
 
     impl Tree {
         fn with(names: &[&str]) -> Self {
-            let tree = Self { root: tempfile::tempdir().unwrap(), files: Files::default() };
+            let tree = Self {
+                root: tempfile::tempdir().unwrap(),
+                files: Files::default(),
+            };
             for name in names {
                 tree.write(name, "");
             }
@@ -119,7 +136,10 @@ mod tests {
 
         fn walk(&mut self) -> Vec<PathBuf> {
             let found = walk(self.root.path(), &[], &mut self.files).unwrap();
-            found.iter().map(|path| path.strip_prefix(self.root.path()).unwrap().into()).collect()
+            found
+                .iter()
+                .map(|path| path.strip_prefix(self.root.path()).unwrap().into())
+                .collect()
         }
 
         fn has_changed(&mut self) -> bool {
@@ -133,7 +153,10 @@ mod tests {
         tree.walk();
         tree.write("deeper/b.wgsl", "");
         assert!(tree.has_changed());
-        assert_eq!(tree.walk(), ["deeper/a.wgsl", "deeper/b.wgsl"].map(Path::new));
+        assert_eq!(
+            tree.walk(),
+            ["deeper/a.wgsl", "deeper/b.wgsl"].map(Path::new)
+        );
     }
 
     #[test]
@@ -157,7 +180,13 @@ mod tests {
 
     #[test]
     fn build_folders_and_hidden_names_are_left_out() {
-        let mut tree = Tree::with(&["a.wgsl", ".b.wgsl", ".hidden/c.wgsl", "out/CACHEDIR.TAG", "out/d.wgsl"]);
+        let mut tree = Tree::with(&[
+            "a.wgsl",
+            ".b.wgsl",
+            ".hidden/c.wgsl",
+            "out/CACHEDIR.TAG",
+            "out/d.wgsl",
+        ]);
         assert_eq!(tree.walk(), [Path::new("a.wgsl")]);
     }
 

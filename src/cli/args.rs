@@ -52,8 +52,18 @@ pub struct Rust {
 }
 
 impl From<Rust> for RustOptions {
-    fn from(Rust { paths, pairs, exclude }: Rust) -> Self {
-        Self { paths, pairs, exclude }
+    fn from(
+        Rust {
+            paths,
+            pairs,
+            exclude,
+        }: Rust,
+    ) -> Self {
+        Self {
+            paths,
+            pairs,
+            exclude,
+        }
     }
 }
 
@@ -124,7 +134,12 @@ pub struct Check {
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
     /// What the GPU is taken to have, as in webgpu or webgpu,shader-f16
-    #[arg(long, value_name = "LIST", default_value = "desktop", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "LIST",
+        default_value = "desktop",
+        allow_hyphen_values = true
+    )]
     pub features: Capabilities,
     /// Report layout findings only, and no errors of syntax or validation
     #[arg(long)]
@@ -189,9 +204,12 @@ fn size(text: &str) -> Result<[u32; 2], String> {
         .split_once(['x', 'X', '×'])
         .and_then(|(width, height)| Some([width.parse::<u32>().ok()?, height.parse().ok()?]));
     let sides = sides.ok_or("write it as WIDTHxHEIGHT, such as 1280x720")?;
-    let fits = sides.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) && sides[0] * sides[1] <= MOST_PIXELS;
-    fits.then_some(sides)
-        .ok_or(format!("a side is from 1 to {LONGEST_SIDE}, and the whole at most {} megapixels", MOST_PIXELS >> 20))
+    let fits = sides.iter().all(|side| (1..=LONGEST_SIDE).contains(side))
+        && sides[0] * sides[1] <= MOST_PIXELS;
+    fits.then_some(sides).ok_or(format!(
+        "a side is from 1 to {LONGEST_SIDE}, and the whole at most {} megapixels",
+        MOST_PIXELS >> 20
+    ))
 }
 
 fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
@@ -203,6 +221,12 @@ fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
 
 fn frames(text: &str) -> Result<Range<u64>, &'static str> {
     let (start, end) = text.split_once("..").unwrap_or(("0", text));
-    let range = start.parse::<u32>().ok().zip(end.parse::<u32>().ok()).map(|(start, end)| start.into()..end.into());
-    range.filter(|range| !range.is_empty()).ok_or("write a count such as 120, or a range such as 60..120")
+    let range = start
+        .parse::<u32>()
+        .ok()
+        .zip(end.parse::<u32>().ok())
+        .map(|(start, end)| start.into()..end.into());
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("write a count such as 120, or a range such as 60..120")
 }

@@ -12,10 +12,24 @@ use crate::source::Files;
 use crate::watch::Watch;
 
 pub(super) fn run(check: Check) -> Outcome {
-    require_all(check.targets.iter().chain(&check.config).chain(&check.rust.paths))?;
-    let request = Request { config: check.config, rust: check.rust.into(), ..Request::new("", check.features) };
-    let options =
-        Options { paths: check.targets, request, layout_only: check.layout_only, deny_unjudged: check.deny_unjudged };
+    require_all(
+        check
+            .targets
+            .iter()
+            .chain(&check.config)
+            .chain(&check.rust.paths),
+    )?;
+    let request = Request {
+        config: check.config,
+        rust: check.rust.into(),
+        ..Request::new("", check.features)
+    };
+    let options = Options {
+        paths: check.targets,
+        request,
+        layout_only: check.layout_only,
+        deny_unjudged: check.deny_unjudged,
+    };
     let (mut checker, mut files) = (Checker::default(), Files::default());
     if check.watch {
         watch(&options, check.format, checker, files);
@@ -30,10 +44,21 @@ pub(super) fn run(check: Check) -> Outcome {
 
 fn show(findings: &Findings, format: Format) {
     if !findings.diagnostics.is_empty() {
-        print(&findings.diagnostics.iter().map(|diagnostic| diagnostic.format(format)).collect::<Vec<_>>().join("\n"));
+        print(
+            &findings
+                .diagnostics
+                .iter()
+                .map(|diagnostic| diagnostic.format(format))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        );
     }
     // Programs read the other formats line by line.
-    if format == Format::Human { print(&findings.summary()) } else { eprint(&findings.summary()) }
+    if format == Format::Human {
+        print(&findings.summary())
+    } else {
+        eprint(&findings.summary())
+    }
 }
 
 fn watch(options: &Options, format: Format, mut checker: Checker, mut files: Files) -> ! {
@@ -46,12 +71,18 @@ fn watch(options: &Options, format: Format, mut checker: Checker, mut files: Fil
             files.keep_only(&snapshot);
             held = Some(findings);
         }
-        if let Some(findings) = held.take_if(|findings| !(has_errors(&findings.diagnostics) && watch.is_unsettled())) {
+        if let Some(findings) =
+            held.take_if(|findings| !(has_errors(&findings.diagnostics) && watch.is_unsettled()))
+        {
             show(&findings, format);
         }
         watch.follow(&files);
-        let first = signals.recv_timeout(watch.deadline().saturating_duration_since(Instant::now()));
-        first.into_iter().chain(signals.try_iter()).for_each(|signal| watch.note(signal));
+        let first =
+            signals.recv_timeout(watch.deadline().saturating_duration_since(Instant::now()));
+        first
+            .into_iter()
+            .chain(signals.try_iter())
+            .for_each(|signal| watch.note(signal));
         is_stale = !watch.changes(&mut files).changed.is_empty();
     }
 }

@@ -97,11 +97,15 @@ fn run(arguments: Arguments) -> Outcome {
 }
 
 fn on_deep_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
-    crate::threads::on_deep_stack(work).map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?
+    crate::threads::on_deep_stack(work)
+        .map_err(|error| Stop::Usage(format!("cannot start a thread: {error}")))?
 }
 
 /// On a machine with no desktop, Mesa looks for Wayland, which prints an error if this variable is not set.
-#[expect(unsafe_code, reason = "the driver reads the environment, and has no other switch")]
+#[expect(
+    unsafe_code,
+    reason = "the driver reads the environment, and has no other switch"
+)]
 fn quiet_wayland() {
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
         // SAFETY: no other thread has been started yet.
@@ -116,8 +120,10 @@ fn start_log() {
         .format(|out, record| match record.level() {
             log::Level::Info => writeln!(out, "{}", record.args()),
             level => {
-                let (style, name) =
-                    (out.default_level_style(level), level.as_str().to_lowercase().replace("warn", "warning"));
+                let (style, name) = (
+                    out.default_level_style(level),
+                    level.as_str().to_lowercase().replace("warn", "warning"),
+                );
                 writeln!(out, "{style}{name}{style:#}: {}", record.args())
             }
         })

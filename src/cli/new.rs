@@ -30,8 +30,14 @@ impl Template {
         macro_rules! example {
             ($name:literal) => {
                 [
-                    (concat!("shaders/", $name, ".wgsl"), include_str!(concat!("../../shaders/", $name, ".wgsl"))),
-                    (concat!("config/", $name, ".ron"), include_str!(concat!("../../config/", $name, ".ron"))),
+                    (
+                        concat!("shaders/", $name, ".wgsl"),
+                        include_str!(concat!("../../shaders/", $name, ".wgsl")),
+                    ),
+                    (
+                        concat!("config/", $name, ".ron"),
+                        include_str!(concat!("../../config/", $name, ".ron")),
+                    ),
                 ]
             };
         }
@@ -47,8 +53,14 @@ impl Template {
 
 /// Gives the shader's path.
 pub(super) fn run(new: &New) -> Result<PathBuf, Stop> {
-    let files = new.template.files().map(|(path, text)| (new.dir.join(path), text));
-    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+    let files = new
+        .template
+        .files()
+        .map(|(path, text)| (new.dir.join(path), text));
+    if let Some((path, _)) = files
+        .iter()
+        .find(|(path, _)| path.symlink_metadata().is_ok())
+    {
         let open = if files[0].0.exists() {
             format!("open it with `wgslive {}`, or ", shown(&files[0].0))
         } else {
@@ -66,7 +78,10 @@ pub(super) fn run(new: &New) -> Result<PathBuf, Stop> {
             for path in created {
                 let _ = std::fs::remove_file(path);
             }
-            return Err(Stop::Usage(format!("cannot write `{}`, so nothing was written: {error}", shown(path))));
+            return Err(Stop::Usage(format!(
+                "cannot write `{}`, so nothing was written: {error}",
+                shown(path)
+            )));
         }
     }
     for path in created {

@@ -43,25 +43,52 @@ impl From<Failure> for Stop {
 /// The request, with capabilities that the device has yet to replace, and the files, which may hold the built-in scene.
 fn request(scene: SceneArguments) -> Result<(Request, Files), Stop> {
     let mesh = scene.mesh.as_deref().map(MeshChoice::from);
-    let mesh_file = if let Some(MeshChoice::File(path)) = &mesh { Some(path) } else { None };
-    require_all(scene.shader.iter().chain(&scene.config).chain(mesh_file).chain(&scene.rust.paths))?;
+    let mesh_file = if let Some(MeshChoice::File(path)) = &mesh {
+        Some(path)
+    } else {
+        None
+    };
+    require_all(
+        scene
+            .shader
+            .iter()
+            .chain(&scene.config)
+            .chain(mesh_file)
+            .chain(&scene.rust.paths),
+    )?;
     let mut files = Files::default();
     let [(usual, text), _] = Template::Lights.files();
-    let shader = scene.shader.or(Some(PathBuf::from(usual)).filter(|path| path.exists())).unwrap_or_else(|| {
-        log::info!("this is the built-in scene; `wgslive new DIR` writes a copy of it for you to edit");
-        let path = PathBuf::from("built-in.wgsl");
-        files.provide(&path, Role::Shader, text);
-        path
-    });
+    let shader = scene
+        .shader
+        .or(Some(PathBuf::from(usual)).filter(|path| path.exists()))
+        .unwrap_or_else(|| {
+            log::info!(
+                "this is the built-in scene; `wgslive new DIR` writes a copy of it for you to edit"
+            );
+            let path = PathBuf::from("built-in.wgsl");
+            files.provide(&path, Role::Shader, text);
+            path
+        });
     Ok((
-        Request { config: scene.config, mesh, rust: scene.rust.into(), ..Request::new(shader, Capabilities::webgpu()) },
+        Request {
+            config: scene.config,
+            mesh,
+            rust: scene.rust.into(),
+            ..Request::new(shader, Capabilities::webgpu())
+        },
         files,
     ))
 }
 
 pub(super) fn view(view: View) -> Outcome {
     end_tidily(Ending::Usual)?;
-    let View { scene, fullscreen, on_top, max_fps, scale } = view;
+    let View {
+        scene,
+        fullscreen,
+        on_top,
+        max_fps,
+        scale,
+    } = view;
     let options = viewer::Options {
         size: scene.size,
         restriction: scene.features.clone(),
@@ -79,9 +106,15 @@ pub(super) fn view(view: View) -> Outcome {
     let folder = tempfile::Builder::new()
         .prefix("wgslive-")
         .tempdir()
-        .map_err(|error| Stop::Usage(format!("there is no display, and no temporary folder: {error}")))?;
+        .map_err(|error| {
+            Stop::Usage(format!(
+                "there is no display, and no temporary folder: {error}"
+            ))
+        })?;
     let path = folder.keep().join("picture.png");
-    log::warn!("there is no display to open a window on ({cause}); set DISPLAY or WAYLAND_DISPLAY for one");
+    log::warn!(
+        "there is no display to open a window on ({cause}); set DISPLAY or WAYLAND_DISPLAY for one"
+    );
     log::info!("each save is drawn into {}", shown(&path));
     if !options.prints_events {
         print(&shown(&path));
@@ -95,41 +128,75 @@ pub(super) fn view(view: View) -> Outcome {
         fps: 60.0,
         transparent: false,
     };
-    watch(Gpu::headless(options.restriction)?, request, files, &job, options.prints_events)
+    watch(
+        Gpu::headless(options.restriction)?,
+        request,
+        files,
+        &job,
+        options.prints_events,
+    )
 }
 
 pub(super) fn run(render: Render) -> Outcome {
-    end_tidily(if render.watch { Ending::Usual } else { Ending::Failure })?;
+    end_tidily(if render.watch {
+        Ending::Usual
+    } else {
+        Ending::Failure
+    })?;
     let job = job(&render)?;
     let (restriction, prints_events) = (render.scene.features.clone(), render.scene.events);
     let (request, mut files) = request(render.scene)?;
     let gpu = Gpu::headless(restriction)?;
-    let output = if job.kind == Kind::Exr { Output::Floats } else { Output::Bytes };
-    let request = Request { capabilities: gpu.capabilities.clone(), output, transparent: job.transparent, ..request };
+    let output = if job.kind == Kind::Exr {
+        Output::Floats
+    } else {
+        Output::Bytes
+    };
+    let request = Request {
+        capabilities: gpu.capabilities.clone(),
+        output,
+        transparent: job.transparent,
+        ..request
+    };
     if render.watch {
         return watch(gpu, request, files, &job, prints_events);
     }
     let since = Instant::now();
-    let (analysis, snapshot) =
-        files.with_pinned(Default::default(), |files| Analyser::default().analyse(&request, files));
+    let (analysis, snapshot) = files.with_pinned(Default::default(), |files| {
+        Analyser::default().analyse(&request, files)
+    });
     let mut diagnostics = analysis.diagnostics;
-    let written = analysis.plan.map(|plan| export(&gpu, plan, &job, &files.in_use()));
+    let written = analysis
+        .plan
+        .map(|plan| export(&gpu, plan, &job, &files.in_use()));
     match written {
         Some(Err(Failure::Output(message))) => return Err(Stop::Usage(message)),
-        Some(Err(Failure::Scene(error))) => {
-            diagnostics.push(if error.labels.is_empty() { error.in_file(&request.shader) } else { error })
-        }
+        Some(Err(Failure::Scene(error))) => diagnostics.push(if error.labels.is_empty() {
+            error.in_file(&request.shader)
+        } else {
+            error
+        }),
         _ => {}
     }
-    diagnostics.iter().for_each(|diagnostic| eprint(&diagnostic.format(Format::Human)));
+    diagnostics
+        .iter()
+        .for_each(|diagnostic| eprint(&diagnostic.format(Format::Human)));
     let fails = diagnostics.iter().any(Diagnostic::is_error);
     if prints_events {
         let outcome = if fails {
             reload::Outcome::Rejected(diagnostics)
         } else {
-            reload::Outcome::Applied { change: Change::Code, preview: false }
+            reload::Outcome::Applied {
+                change: Change::Code,
+                preview: false,
+            }
         };
-        Event { outcome, files: snapshot.found().map(Path::to_path_buf).collect(), since }.print();
+        Event {
+            outcome,
+            files: snapshot.found().map(Path::to_path_buf).collect(),
+            since,
+        }
+        .print();
     }
     if fails { Err(Stop::Findings) } else { Ok(()) }
 }
@@ -139,11 +206,17 @@ fn job(render: &Render) -> Result<Job, Stop> {
     let Some(kind) = Kind::of(&render.output) else {
         return refuse("the output's name must end in .png, .exr, .gif, .mp4 or .webm");
     };
-    let fps = render.fps.unwrap_or(if kind == Kind::Gif { 50.0 } else { 60.0 });
+    let fps = render
+        .fps
+        .unwrap_or(if kind == Kind::Gif { 50.0 } else { 60.0 });
     match kind {
-        _ if render.watch && !kind.is_still() => return refuse("`--watch` writes one .png or .exr"),
+        _ if render.watch && !kind.is_still() => {
+            return refuse("`--watch` writes one .png or .exr");
+        }
         Kind::Gif if fps > 50.0 => {
-            return refuse("players slow down a GIF of more than 50 frames a second: lower `--fps`");
+            return refuse(
+                "players slow down a GIF of more than 50 frames a second: lower `--fps`",
+            );
         }
         Kind::Mp4 if render.transparent => {
             return refuse("MP4 has no transparency: write a .webm, a .gif or .png files");
@@ -153,8 +226,13 @@ fn job(render: &Render) -> Result<Job, Stop> {
         }
         _ => {}
     }
-    let frames =
-        render.frames.clone().unwrap_or(0..if kind.is_still() { 1 } else { (VIDEO_SECONDS * fps).ceil() as u64 });
+    let frames = render.frames.clone().unwrap_or(
+        0..if kind.is_still() {
+            1
+        } else {
+            (VIDEO_SECONDS * fps).ceil() as u64
+        },
+    );
     Ok(Job {
         path: render.output.clone(),
         kind,
@@ -170,9 +248,16 @@ fn export(gpu: &Gpu, plan: Arc<Plan>, job: &Job, in_use: &InUse) -> Result<(), F
     job.prepare(in_use)?;
     let scene = &Scene::exact(gpu, plan)?;
     let facts = &scene.plan.facts;
-    [facts.config_news()].into_iter().chain(facts.default_news()).for_each(|news| log::info!("{news}"));
+    [facts.config_news()]
+        .into_iter()
+        .chain(facts.default_news())
+        .for_each(|news| log::info!("{news}"));
     let frames = job.frames.end - job.first_frame(scene);
-    let bar = if frames > 1 { indicatif::ProgressBar::new(frames) } else { indicatif::ProgressBar::hidden() };
+    let bar = if frames > 1 {
+        indicatif::ProgressBar::new(frames)
+    } else {
+        indicatif::ProgressBar::hidden()
+    };
     bar.set_style(
         indicatif::ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
             .expect("the template is valid"),
@@ -184,14 +269,23 @@ fn export(gpu: &Gpu, plan: Arc<Plan>, job: &Job, in_use: &InUse) -> Result<(), F
 
 fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: bool) -> Outcome {
     let (wake, woken) = mpsc::channel();
-    let request = Request { capabilities: gpu.capabilities.clone(), ..request };
+    let request = Request {
+        capabilities: gpu.capabilities.clone(),
+        ..request
+    };
     let mut downloader = Downloader::new(&gpu);
     let mut output = LivePicture::new(job, files.in_use())?;
-    let mut player = Player::start(gpu, request, files, prints_events, move || wake.send(()).unwrap_or_default());
+    let mut player = Player::start(gpu, request, files, prints_events, move || {
+        wake.send(()).unwrap_or_default()
+    });
     // Why the newest picture is not in its file.
     let mut obstacle = None;
     loop {
-        let patience = if obstacle.is_some() { RETRY_DELAY } else { Duration::MAX };
+        let patience = if obstacle.is_some() {
+            RETRY_DELAY
+        } else {
+            Duration::MAX
+        };
         if woken.recv_timeout(patience) == Err(RecvTimeoutError::Disconnected) {
             return Ok(());
         }
@@ -201,7 +295,9 @@ fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: boo
                 // The file is what `render` alone would write.
                 player.renderer.reset();
             }
-            if let (true, Some(picture), Some(scene)) = (player.draw(&frame, true), player.picture(), player.scene()) {
+            if let (true, Some(picture), Some(scene)) =
+                (player.draw(&frame, true), player.picture(), player.scene())
+            {
                 match downloader.whole(picture) {
                     Ok(image) => output.set(image, scene)?,
                     Err(error) if !player.gpu.is_lost() => return Err(error.into()),
@@ -211,7 +307,11 @@ fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: boo
         }
         if player.gpu.is_lost() {
             drop(downloader);
-            let open = |restriction| Gpu::headless(restriction).map(|gpu| (gpu, ())).map_err(|error| error.to_string());
+            let open = |restriction| {
+                Gpu::headless(restriction)
+                    .map(|gpu| (gpu, ()))
+                    .map_err(|error| error.to_string())
+            };
             (player, ()) = player.recover(open).map_err(Stop::Usage)?;
             downloader = Downloader::new(&player.gpu);
         }
@@ -225,7 +325,11 @@ fn watch(gpu: Gpu, request: Request, files: Files, job: &Job, prints_events: boo
 }
 
 /// Gives the cause if the picture cannot be written. One that is `known` is not told again.
-fn write_or_complain(output: &mut LivePicture, known: Option<ErrorKind>, prints_events: bool) -> Option<ErrorKind> {
+fn write_or_complain(
+    output: &mut LivePicture,
+    known: Option<ErrorKind>,
+    prints_events: bool,
+) -> Option<ErrorKind> {
     let since = Instant::now();
     let written = output.write();
     let name = shown(output.path());
@@ -241,7 +345,12 @@ fn write_or_complain(output: &mut LivePicture, known: Option<ErrorKind>, prints_
             .note("the watch goes on, and the newest picture is written as soon as it can be");
         eprint(&error.format(Format::Human));
         if prints_events {
-            Event { outcome: reload::Outcome::Rejected(vec![error]), files: vec![output.path().into()], since }.print();
+            Event {
+                outcome: reload::Outcome::Rejected(vec![error]),
+                files: vec![output.path().into()],
+                since,
+            }
+            .print();
         }
     }
     Some(cause.kind())

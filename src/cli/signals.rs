@@ -28,7 +28,10 @@ pub fn end_tidily(ending: Ending) -> Outcome {
         }
         signal_hook::low_level::exit(2)
     };
-    std::thread::Builder::new().name("signals".into()).spawn(answer).map_err(failed)?;
+    std::thread::Builder::new()
+        .name("signals".into())
+        .spawn(answer)
+        .map_err(failed)?;
     Ok(())
 }
 
@@ -50,7 +53,8 @@ fn is_ignored(signal: c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the old one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 

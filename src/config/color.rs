@@ -12,7 +12,11 @@ pub enum ColorSpace {
 impl ColorSpace {
     /// `srgb: false` turns the conversion off, so the shader itself works in sRGB.
     pub(super) fn for_srgb_key(srgb: Option<bool>) -> Self {
-        if srgb == Some(false) { Self::Srgb } else { Self::Linear }
+        if srgb == Some(false) {
+            Self::Srgb
+        } else {
+            Self::Linear
+        }
     }
 
     /// A colour in this space, as one in `other`. Alpha stays as it is.
@@ -27,11 +31,19 @@ impl ColorSpace {
 }
 
 pub fn to_linear(encoded: f32) -> f32 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+    if encoded <= 0.04045 {
+        encoded / 12.92
+    } else {
+        ((encoded + 0.055) / 1.055).powf(2.4)
+    }
 }
 
 pub fn to_srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+    if linear <= 0.003_130_8 {
+        linear * 12.92
+    } else {
+        1.055 * linear.powf(1.0 / 2.4) - 0.055
+    }
 }
 
 /// From 0 to 1 to a byte.
@@ -41,7 +53,11 @@ pub fn to_byte(unit: f32) -> u8 {
 
 /// `#rgb`, `#rrggbb` or `#rrggbbaa`, as numbers in `space`.
 pub fn from_hex(text: &str, space: ColorSpace) -> Option<[f32; 4]> {
-    let digits = text.strip_prefix('#')?.chars().map(|c| c.to_digit(16)).collect::<Option<Vec<_>>>()?;
+    let digits = text
+        .strip_prefix('#')?
+        .chars()
+        .map(|c| c.to_digit(16))
+        .collect::<Option<Vec<_>>>()?;
     let bytes: Vec<_> = match digits.len() {
         3 => digits.iter().map(|digit| digit * 17).collect(),
         6 | 8 => digits.chunks(2).map(|two| two[0] * 16 + two[1]).collect(),
@@ -54,7 +70,11 @@ pub fn from_hex(text: &str, space: ColorSpace) -> Option<[f32; 4]> {
 pub fn to_hex(color: [f32; 4], space: ColorSpace) -> String {
     let [red, green, blue, alpha] = space.convert_to(ColorSpace::Srgb, color);
     let [r, g, b] = [red, green, blue].map(to_byte);
-    let alpha = if alpha < 1.0 { format!("{:02x}", to_byte(alpha)) } else { String::new() };
+    let alpha = if alpha < 1.0 {
+        format!("{:02x}", to_byte(alpha))
+    } else {
+        String::new()
+    };
     format!("#{r:02x}{g:02x}{b:02x}{alpha}")
 }
 
@@ -64,7 +84,10 @@ mod tests {
 
     #[test]
     fn a_hex_colour_that_stays_in_srgb_is_exact() {
-        assert_eq!(from_hex("#ff3300", ColorSpace::Srgb), Some([1.0, 0.2, 0.0, 1.0]));
+        assert_eq!(
+            from_hex("#ff3300", ColorSpace::Srgb),
+            Some([1.0, 0.2, 0.0, 1.0])
+        );
     }
 
     #[test]

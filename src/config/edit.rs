@@ -88,7 +88,10 @@ impl Setting {
                 &mut parts[*index]
             }
             (Self::Record(fields), Key::Name(name)) => {
-                let place = fields.iter().position(|(known, _)| known == name).unwrap_or(fields.len());
+                let place = fields
+                    .iter()
+                    .position(|(known, _)| known == name)
+                    .unwrap_or(fields.len());
                 if place == fields.len() {
                     fields.push((name.clone(), Self::Nothing));
                 }
@@ -108,11 +111,16 @@ pub struct Tweak {
 impl Tweak {
     /// Whether the config says this already, so that applying it would change no character.
     pub fn is_in(&self, root: &Node) -> bool {
-        let Some(node) = find(root, &self.path) else { return false };
+        let Some(node) = find(root, &self.path) else {
+            return false;
+        };
         let source = &root.span.source;
         let mut writer = Writer::new(source);
         writer.replace(node, &self.setting);
-        writer.edits.iter().all(|edit| source.text[edit.range.clone()] == edit.text)
+        writer
+            .edits
+            .iter()
+            .all(|edit| source.text[edit.range.clone()] == edit.text)
     }
 }
 
@@ -122,9 +130,10 @@ pub fn find<'a>(root: &'a Node, path: &[Key]) -> Option<&'a Node> {
 
 fn child<'a>(node: &'a Node, key: &Key) -> Option<&'a Node> {
     match (&holder_for(node, key).value, key) {
-        (Value::Record(entries), Key::Name(name)) => {
-            entries.iter().find(|entry| entry.key == *name).map(|entry| &entry.node)
-        }
+        (Value::Record(entries), Key::Name(name)) => entries
+            .iter()
+            .find(|entry| entry.key == *name)
+            .map(|entry| &entry.node),
         (Value::List(items), Key::Index(index)) => items.get(*index),
         _ => None,
     }
@@ -144,7 +153,13 @@ pub fn apply_tweaks(source: &Arc<Source>, tweaks: &[Tweak]) -> Result<Arc<Source
         return Ok(source.clone());
     }
     let mut writer = Writer::new(source);
-    writer.change(&parse(source)?, &Group { path: &[], tweaks: tweaks.iter().collect() })?;
+    writer.change(
+        &parse(source)?,
+        &Group {
+            path: &[],
+            tweaks: tweaks.iter().collect(),
+        },
+    )?;
     writer.edits.sort_by_key(|edit| edit.range.start);
 
     let mut text = String::with_capacity(source.text.len());
@@ -167,7 +182,10 @@ struct Group<'a> {
 impl<'a> Group<'a> {
     /// The value for this place, if a tweak sets all of it.
     fn whole(&self) -> Option<Setting> {
-        let is_set = self.tweaks.iter().any(|tweak| tweak.path.len() == self.path.len());
+        let is_set = self
+            .tweaks
+            .iter()
+            .any(|tweak| tweak.path.len() == self.path.len());
         is_set.then(|| self.applied_to(Setting::Nothing))
     }
 
@@ -184,10 +202,18 @@ impl<'a> Group<'a> {
         let mut parts = vec![];
         let mut places = HashMap::new();
         for tweak in &self.tweaks {
-            let Some(key) = tweak.path.get(depth) else { continue };
+            let Some(key) = tweak.path.get(depth) else {
+                continue;
+            };
             let place = *places.entry(key).or_insert(parts.len());
             if place == parts.len() {
-                parts.push((key, Self { path: &tweak.path[..=depth], tweaks: vec![] }));
+                parts.push((
+                    key,
+                    Self {
+                        path: &tweak.path[..=depth],
+                        tweaks: vec![],
+                    },
+                ));
             }
             parts[place].1.tweaks.push(tweak);
         }
@@ -213,7 +239,11 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(source: &'a Source) -> Self {
-        Self { text: &source.text, style: Style::of(source), edits: vec![] }
+        Self {
+            text: &source.text,
+            style: Style::of(source),
+            edits: vec![],
+        }
     }
 
     fn change(&mut self, node: &Node, group: &Group) -> Result<()> {
@@ -224,7 +254,10 @@ impl<'a> Writer<'a> {
         let parts = group.parts();
         let node = parts.first().map_or(node, |(key, _)| holder_for(node, key));
         let children: HashMap<Key, &Node> = match &node.value {
-            Value::Record(entries) => entries.iter().map(|entry| (entry.key.as_str().into(), &entry.node)).collect(),
+            Value::Record(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.as_str().into(), &entry.node))
+                .collect(),
             Value::List(items) => (0..).map(Key::Index).zip(items).collect(),
             Value::Null => {
                 self.overwrite(node, self.style.new_value(group, None));
@@ -233,10 +266,15 @@ impl<'a> Writer<'a> {
             _ => return Err(no_place(node)),
         };
         let is_list = matches!(node.value, Value::List(_));
-        if parts.iter().any(|(key, _)| matches!(key, Key::Index(_)) != is_list) {
+        if parts
+            .iter()
+            .any(|(key, _)| matches!(key, Key::Index(_)) != is_list)
+        {
             return Err(no_place(node));
         }
-        let (present, missing): (Vec<_>, Vec<_>) = parts.into_iter().partition(|(key, _)| children.contains_key(key));
+        let (present, missing): (Vec<_>, Vec<_>) = parts
+            .into_iter()
+            .partition(|(key, _)| children.contains_key(key));
         // A range has no room for a new key, and the items of a byte string have no text of their own.
         if !has_brackets(node) && (is_list || !missing.is_empty()) {
             self.overwrite(node, self.style.spell(&group.applied_to(numbers_of(node))));
@@ -253,12 +291,19 @@ impl<'a> Writer<'a> {
 
     /// Number by number where the shapes agree, which keeps the spacing and comments between them.
     fn replace(&mut self, node: &Node, setting: &Setting) {
-        let is_one_item = matches!(setting, Setting::Tuple(parts) | Setting::List(parts) if parts.len() == 1);
-        let node = if is_one_item { node } else { node.without_newtype() };
+        let is_one_item =
+            matches!(setting, Setting::Tuple(parts) | Setting::List(parts) if parts.len() == 1);
+        let node = if is_one_item {
+            node
+        } else {
+            node.without_newtype()
+        };
         match (&node.value, setting) {
             (Value::Number(old), Setting::Float(new)) if *old as f32 == *new => {}
             (Value::Number(old), Setting::Whole(new)) if *old == *new as f64 => {}
-            (Value::Text(_), Setting::Color(lanes, space)) if let Some(hex) = hex_of(lanes, *space) => {
+            (Value::Text(_), Setting::Color(lanes, space))
+                if let Some(hex) = hex_of(lanes, *space) =>
+            {
                 self.overwrite(node, format!("\"{hex}\""));
             }
             (_, Setting::Color(lanes, _)) => self.replace(node, &Setting::floats(lanes)),
@@ -269,7 +314,9 @@ impl<'a> Writer<'a> {
                     self.replace(item, part);
                 }
             }
-            (Value::Bool(_), Setting::Whole(number @ (0 | 1))) => self.overwrite(node, (*number == 1).to_string()),
+            (Value::Bool(_), Setting::Whole(number @ (0 | 1))) => {
+                self.overwrite(node, (*number == 1).to_string())
+            }
             _ => self.overwrite(node, self.style.spell(setting)),
         }
     }
@@ -281,10 +328,14 @@ impl<'a> Writer<'a> {
         let last = last_entry(holder);
         let outer_indent = self.indent_at(close);
         let indent = match &last {
-            Some(last) => outer_indent.and(self.indent_at(last.start)).map(str::to_owned),
+            Some(last) => outer_indent
+                .and(self.indent_at(last.start))
+                .map(str::to_owned),
             None => outer_indent.map(|outer| format!("{outer}{INDENT}")),
         };
-        let entries = self.style.new_entries(parts, count, is_map, indent.as_deref());
+        let entries = self
+            .style
+            .new_entries(parts, count, is_map, indent.as_deref());
         let ending = last.map(|last| self.ending_of_entry(last.end, close));
 
         let (Some(outer_indent), Some(indent)) = (outer_indent, indent) else {
@@ -295,8 +346,13 @@ impl<'a> Writer<'a> {
             return;
         };
         let last_comma = match ending {
-            Some(Ending { has_comma: true, .. }) => ",",
-            Some(Ending { has_comma: false, position }) => {
+            Some(Ending {
+                has_comma: true, ..
+            }) => ",",
+            Some(Ending {
+                has_comma: false,
+                position,
+            }) => {
                 self.insert(position, ",".into());
                 ""
             }
@@ -304,7 +360,10 @@ impl<'a> Writer<'a> {
         };
         let line_end = self.style.line_end;
         let lines = entries.join(&format!(",{line_end}{indent}"));
-        self.insert(close - outer_indent.len(), format!("{indent}{lines}{last_comma}{line_end}"));
+        self.insert(
+            close - outer_indent.len(),
+            format!("{indent}{lines}{last_comma}{line_end}"),
+        );
     }
 
     /// A comment after the last entry is about that one, so the new `entries` follow the comment.
@@ -330,18 +389,28 @@ impl<'a> Writer<'a> {
     /// The blanks before `position`, if nothing else is before it in its line.
     fn indent_at(&self, position: usize) -> Option<&'a str> {
         let before = self.text[..position].trim_end_matches([' ', '\t']);
-        before.ends_with('\n').then(|| &self.text[before.len()..position])
+        before
+            .ends_with('\n')
+            .then(|| &self.text[before.len()..position])
     }
 
     /// Looks between the last value and the holder's bracket, where each `Some(` round that value is closed.
     fn ending_of_entry(&self, value_end: usize, close: usize) -> Ending {
-        let mut ending = Ending { position: value_end, has_comma: false };
+        let mut ending = Ending {
+            position: value_end,
+            has_comma: false,
+        };
         let mut rest = &self.text[value_end..close];
         while let Some(next) = rest.chars().next() {
             let length = comment_length(rest, !self.style.is_json).unwrap_or(next.len_utf8());
             rest = &rest[length..];
             match next {
-                ')' => ending = Ending { position: close - rest.len(), has_comma: false },
+                ')' => {
+                    ending = Ending {
+                        position: close - rest.len(),
+                        has_comma: false,
+                    }
+                }
                 ',' => ending.has_comma = true,
                 _ => {}
             }
@@ -350,11 +419,17 @@ impl<'a> Writer<'a> {
     }
 
     fn overwrite(&mut self, node: &Node, text: String) {
-        self.edits.push(Edit { range: node.span.range.clone(), text });
+        self.edits.push(Edit {
+            range: node.span.range.clone(),
+            text,
+        });
     }
 
     fn insert(&mut self, position: usize, text: String) {
-        self.edits.push(Edit { range: position..position, text });
+        self.edits.push(Edit {
+            range: position..position,
+            text,
+        });
     }
 }
 
@@ -366,7 +441,9 @@ struct Ending {
 
 fn last_entry(holder: &Node) -> Option<Range<usize>> {
     match &holder.value {
-        Value::Record(entries) => entries.last().map(|entry| entry.key_span.range.start..entry.node.span.range.end),
+        Value::Record(entries) => entries
+            .last()
+            .map(|entry| entry.key_span.range.start..entry.node.span.range.end),
         Value::List(items) => items.last().map(|item| item.span.range.clone()),
         _ => None,
     }
@@ -383,9 +460,12 @@ fn numbers_of(node: &Node) -> Setting {
         Value::Number(number) if number.fract() == 0.0 => Setting::Whole(*number as i64),
         Value::Number(number) => Setting::Float(*number as f32),
         Value::List(items) => Setting::List(items.iter().map(numbers_of).collect()),
-        Value::Record(entries) => {
-            Setting::Record(entries.iter().map(|entry| (entry.key.clone(), numbers_of(&entry.node))).collect())
-        }
+        Value::Record(entries) => Setting::Record(
+            entries
+                .iter()
+                .map(|entry| (entry.key.clone(), numbers_of(&entry.node)))
+                .collect(),
+        ),
         _ => Setting::Nothing,
     }
 }

@@ -16,7 +16,9 @@ pub use edit::{Key, Setting, Tweak, apply_tweaks, find};
 pub use node::{Entry, Keys, Node, Placed, Value};
 pub use parse::{is_json, parse, parse_arguments};
 pub use passes::{Blend, BufferConfig, Cull, MAX_PASSES, PassConfig, StageChoice};
-pub use scene::{CameraConfig, Grid, LightConfig, MAX_INSTANCES, MeshChoice, Primitive, default_lights};
+pub use scene::{
+    CameraConfig, Grid, LightConfig, MAX_INSTANCES, MeshChoice, Primitive, default_lights,
+};
 pub use textures::{Picture, SamplerConfig, TextureConfig};
 
 use crate::diagnostic::Result;
@@ -52,7 +54,9 @@ pub struct Named<T> {
 }
 
 pub fn settings_of<'a, T>(all: &'a [Named<T>], name: &str) -> Option<&'a T> {
-    all.iter().find(|named| named.name.value == name).map(|named| &named.settings)
+    all.iter()
+        .find(|named| named.name.value == name)
+        .map(|named| &named.settings)
 }
 
 impl Config {
@@ -74,7 +78,11 @@ impl Config {
             "srgb",
             "loop_budget",
         ])?;
-        let entries = |key| Ok::<_, crate::diagnostic::Diagnostic>(record.get(key, Node::entries)?.unwrap_or_default());
+        let entries = |key| {
+            Ok::<_, crate::diagnostic::Diagnostic>(
+                record.get(key, Node::entries)?.unwrap_or_default(),
+            )
+        };
         let srgb = record.get("srgb", Node::boolean)?;
         let space = ColorSpace::for_srgb_key(srgb);
         Ok(Self {
@@ -89,7 +97,9 @@ impl Config {
             uniforms: entries("uniforms")?.to_vec(),
             overrides: entries("overrides")?.to_vec(),
             buffers: named(entries("buffers")?, passes::buffer)?,
-            passes: record.get("passes", |node| passes::passes(node, space))?.unwrap_or_default(),
+            passes: record
+                .get("passes", |node| passes::passes(node, space))?
+                .unwrap_or_default(),
             srgb,
             loop_budget: record.get("loop_budget", |node| node.whole(1, 1 << 30))?,
             keys: record.keys(),
@@ -104,7 +114,10 @@ impl Config {
 fn named<T>(entries: &[Entry], read: fn(&Node) -> Result<T>) -> Result<Vec<Named<T>>> {
     let one = |entry: &Entry| {
         Ok(Named {
-            name: Placed { value: entry.key.clone(), span: entry.key_span.clone() },
+            name: Placed {
+                value: entry.key.clone(),
+                span: entry.key_span.clone(),
+            },
             settings: read(&entry.node)?,
         })
     };
@@ -113,17 +126,30 @@ fn named<T>(entries: &[Entry], read: fn(&Node) -> Result<T>) -> Result<Vec<Named
 
 /// A path in a config is relative to the config's folder.
 fn path(text: Placed<String>) -> Placed<PathBuf> {
-    Placed { value: crate::source::beside(&text.span.source.path, &text.value), span: text.span }
+    Placed {
+        value: crate::source::beside(&text.span.source.path, &text.value),
+        span: text.span,
+    }
 }
 
 /// Where the config of `shader` is looked for, the winner first.
 pub fn places_for(shader: &Path) -> Vec<PathBuf> {
-    let (folder, name) = (shader.parent().unwrap_or(Path::new("")), Path::new(shader.file_name().unwrap_or_default()));
+    let (folder, name) = (
+        shader.parent().unwrap_or(Path::new("")),
+        Path::new(shader.file_name().unwrap_or_default()),
+    );
     // `shaders/x.wgsl` has its config in `config/`, which reads better than `shaders/../config/`.
-    let above = folder.file_name().and(folder.parent()).map_or(folder.join(".."), Path::to_path_buf);
+    let above = folder
+        .file_name()
+        .and(folder.parent())
+        .map_or(folder.join(".."), Path::to_path_buf);
     let folders = [folder.to_path_buf(), above.join("config")];
     ["ron", "json"]
         .iter()
-        .flat_map(|extension| folders.iter().map(move |folder| folder.join(name.with_extension(extension))))
+        .flat_map(|extension| {
+            folders
+                .iter()
+                .map(move |folder| folder.join(name.with_extension(extension)))
+        })
         .collect()
 }

@@ -43,7 +43,10 @@ pub struct Keys(Vec<Placed<String>>);
 
 impl Keys {
     pub fn span(&self, key: &str) -> Option<Span> {
-        self.0.iter().find(|placed| placed.value == key).map(|placed| placed.span.clone())
+        self.0
+            .iter()
+            .find(|placed| placed.value == key)
+            .map(|placed| placed.span.clone())
     }
 
     pub fn and(&self, others: &Self) -> Self {
@@ -54,12 +57,26 @@ impl Keys {
 impl<'a> Record<'a> {
     /// Those that have a value.
     pub fn keys(&self) -> Keys {
-        let given = self.0.iter().filter(|entry| entry.node.value != Value::Null);
-        Keys(given.map(|entry| Placed { value: entry.key.clone(), span: entry.key_span.clone() }).collect())
+        let given = self
+            .0
+            .iter()
+            .filter(|entry| entry.node.value != Value::Null);
+        Keys(
+            given
+                .map(|entry| Placed {
+                    value: entry.key.clone(),
+                    span: entry.key_span.clone(),
+                })
+                .collect(),
+        )
     }
 
     pub fn node(&self, key: &str) -> Option<&'a Node> {
-        self.0.iter().find(|entry| entry.key == key).map(|entry| &entry.node).filter(|node| node.value != Value::Null)
+        self.0
+            .iter()
+            .find(|entry| entry.key == key)
+            .map(|entry| &entry.node)
+            .filter(|node| node.value != Value::Null)
     }
 
     pub fn get<T>(&self, key: &str, read: impl FnOnce(&'a Node) -> Result<T>) -> Result<Option<T>> {
@@ -82,7 +99,9 @@ impl Node {
     }
 
     pub fn invalid(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-        Diagnostic::error("config-value", message).at(self.span.clone(), "").help(help)
+        Diagnostic::error("config-value", message)
+            .at(self.span.clone(), "")
+            .help(help)
     }
 
     pub fn entries(&self) -> Result<&[Entry]> {
@@ -94,10 +113,16 @@ impl Node {
 
     pub fn record(&self, keys: &[&str]) -> Result<Record<'_>> {
         let entries = self.entries()?;
-        match entries.iter().find(|entry| !keys.contains(&entry.key.as_str())) {
-            Some(entry) => Err(Diagnostic::error("config-key", format!("unknown key `{}`", entry.key))
-                .at(entry.key_span.clone(), "")
-                .suggest(&entry.key, keys.iter().copied())),
+        match entries
+            .iter()
+            .find(|entry| !keys.contains(&entry.key.as_str()))
+        {
+            Some(entry) => Err(Diagnostic::error(
+                "config-key",
+                format!("unknown key `{}`", entry.key),
+            )
+            .at(entry.key_span.clone(), "")
+            .suggest(&entry.key, keys.iter().copied())),
             None => Ok(Record(entries)),
         }
     }
@@ -111,7 +136,10 @@ impl Node {
 
     pub fn text(&self) -> Result<Placed<String>> {
         match &self.without_newtype().value {
-            Value::Text(text) => Ok(Placed { value: text.clone(), span: self.span.clone() }),
+            Value::Text(text) => Ok(Placed {
+                value: text.clone(),
+                span: self.span.clone(),
+            }),
             _ => Err(self.expected("text in quotes")),
         }
     }
@@ -120,9 +148,14 @@ impl Node {
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
         let word = self.text()?.value;
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-        let chosen = choices.iter().find(|(name, _)| crate::layout::plain(name) == crate::layout::plain(&word));
+        let chosen = choices
+            .iter()
+            .find(|(name, _)| crate::layout::plain(name) == crate::layout::plain(&word));
         chosen.map(|(_, value)| *value).ok_or_else(|| {
-            self.invalid(format!("`{word}` is not a choice here"), format!("the choices are {}", list(&names)))
+            self.invalid(
+                format!("`{word}` is not a choice here"),
+                format!("the choices are {}", list(&names)),
+            )
         })
     }
 
@@ -167,7 +200,10 @@ impl Node {
         }
     }
 
-    pub fn array<T: Default + Copy, const N: usize>(&self, read: impl Fn(&Node) -> Result<T>) -> Result<[T; N]> {
+    pub fn array<T: Default + Copy, const N: usize>(
+        &self,
+        read: impl Fn(&Node) -> Result<T>,
+    ) -> Result<[T; N]> {
         let items = self
             .without_newtype()
             .items()
@@ -189,7 +225,10 @@ impl Node {
     pub fn color(&self, space: ColorSpace) -> Result<[f32; 4]> {
         match &self.without_newtype().value {
             Value::Text(text) => super::color::from_hex(text, space).ok_or_else(|| {
-                self.invalid(format!("`{text}` is not a colour"), "write \"#rrggbb\", or three numbers")
+                self.invalid(
+                    format!("`{text}` is not a colour"),
+                    "write \"#rrggbb\", or three numbers",
+                )
             }),
             Value::List(items) if items.len() == 4 => self.array(Self::float),
             Value::List(items) if items.len() == 3 => Ok(self.vec3()?.extend(1.0).to_array()),

@@ -21,7 +21,11 @@ pub fn is_json(source: &Source) -> bool {
 
 pub fn parse(source: &Arc<Source>) -> Result<Node> {
     let whole = source.span(0..source.text.len());
-    let node = if is_json(source) { parse_json(&whole) } else { ron_text::parse(&whole) }?;
+    let node = if is_json(source) {
+        parse_json(&whole)
+    } else {
+        ron_text::parse(&whole)
+    }?;
     node.ok_or_else(|| {
         let nothing = if is_json(source) { "{}" } else { "()" };
         Diagnostic::error("config-syntax", "the config is empty")
@@ -34,7 +38,10 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
 pub fn parse_arguments(brackets: &Span) -> Result<Node> {
     let inside = brackets.text().trim_matches(['(', ')']).trim();
     if inside.starts_with('#') {
-        return Ok(Node { span: brackets.clone(), value: Value::Text(inside.into()) });
+        return Ok(Node {
+            span: brackets.clone(),
+            value: Value::Text(inside.into()),
+        });
     }
     let unreadable = || {
         Diagnostic::error("config-syntax", "this comment's arguments cannot be read")
@@ -46,8 +53,14 @@ pub fn parse_arguments(brackets: &Span) -> Result<Node> {
         return Err(unreadable());
     }
     Ok(match ron_text::parse(brackets).map_err(|_| unreadable())? {
-        Some(Node { value: Value::List(mut items), .. }) if items.len() == 1 => items.remove(0),
-        node => node.unwrap_or(Node { span: brackets.clone(), value: Value::Null }),
+        Some(Node {
+            value: Value::List(mut items),
+            ..
+        }) if items.len() == 1 => items.remove(0),
+        node => node.unwrap_or(Node {
+            span: brackets.clone(),
+            value: Value::Null,
+        }),
     })
 }
 
@@ -57,30 +70,39 @@ impl Node {
     /// A tuple of one item looks the same, so only a reader that wants no such list can unwrap it.
     pub fn without_newtype(&self) -> &Self {
         match &self.value {
-            Value::List(items) if items.len() == 1 && self.span.text().ends_with(')') => items[0].without_newtype(),
+            Value::List(items) if items.len() == 1 && self.span.text().ends_with(')') => {
+                items[0].without_newtype()
+            }
             _ => self,
         }
     }
 }
 
 fn syntax_error(span: Span, language: &str, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("config-syntax", format!("this is not valid {language}: {cause}"))
-        .at(span, "")
-        .help("look here and just before for a missing comma, quote or bracket")
+    Diagnostic::error(
+        "config-syntax",
+        format!("this is not valid {language}: {cause}"),
+    )
+    .at(span, "")
+    .help("look here and just before for a missing comma, quote or bracket")
 }
 
 fn part(whole: &Span, range: Range<usize>) -> Span {
-    whole.source.span(whole.range.start + range.start..whole.range.start + range.end)
+    whole
+        .source
+        .span(whole.range.start + range.start..whole.range.start + range.end)
 }
 
 fn record(entries: Vec<Entry>) -> Result<Value> {
     let mut seen = std::collections::HashMap::new();
     for entry in &entries {
         if let Some(first) = seen.insert(&entry.key, &entry.key_span) {
-            return Err(Diagnostic::error("config-key", format!("`{}` is given twice", entry.key))
-                .at(entry.key_span.clone(), "")
-                .at(first.clone(), "first given here")
-                .help("remove one of them"));
+            return Err(
+                Diagnostic::error("config-key", format!("`{}` is given twice", entry.key))
+                    .at(entry.key_span.clone(), "")
+                    .at(first.clone(), "first given here")
+                    .help("remove one of them"),
+            );
         }
     }
     Ok(Value::Record(entries))
@@ -95,8 +117,18 @@ fn parse_json(text: &Span) -> Result<Option<Node>> {
             ..Default::default()
         };
         let parsed = jsonc_parser::parse_to_ast(text.text(), &Default::default(), &options)
-            .map_err(|error| syntax_error(part(text, error.range().start..error.range().end), "JSON", error.kind()))?;
-        parsed.value.as_ref().map(|value| from_json(text, value)).transpose()
+            .map_err(|error| {
+                syntax_error(
+                    part(text, error.range().start..error.range().end),
+                    "JSON",
+                    error.kind(),
+                )
+            })?;
+        parsed
+            .value
+            .as_ref()
+            .map(|value| from_json(text, value))
+            .transpose()
     })
 }
 
@@ -105,11 +137,17 @@ fn from_json(text: &Span, value: &json::Value) -> Result<Node> {
     let converted = match value {
         json::Value::NullKeyword(_) => Value::Null,
         json::Value::BooleanLit(literal) => Value::Bool(literal.value),
-        json::Value::NumberLit(number) => Value::Number(literal::number(number.value).unwrap_or(f64::NAN)),
-        json::Value::StringLit(literal) => Value::Text(literal.value.to_string()),
-        json::Value::Array(array) => {
-            Value::List(array.elements.iter().map(|item| from_json(text, item)).collect::<Result<_>>()?)
+        json::Value::NumberLit(number) => {
+            Value::Number(literal::number(number.value).unwrap_or(f64::NAN))
         }
+        json::Value::StringLit(literal) => Value::Text(literal.value.to_string()),
+        json::Value::Array(array) => Value::List(
+            array
+                .elements
+                .iter()
+                .map(|item| from_json(text, item))
+                .collect::<Result<_>>()?,
+        ),
         json::Value::Object(object) => {
             let mut entries = vec![];
             for property in &object.properties {
@@ -122,5 +160,8 @@ fn from_json(text: &Span, value: &json::Value) -> Result<Node> {
             record(entries)?
         }
     };
-    Ok(Node { span: place(value), value: converted })
+    Ok(Node {
+        span: place(value),
+        value: converted,
+    })
 }

@@ -65,7 +65,10 @@ pub struct PassConfig {
 pub(super) fn passes(node: &Node, space: ColorSpace) -> Result<Vec<PassConfig>> {
     let items = node.items()?;
     match items.get(MAX_PASSES) {
-        Some(extra) => Err(extra.invalid(format!("there are more than {MAX_PASSES} passes"), "merge some of them")),
+        Some(extra) => Err(extra.invalid(
+            format!("there are more than {MAX_PASSES} passes"),
+            "merge some of them",
+        )),
         None => items.iter().map(|item| pass(item, space)).collect(),
     }
 }
@@ -73,7 +76,14 @@ pub(super) fn passes(node: &Node, space: ColorSpace) -> Result<Vec<PassConfig>> 
 fn pass(node: &Node, space: ColorSpace) -> Result<PassConfig> {
     let is_compute = node.entries()?.iter().any(|entry| entry.key == "compute");
     let record = node.record(if is_compute {
-        &["name", "compute", "workgroups", "once", "uniforms", "textures"]
+        &[
+            "name",
+            "compute",
+            "workgroups",
+            "once",
+            "uniforms",
+            "textures",
+        ]
     } else {
         &[
             "name",
@@ -108,7 +118,11 @@ fn pass(node: &Node, space: ColorSpace) -> Result<PassConfig> {
         ("premultiplied", Blend::Premultiplied),
         ("add", Blend::Add),
     ];
-    let culls = [("none", Cull::Nothing), ("front", Cull::Front), ("back", Cull::Back)];
+    let culls = [
+        ("none", Cull::Nothing),
+        ("front", Cull::Front),
+        ("back", Cull::Back),
+    ];
     let topologies = [
         ("triangles", PrimitiveTopology::TriangleList),
         ("triangle_strip", PrimitiveTopology::TriangleStrip),
@@ -136,32 +150,62 @@ fn pass(node: &Node, space: ColorSpace) -> Result<PassConfig> {
         instances: record.get("instances", |node| node.whole(1, 10 * super::MAX_INSTANCES))?,
         workgroups: record.get("workgroups", extent)?,
         once: record.get("once", Node::boolean)?,
-        uniforms: record.get("uniforms", Node::entries)?.unwrap_or_default().to_vec(),
-        textures: super::named(record.get("textures", Node::entries)?.unwrap_or_default(), super::textures::texture)?,
+        uniforms: record
+            .get("uniforms", Node::entries)?
+            .unwrap_or_default()
+            .to_vec(),
+        textures: super::named(
+            record.get("textures", Node::entries)?.unwrap_or_default(),
+            super::textures::texture,
+        )?,
         keys: record.keys(),
     };
-    let counts = pass.workgroups.into_iter().flatten().map(f64::from).product::<f64>() * 64.0;
-    if counts.max(f64::from(pass.vertices.unwrap_or(1)) * f64::from(pass.instances.unwrap_or(1))) > MOST_INVOCATIONS {
+    let counts = pass
+        .workgroups
+        .into_iter()
+        .flatten()
+        .map(f64::from)
+        .product::<f64>()
+        * 64.0;
+    if counts.max(f64::from(pass.vertices.unwrap_or(1)) * f64::from(pass.instances.unwrap_or(1)))
+        > MOST_INVOCATIONS
+    {
         return Err(node.invalid(
             "this pass has more than 268 million vertices in all, or 4 million workgroups",
             "lower its counts",
         ));
     }
     if pass.vertex.is_none() && pass.fragment.is_none() && pass.compute.is_none() {
-        return Err(node.invalid("this pass names no entry point", "give it `fragment`, `vertex` or `compute`"));
+        return Err(node.invalid(
+            "this pass names no entry point",
+            "give it `fragment`, `vertex` or `compute`",
+        ));
     }
     Ok(pass)
 }
 
 fn stage(node: &Node) -> Result<StageChoice> {
     let Placed { value: text, span } = node.text()?;
-    let (file, entry) = match text.rsplit_once(':').filter(|(_, entry)| !entry.contains('.')) {
+    let (file, entry) = match text
+        .rsplit_once(':')
+        .filter(|(_, entry)| !entry.contains('.'))
+    {
         Some((file, entry)) => (Some(file), Some(entry)),
         None if text.contains('.') => (Some(text.as_str()), None),
         None => (None, Some(text.as_str())),
     };
-    let file = file.map(|file| super::path(Placed { value: file.into(), span: span.clone() }).value);
-    Ok(StageChoice { file, entry: entry.map(String::from), span })
+    let file = file.map(|file| {
+        super::path(Placed {
+            value: file.into(),
+            span: span.clone(),
+        })
+        .value
+    });
+    Ok(StageChoice {
+        file,
+        entry: entry.map(String::from),
+        span,
+    })
 }
 
 /// A width and a height, or one side of a square.

@@ -19,7 +19,10 @@ pub struct LightConfig {
 
 impl LightConfig {
     pub fn light(&self) -> Light {
-        Light { direction: self.direction, color: self.color * self.intensity }
+        Light {
+            direction: self.direction,
+            color: self.color * self.intensity,
+        }
     }
 }
 
@@ -31,7 +34,11 @@ pub fn default_lights() -> Vec<LightConfig> {
         ([-0.2, -0.5, 0.8], [0.9, 0.3, 0.3]),
     ];
     lights
-        .map(|(direction, color)| LightConfig { direction: direction.into(), color: color.into(), intensity: 1.0 })
+        .map(|(direction, color)| LightConfig {
+            direction: direction.into(),
+            color: color.into(),
+            intensity: 1.0,
+        })
         .into()
 }
 
@@ -43,18 +50,26 @@ pub(super) fn lights(node: &Node, space: ColorSpace) -> Result<Placed<Vec<LightC
             "for more, declare a buffer of your own and fill it under `uniforms`",
         ));
     }
-    let lights = items.iter().map(|item| light(item, space)).collect::<Result<_>>()?;
-    Ok(Placed { value: lights, span: node.span.clone() })
+    let lights = items
+        .iter()
+        .map(|item| light(item, space))
+        .collect::<Result<_>>()?;
+    Ok(Placed {
+        value: lights,
+        span: node.span.clone(),
+    })
 }
 
 fn light(node: &Node, space: ColorSpace) -> Result<LightConfig> {
     let record = node.record(&["direction", "color", "intensity"])?;
-    let direction = |node: &Node| match node.vec3()? {
+    let direction = |node: &Node| {
+        match node.vec3()? {
         direction if direction.length_squared().is_normal() => Ok(direction),
         direction => Err(node.invalid(
             format!("a light's direction cannot be {}", if direction.length() < 1.0 { "zero" } else { "this long" }),
             "point it somewhere, such as (0.0, -1.0, 0.0); to switch a light off, set its color to zero",
         )),
+    }
     };
     let color = record.get("color", |node| node.color(space))?;
     let light = LightConfig {
@@ -67,7 +82,12 @@ fn light(node: &Node, space: ColorSpace) -> Result<LightConfig> {
         .color
         .is_finite()
         .then_some(light)
-        .ok_or_else(|| node.invalid("color times intensity is not a finite number", "lower one of them"))
+        .ok_or_else(|| {
+            node.invalid(
+                "color times intensity is not a finite number",
+                "lower one of them",
+            )
+        })
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,9 +105,15 @@ pub(super) fn camera(node: &Node) -> Result<CameraConfig> {
         fov_degrees: record.get("fov_degrees", |node| node.float_within(0.1, 179.0))?,
     };
     match camera.position {
-        Some(position) if !position.distance_squared(camera.target.unwrap_or_default()).is_normal() => {
-            Err(node
-                .invalid("the camera has no direction to look in", "move `position` to some distance from `target`"))
+        Some(position)
+            if !position
+                .distance_squared(camera.target.unwrap_or_default())
+                .is_normal() =>
+        {
+            Err(node.invalid(
+                "the camera has no direction to look in",
+                "move `position` to some distance from `target`",
+            ))
         }
         _ => Ok(camera),
     }
@@ -127,7 +153,10 @@ pub(super) fn mesh(node: &Node) -> Result<Placed<MeshChoice>> {
         MeshChoice::File(_) => MeshChoice::File(super::path(text).value),
         primitive => primitive,
     };
-    Ok(Placed { value, span: node.span.clone() })
+    Ok(Placed {
+        value,
+        span: node.span.clone(),
+    })
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -142,8 +171,14 @@ pub(super) fn grid(node: &Node) -> Result<Grid> {
         let count: [u32; 3] = node.array(|node| node.whole(1, MAX_INSTANCES))?;
         let fits = count.iter().map(|n| u64::from(*n)).product::<u64>() <= MAX_INSTANCES.into();
         fits.then_some(count).ok_or_else(|| {
-            node.invalid(format!("the grid has more than {MAX_INSTANCES} instances"), "lower the counts")
+            node.invalid(
+                format!("the grid has more than {MAX_INSTANCES} instances"),
+                "lower the counts",
+            )
         })
     };
-    Ok(Grid { count: record.get("count", count)?, spacing: record.get("spacing", |node| node.float_within(0.0, 1e9))? })
+    Ok(Grid {
+        count: record.get("count", count)?,
+        spacing: record.get("spacing", |node| node.float_within(0.0, 1e9))?,
+    })
 }

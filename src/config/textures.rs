@@ -48,7 +48,11 @@ impl TextureConfig {
             picture: shared.picture,
             srgb: self.srgb.or(shared.srgb),
             mipmaps: self.mipmaps.or(shared.mipmaps),
-            output: if self.keys.span("output").is_some() { self.output } else { shared.output },
+            output: if self.keys.span("output").is_some() {
+                self.output
+            } else {
+                shared.output
+            },
             size: self.size.or(shared.size),
             sampler: SamplerConfig {
                 filter: self.sampler.filter.or(shared.sampler.filter),
@@ -68,14 +72,16 @@ pub struct SamplerConfig {
 fn picture(node: &Node) -> Result<Picture> {
     let is_text = |node: &Node| matches!(node.value, Value::Text(_));
     match &node.value {
-        Value::Text(text) if !text.starts_with('#') => Ok(match crate::layout::plain(text).as_str() {
-            "checker" => Picture::Checker,
-            "noise" => Picture::Noise,
-            "flatnormal" => Picture::FlatNormal,
-            "sky" => Picture::Sky,
-            _ if text.contains('.') => files(node)?,
-            _ => Picture::Pass(node.text()?),
-        }),
+        Value::Text(text) if !text.starts_with('#') => {
+            Ok(match crate::layout::plain(text).as_str() {
+                "checker" => Picture::Checker,
+                "noise" => Picture::Noise,
+                "flatnormal" => Picture::FlatNormal,
+                "sky" => Picture::Sky,
+                _ if text.contains('.') => files(node)?,
+                _ => Picture::Pass(node.text()?),
+            })
+        }
         Value::List(items) if items.first().is_some_and(is_text) => files(node),
         _ => color(node),
     }
@@ -91,25 +97,42 @@ fn color(node: &Node) -> Result<Picture> {
 }
 
 fn files(node: &Node) -> Result<Picture> {
-    let items = node.items().ok().filter(|items| !items.is_empty()).unwrap_or(std::slice::from_ref(node));
-    items.iter().map(|item| item.text().map(super::path)).collect::<Result<_>>().map(Picture::Files)
+    let items = node
+        .items()
+        .ok()
+        .filter(|items| !items.is_empty())
+        .unwrap_or(std::slice::from_ref(node));
+    items
+        .iter()
+        .map(|item| item.text().map(super::path))
+        .collect::<Result<_>>()
+        .map(Picture::Files)
 }
 
 pub(super) fn texture(node: &Node) -> Result<TextureConfig> {
     if !matches!(node.value, Value::Record(_)) {
-        return Ok(TextureConfig { picture: Some(picture(node)?), ..TextureConfig::default() });
+        return Ok(TextureConfig {
+            picture: Some(picture(node)?),
+            ..TextureConfig::default()
+        });
     }
-    let record =
-        node.record(&["file", "color", "pattern", "pass", "output", "srgb", "mipmaps", "size", "filter", "wrap"])?;
+    let record = node.record(&[
+        "file", "color", "pattern", "pass", "output", "srgb", "mipmaps", "size", "filter", "wrap",
+    ])?;
     let patterns = [("checker", 0), ("noise", 1), ("flat_normal", 2), ("sky", 3)];
     let pictures = [
         record.get("file", files)?,
         record.get("color", color)?,
-        record.get("pattern", |node| node.choice(&patterns).and_then(|_| picture(node)))?,
+        record.get("pattern", |node| {
+            node.choice(&patterns).and_then(|_| picture(node))
+        })?,
         record.get("pass", Node::text)?.map(Picture::Pass),
     ];
     if pictures.iter().flatten().count() > 1 {
-        return Err(node.invalid("a texture has one source", "keep one of `file`, `color`, `pattern` and `pass`"));
+        return Err(node.invalid(
+            "a texture has one source",
+            "keep one of `file`, `color`, `pattern` and `pass`",
+        ));
     }
     Ok(TextureConfig {
         picture: pictures.into_iter().flatten().next(),
@@ -127,9 +150,15 @@ pub(super) fn sampler(node: &Node) -> Result<SamplerConfig> {
 }
 
 fn sampling(record: &Record) -> Result<SamplerConfig> {
-    let filters = [("nearest", FilterMode::Nearest), ("linear", FilterMode::Linear)];
-    let wraps =
-        [("repeat", AddressMode::Repeat), ("clamp", AddressMode::ClampToEdge), ("mirror", AddressMode::MirrorRepeat)];
+    let filters = [
+        ("nearest", FilterMode::Nearest),
+        ("linear", FilterMode::Linear),
+    ];
+    let wraps = [
+        ("repeat", AddressMode::Repeat),
+        ("clamp", AddressMode::ClampToEdge),
+        ("mirror", AddressMode::MirrorRepeat),
+    ];
     Ok(SamplerConfig {
         filter: record.get("filter", |node| node.choice(&filters))?,
         wrap: record.get("wrap", |node| node.choice(&wraps))?,

@@ -43,42 +43,63 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), file: None, labels: vec![], notes: vec![] }
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            file: None,
+            labels: vec![],
+            notes: vec![],
+        }
     }
 
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(code, message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(code, message)
+        }
     }
 
     pub fn unreadable(path: &Path, error: &ReadError) -> Self {
         let name = shown(path);
         let (code, message, help) = match error {
-            ReadError::Missing => {
-                ("file-missing", format!("`{name}` does not exist"), "create it, or correct the path")
-            }
+            ReadError::Missing => (
+                "file-missing",
+                format!("`{name}` does not exist"),
+                "create it, or correct the path",
+            ),
             ReadError::NotAFile => (
                 "file-unreadable",
                 format!("`{name}` is not a regular file"),
                 "name a file, not a folder, pipe or device",
             ),
-            ReadError::TooLarge { limit_mib } => {
-                ("limit", format!("`{name}` is larger than {limit_mib} MiB"), "use a smaller file")
-            }
+            ReadError::TooLarge { limit_mib } => (
+                "limit",
+                format!("`{name}` is larger than {limit_mib} MiB"),
+                "use a smaller file",
+            ),
             ReadError::NotText => (
                 "file-encoding",
-                format!("`{name}` has zero bytes: it is not text, or is UTF-16 without a byte-order mark"),
+                format!(
+                    "`{name}` has zero bytes: it is not text, or is UTF-16 without a byte-order mark"
+                ),
                 "save it as UTF-8",
             ),
-            ReadError::Other(cause) => {
-                ("file-unreadable", format!("cannot read `{name}`: {cause}"), "check the file's permissions")
-            }
+            ReadError::Other(cause) => (
+                "file-unreadable",
+                format!("cannot read `{name}`: {cause}"),
+                "check the file's permissions",
+            ),
         };
         Self::error(code, message).in_file(path).help(help)
     }
 
     /// Adds a label, if there is a place for it.
     pub fn at(mut self, span: impl Into<Option<Span>>, text: impl Into<String>) -> Self {
-        self.labels.extend(span.into().map(|span| Label { span, text: text.into() }));
+        self.labels.extend(span.into().map(|span| Label {
+            span,
+            text: text.into(),
+        }));
         self
     }
 
@@ -105,9 +126,15 @@ impl Diagnostic {
     /// Helps with a misspelt `word`: by the nearest of `known`, or else by all of them.
     pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
-        let likeness = |other: &&str| strsim::jaro_winkler(&word.to_lowercase(), &other.to_lowercase());
-        match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(nearest) if likeness(nearest) > 0.78 => self.help(format!("did you mean `{nearest}`?")),
+        let likeness =
+            |other: &&str| strsim::jaro_winkler(&word.to_lowercase(), &other.to_lowercase());
+        match known
+            .iter()
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        {
+            Some(nearest) if likeness(nearest) > 0.78 => {
+                self.help(format!("did you mean `{nearest}`?"))
+            }
             Some(_) => self.help(format!("the choices are {}", list(&known))),
             None => self,
         }
@@ -118,7 +145,10 @@ impl Diagnostic {
     }
 
     pub fn path(&self) -> Option<&Path> {
-        self.labels.first().map(|label| label.span.source.path.as_path()).or(self.file.as_deref())
+        self.labels
+            .first()
+            .map(|label| label.span.source.path.as_path())
+            .or(self.file.as_deref())
     }
 }
 
@@ -127,7 +157,10 @@ pub fn close_names<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> 
     let length = word.chars().count();
     let most_slips = (length / 4).min(2);
     let mut close = std::collections::BTreeSet::new();
-    for other in known.into_iter().filter(|other| other.chars().count().abs_diff(length) <= most_slips) {
+    for other in known
+        .into_iter()
+        .filter(|other| other.chars().count().abs_diff(length) <= most_slips)
+    {
         let slips = strsim::damerau_levenshtein(word, other);
         if (1..=most_slips).contains(&slips) {
             close.insert((slips, other));
@@ -169,7 +202,8 @@ impl FirstWarnings {
     /// The last one gets a note that counts the rest, with `what` after the number.
     pub fn finish(mut self, what: &str) -> Vec<Diagnostic> {
         if let Some(last) = self.kept.pop_if(|_| self.further > 0) {
-            self.kept.push(last.note(format!("{} more {what}", self.further)));
+            self.kept
+                .push(last.note(format!("{} more {what}", self.further)));
         }
         self.kept
     }
@@ -177,7 +211,12 @@ impl FirstWarnings {
 
 /// Names in backticks, with commas and a last "and".
 pub fn list(names: &[impl AsRef<str>]) -> String {
-    join(&names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>())
+    join(
+        &names
+            .iter()
+            .map(|name| format!("`{}`", name.as_ref()))
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn join(phrases: &[String]) -> String {
@@ -202,11 +241,16 @@ pub fn contain<T>(library: &str, path: &Path, work: impl FnOnce() -> Result<T>) 
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
     CONTAINING.set(outer);
     outcome.unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Diagnostic::error("internal", format!("{library} failed on `{}`", shown(path)))
-            .in_file(path)
-            .note(text.unwrap_or("it gave no reason"))
-            .help("undo the last change to the file; if the file is sound, please report this"))
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(
+            Diagnostic::error("internal", format!("{library} failed on `{}`", shown(path)))
+                .in_file(path)
+                .note(text.unwrap_or("it gave no reason"))
+                .help("undo the last change to the file; if the file is sound, please report this"),
+        )
     })
 }
 

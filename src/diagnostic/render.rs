@@ -42,8 +42,15 @@ impl Diagnostic {
 
     pub fn short(&self) -> String {
         let (line, column) = self.position();
-        let place = self.path().map_or(String::new(), |path| format!("{}:{line}:{column}: ", shown(path)));
-        format!("{place}{}[{}]: {}", self.severity.name(), self.code, printable(&self.message).replace('\n', " "))
+        let place = self.path().map_or(String::new(), |path| {
+            format!("{}:{line}:{column}: ", shown(path))
+        });
+        format!(
+            "{place}{}[{}]: {}",
+            self.severity.name(),
+            self.code,
+            printable(&self.message).replace('\n', " ")
+        )
     }
 
     pub fn json(&self) -> serde_json::Value {
@@ -65,26 +72,49 @@ impl Diagnostic {
     }
 
     fn position(&self) -> (usize, usize) {
-        self.labels.first().map_or((1, 1), |label| label.span.line_and_column())
+        self.labels
+            .first()
+            .map_or((1, 1), |label| label.span.line_and_column())
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let title = level.primary_title(printable(&self.message).replace('\n', " ")).id(self.code);
+        let level = if self.is_error() {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        };
+        let title = level
+            .primary_title(printable(&self.message).replace('\n', " "))
+            .id(self.code);
         let mut group = Group::with_title(title);
         let same_file = |a: &Label, b: &Label| Arc::ptr_eq(&a.span.source, &b.span.source);
         for (index, first) in self.labels.iter().enumerate() {
-            if self.labels[..index].iter().any(|earlier| same_file(earlier, first)) {
+            if self.labels[..index]
+                .iter()
+                .any(|earlier| same_file(earlier, first))
+            {
                 continue;
             }
-            let in_file = || self.labels.iter().enumerate().filter(|(_, label)| same_file(label, first));
+            let in_file = || {
+                self.labels
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, label)| same_file(label, first))
+            };
             let source = &first.span.source;
             // The renderer indexes every line that it is given, so a long file is cut to the ones that it will show.
-            let shown_lines = lines_around(&source.text, in_file().map(|(_, label)| &label.span.range));
+            let shown_lines =
+                lines_around(&source.text, in_file().map(|(_, label)| &label.span.range));
             let marks = in_file().map(|(i, label)| {
-                let kind = if i == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-                let range = label.span.range.start - shown_lines.start..label.span.range.end - shown_lines.start;
-                kind.span(range).label((!label.text.is_empty()).then(|| printable(&label.text)))
+                let kind = if i == 0 {
+                    AnnotationKind::Primary
+                } else {
+                    AnnotationKind::Context
+                };
+                let range = label.span.range.start - shown_lines.start
+                    ..label.span.range.end - shown_lines.start;
+                kind.span(range)
+                    .label((!label.text.is_empty()).then(|| printable(&label.text)))
             });
             let (first_line, _) = source.span(shown_lines.clone()).line_and_column();
             let snippet = Snippet::source(&source.text[shown_lines.clone()]).line_start(first_line);
@@ -99,7 +129,9 @@ impl Diagnostic {
             Note::Help(text) => Level::HELP.message(printable(text)),
         });
         // The renderer spells out the C0 controls in source lines, but not the C1 ones.
-        renderer.render(&[group.elements(notes)]).replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}")
+        renderer
+            .render(&[group.elements(notes)])
+            .replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}")
     }
 }
 
@@ -111,8 +143,13 @@ fn lines_around<'a>(text: &str, ranges: impl Iterator<Item = &'a Range<usize>>) 
         start = start.min(range.start);
         end = end.max(range.end);
     }
-    let line_start = text[..start].rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline + 1);
-    let line_end = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+    let line_start = text[..start]
+        .rmatch_indices('\n')
+        .nth(1)
+        .map_or(0, |(newline, _)| newline + 1);
+    let line_end = text[end..]
+        .find('\n')
+        .map_or(text.len(), |newline| end + newline + 1);
     line_start..line_end
 }
 
@@ -126,10 +163,18 @@ impl std::error::Error for Diagnostic {}
 
 /// Rows as left-aligned columns.
 pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    let widths: [usize; N] = std::array::from_fn(|i| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
+    let widths: [usize; N] = std::array::from_fn(|i| {
+        rows.iter()
+            .map(|row| row[i].chars().count())
+            .max()
+            .unwrap_or(0)
+    });
     let line = |row: &[String; N]| {
-        let cells =
-            row.iter().zip(widths).filter(|(_, width)| *width > 0).map(|(cell, width)| format!("{cell:width$}"));
+        let cells = row
+            .iter()
+            .zip(widths)
+            .filter(|(_, width)| *width > 0)
+            .map(|(cell, width)| format!("{cell:width$}"));
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")

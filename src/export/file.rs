@@ -63,20 +63,36 @@ impl Draft {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut drafts = lock(&DRAFTS);
-        let (file, hidden) = builder.prefix(".wgslive-").tempfile_in(folder_of(&destination))?.into_parts();
+        let (file, hidden) = builder
+            .prefix(".wgslive-")
+            .tempfile_in(folder_of(&destination))?
+            .into_parts();
         drafts.insert(hidden.to_path_buf());
-        Ok(Self { file, hidden: Some(hidden), destination })
+        Ok(Self {
+            file,
+            hidden: Some(hidden),
+            destination,
+        })
     }
 
     /// For another program to write to.
     pub(super) fn hidden_path(&self) -> &Path {
-        self.hidden.as_deref().expect("a published draft is not written to")
+        self.hidden
+            .as_deref()
+            .expect("a published draft is not written to")
     }
 
     /// Waits for the disk. Only now does a network drive say that it is full.
     pub fn sync(&self) -> io::Result<()> {
         match self.file.sync_data() {
-            Err(error) if matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput) => Ok(()),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput
+                ) =>
+            {
+                Ok(())
+            }
             synced => synced,
         }
     }
@@ -86,7 +102,8 @@ impl Draft {
         let mut drafts = lock(&DRAFTS);
         if let Some(old) = replaceable(&self.destination)? {
             // A rename would part the file from its other names, or give it to another user.
-            if FileFacts::of(&self.destination)?.names > 1 || copy_owner(&old, &self.file).is_err() {
+            if FileFacts::of(&self.destination)?.names > 1 || copy_owner(&old, &self.file).is_err()
+            {
                 return overwrite(&self.destination, &mut self.file);
             }
             let _ = self.file.set_permissions(old.permissions());
@@ -108,15 +125,25 @@ impl Draft {
         }
         let Err(cause) = published else { return Ok(()) };
         let kept = self.keep_beside();
-        Err(io::Error::other(format!("{cause}\n  help: the finished file is kept as `{}`", shown(&kept))))
+        Err(io::Error::other(format!(
+            "{cause}\n  help: the finished file is kept as `{}`",
+            shown(&kept)
+        )))
     }
 
     /// As in `clip.new1.mp4`, or under the hidden name if no other can be had.
     fn keep_beside(&mut self) -> PathBuf {
         let mut drafts = lock(&DRAFTS);
-        let extension = self.destination.extension().unwrap_or_default().to_string_lossy().into_owned();
+        let extension = self
+            .destination
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         for number in 1.. {
-            let path = self.destination.with_extension(format!("new{number}.{extension}"));
+            let path = self
+                .destination
+                .with_extension(format!("new{number}.{extension}"));
             match self.rename(&mut drafts, |hidden| hidden.persist_noclobber(&path)) {
                 Ok(()) => return path,
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
@@ -134,7 +161,9 @@ impl Draft {
         drafts: &mut BTreeSet<PathBuf>,
         persist: impl FnOnce(TempPath) -> Result<(), tempfile::PathPersistError>,
     ) -> io::Result<()> {
-        let Some(hidden) = self.hidden.take() else { return Ok(()) };
+        let Some(hidden) = self.hidden.take() else {
+            return Ok(());
+        };
         let hidden_path = hidden.to_path_buf();
         if let Err(failure) = persist(hidden) {
             self.hidden = Some(failure.path);

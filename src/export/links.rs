@@ -39,14 +39,26 @@ impl FileFacts {
     pub fn of(path: &Path) -> io::Result<Self> {
         use std::os::unix::fs::MetadataExt;
         let metadata = path.metadata()?;
-        Ok(Self { id: FileId { device: metadata.dev(), number: metadata.ino() }, names: metadata.nlink() })
+        Ok(Self {
+            id: FileId {
+                device: metadata.dev(),
+                number: metadata.ino(),
+            },
+            names: metadata.nlink(),
+        })
     }
 
     #[cfg(windows)]
     pub fn of(path: &Path) -> io::Result<Self> {
         let facts = winapi_util::file::information(winapi_util::Handle::from_path_any(path)?)?;
-        let id = FileId { device: facts.volume_serial_number(), number: facts.file_index() };
-        Ok(Self { id, names: facts.number_of_links() })
+        let id = FileId {
+            device: facts.volume_serial_number(),
+            number: facts.file_index(),
+        };
+        Ok(Self {
+            id,
+            names: facts.number_of_links(),
+        })
     }
 }
 
@@ -63,7 +75,12 @@ impl Place {
             return Some(Self::File(facts.id));
         }
         let real = real_path(path).ok()?;
-        Some(Self::Missing(folder_of(&real).canonicalize().ok()?.join(real.file_name()?)))
+        Some(Self::Missing(
+            folder_of(&real)
+                .canonicalize()
+                .ok()?
+                .join(real.file_name()?),
+        ))
     }
 }
 
@@ -72,14 +89,27 @@ pub struct Inputs(HashMap<Place, PathBuf>);
 
 impl Inputs {
     pub fn new(paths: Vec<PathBuf>) -> Self {
-        Self(paths.into_iter().filter_map(|path| Some((Place::of(&path)?, path))).collect())
+        Self(
+            paths
+                .into_iter()
+                .filter_map(|path| Some((Place::of(&path)?, path)))
+                .collect(),
+        )
     }
 
     /// Fails if a write to `output` would change one of them.
     pub fn protect_from(&self, output: &Path) -> io::Result<()> {
-        let Some(input) = Place::of(output).and_then(|place| self.0.get(&place)) else { return Ok(()) };
-        let other_name = if input == output { String::new() } else { format!(", as `{}`", shown(input)) };
-        Err(io::Error::other(format!("it is a file that the scene reads{other_name}; give the output another name")))
+        let Some(input) = Place::of(output).and_then(|place| self.0.get(&place)) else {
+            return Ok(());
+        };
+        let other_name = if input == output {
+            String::new()
+        } else {
+            format!(", as `{}`", shown(input))
+        };
+        Err(io::Error::other(format!(
+            "it is a file that the scene reads{other_name}; give the output another name"
+        )))
     }
 
     pub fn missing(&self) -> impl Iterator<Item = &Path> {

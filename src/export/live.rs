@@ -21,7 +21,13 @@ impl<'a> LivePicture<'a> {
     pub fn new(job: &'a Job, in_use: InUse) -> Result<Self, Failure> {
         let path = job.path_of(job.frames.start);
         job.prepare(&in_use)?;
-        Ok(Self { job, path, in_use, unwritten: None, has_had_picture: false })
+        Ok(Self {
+            job,
+            path,
+            in_use,
+            unwritten: None,
+            has_had_picture: false,
+        })
     }
 
     /// Takes a picture for [`Self::write`]. If the very first scene reads the output, the command was wrong.
@@ -31,7 +37,8 @@ impl<'a> LivePicture<'a> {
             self.has_had_picture = true;
         }
         let encoding = Encoding::of(&scene.plan, self.job.transparent);
-        let bytes = sink::still(self.job.kind, image, encoding).map_err(|error| Failure::writing(&self.path, error))?;
+        let bytes = sink::still(self.job.kind, image, encoding)
+            .map_err(|error| Failure::writing(&self.path, error))?;
         self.unwritten = Some(bytes);
         Ok(())
     }
@@ -42,7 +49,9 @@ impl<'a> LivePicture<'a> {
 
     /// Writes the newest picture, if that is still to do. It does not wait for the disk, so that a save shows soon.
     pub fn write(&mut self) -> std::io::Result<()> {
-        let Some(bytes) = &self.unwritten else { return Ok(()) };
+        let Some(bytes) = &self.unwritten else {
+            return Ok(());
+        };
         std::fs::create_dir_all(folder_of(&self.path))?;
         // Any save may have made the scene read one more file.
         Inputs::new(self.in_use.paths()).protect_from(&self.path)?;

@@ -16,20 +16,34 @@ impl Numbering {
     pub fn of(path: &Path, has_several_frames: bool) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy();
         if let Some(Placeholder { range, digits }) = hashes(&name).or_else(|| percent(&name)) {
-            return Some(Self { before: name[..range.start].into(), digits, after: name[range.end..].into() });
+            return Some(Self {
+                before: name[..range.start].into(),
+                digits,
+                after: name[range.end..].into(),
+            });
         }
         let (stem, extension) = name.rsplit_once('.')?;
-        has_several_frames.then(|| Self { before: format!("{stem}_"), digits: 4, after: format!(".{extension}") })
+        has_several_frames.then(|| Self {
+            before: format!("{stem}_"),
+            digits: 4,
+            after: format!(".{extension}"),
+        })
     }
 
     pub fn path(&self, pattern: &Path, index: u64) -> PathBuf {
-        let Self { before, digits, after } = self;
+        let Self {
+            before,
+            digits,
+            after,
+        } = self;
         pattern.with_file_name(format!("{before}{index:0digits$}{after}"))
     }
 
     /// The frame that `name` might be. Only lengths are compared, since a file system may ignore case.
     pub fn index_in(&self, name: &str) -> Option<u64> {
-        name.get(self.before.len()..name.len().checked_sub(self.after.len())?)?.parse().ok()
+        name.get(self.before.len()..name.len().checked_sub(self.after.len())?)?
+            .parse()
+            .ok()
     }
 }
 
@@ -44,7 +58,10 @@ fn hashes(name: &str) -> Option<Placeholder> {
         let after = name[start..].trim_start_matches('#');
         let range = start..name.len() - after.len();
         if range.len() > 1 || !after.starts_with(|c: char| c.is_ascii_digit()) {
-            return Some(Placeholder { digits: range.len(), range });
+            return Some(Placeholder {
+                digits: range.len(),
+                range,
+            });
         }
     }
     None
@@ -53,13 +70,22 @@ fn hashes(name: &str) -> Option<Placeholder> {
 /// The first `%04d`, `%4d` or `%d`. The last two are part of the name if a word goes on, as in `my%20dog`.
 fn percent(name: &str) -> Option<Placeholder> {
     for (start, _) in name.match_indices('%') {
-        let Some((width, after)) = name[start + 1..].split_once('d') else { break };
-        let digits = if width.is_empty() { Ok(1) } else { width.parse::<u8>() };
+        let Some((width, after)) = name[start + 1..].split_once('d') else {
+            break;
+        };
+        let digits = if width.is_empty() {
+            Ok(1)
+        } else {
+            width.parse::<u8>()
+        };
         let is_in_word = !width.starts_with('0') && after.starts_with(char::is_alphabetic);
         if let Ok(digits) = digits
             && !is_in_word
         {
-            return Some(Placeholder { range: start..name.len() - after.len(), digits: digits.into() });
+            return Some(Placeholder {
+                range: start..name.len() - after.len(),
+                digits: digits.into(),
+            });
         }
     }
     None

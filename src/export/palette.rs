@@ -20,8 +20,10 @@ pub fn gif_frame(rgba: &[u8], [width, height]: [u32; 2]) -> gif::Frame<'static> 
     let pixels = rgba.as_chunks::<4>().0;
     let has_clear_pixels = pixels.iter().any(is_clear);
     let room = MOST_COLORS - usize::from(has_clear_pixels);
-    let Indexed { mut palette, mut indices } =
-        exact(pixels, room).unwrap_or_else(|| dithered(pixels, [width, height], room));
+    let Indexed {
+        mut palette,
+        mut indices,
+    } = exact(pixels, room).unwrap_or_else(|| dithered(pixels, [width, height], room));
 
     let mut transparent = None;
     if has_clear_pixels {
@@ -34,7 +36,13 @@ pub fn gif_frame(rgba: &[u8], [width, height]: [u32; 2]) -> gif::Frame<'static> 
             }
         }
     }
-    gif::Frame::from_palette_pixels(width as u16, height as u16, indices, palette.into_flattened(), transparent)
+    gif::Frame::from_palette_pixels(
+        width as u16,
+        height as u16,
+        indices,
+        palette.into_flattened(),
+        transparent,
+    )
 }
 
 /// A pixel of a GIF is there or it is not.
@@ -65,11 +73,19 @@ fn exact(pixels: &[[u8; 4]], room: usize) -> Option<Indexed> {
 
 /// Wu's method picks the colours in Oklab, where distances are as the eye sees them.
 fn dithered(pixels: &[[u8; 4]], [width, height]: [u32; 2], room: usize) -> Indexed {
-    let encoded: Vec<_> = pixels.iter().map(|[red, green, blue, _]| Srgb::new(*red, *green, *blue)).collect();
+    let encoded: Vec<_> = pixels
+        .iter()
+        .map(|[red, green, blue, _]| Srgb::new(*red, *green, *blue))
+        .collect();
     let mut colors = srgb8_to_oklab(&encoded);
-    let visible: Vec<_> =
-        colors.iter().zip(pixels).filter(|(_, pixel)| !is_clear(pixel)).map(|(color, _)| *color).collect();
-    let histogram = WuF32x3::run_slice(&visible, bins_for(&visible)).expect("there are more colours than fit");
+    let visible: Vec<_> = colors
+        .iter()
+        .zip(pixels)
+        .filter(|(_, pixel)| !is_clear(pixel))
+        .map(|(color, _)| *color)
+        .collect();
+    let histogram =
+        WuF32x3::run_slice(&visible, bins_for(&visible)).expect("there are more colours than fit");
     let color_map = histogram.color_map(PaletteSize::from_usize_clamped(room));
 
     // In a colour of the palette, a clear pixel has no error to spread into its neighbours.
@@ -79,8 +95,16 @@ fn dithered(pixels: &[[u8; 4]], [width, height]: [u32; 2], room: usize) -> Index
         }
     }
     let image = ImageRef::new(width, height, &colors[..]).expect("the picture has its size");
-    let (palette, indices) = FloydSteinberg::new().dither_image_to_indexed(image, color_map).into_parts();
-    Indexed { palette: oklab_to_srgb8(&palette).into_iter().map(Into::into).collect(), indices }
+    let (palette, indices) = FloydSteinberg::new()
+        .dither_image_to_indexed(image, color_map)
+        .into_parts();
+    Indexed {
+        palette: oklab_to_srgb8(&palette)
+            .into_iter()
+            .map(Into::into)
+            .collect(),
+        indices,
+    }
 }
 
 /// A bin gives one colour at most. Bins over all of Oklab would leave a soft gradient only a few.
@@ -104,12 +128,23 @@ mod tests {
 
     /// A picture, and what a player shows of its frame.
     fn shown(paint: impl Fn(u8, u8) -> [u8; 4]) -> (Vec<[u8; 4]>, Vec<[u8; 4]>) {
-        let pixels: Vec<_> = (0..SIDE * SIDE).map(|at| paint((at % SIDE) as u8, (at / SIDE) as u8)).collect();
+        let pixels: Vec<_> = (0..SIDE * SIDE)
+            .map(|at| paint((at % SIDE) as u8, (at / SIDE) as u8))
+            .collect();
         let frame = gif_frame(pixels.as_flattened(), [SIDE as u32; 2]);
         let palette = frame.palette.as_ref().unwrap().as_chunks::<3>().0;
         let look_up = |index: &u8| {
             let [red, green, blue] = palette[usize::from(*index)];
-            [red, green, blue, if frame.transparent == Some(*index) { 0 } else { 255 }]
+            [
+                red,
+                green,
+                blue,
+                if frame.transparent == Some(*index) {
+                    0
+                } else {
+                    255
+                },
+            ]
         };
         (pixels, frame.buffer.iter().map(look_up).collect())
     }
@@ -129,14 +164,24 @@ mod tests {
     #[test]
     fn only_clear_pixels_get_the_clear_index() {
         let (picture, frame) = shown(|x, y| [4 * x, 4 * y, 0, if x % 7 == 3 { 0 } else { 255 }]);
-        assert!(picture.iter().zip(frame).all(|(wanted, found)| wanted[3] == found[3]));
+        assert!(
+            picture
+                .iter()
+                .zip(frame)
+                .all(|(wanted, found)| wanted[3] == found[3])
+        );
     }
 
     #[test]
     fn a_gradient_is_right_on_average_in_every_column() {
         let (_, frame) = shown(|x, y| [100 + 2 * x, 60 + 2 * y, 90, 255]);
         for x in 4..SIDE - 4 {
-            let red: f32 = frame.iter().skip(x).step_by(SIDE).map(|pixel| f32::from(pixel[0])).sum();
+            let red: f32 = frame
+                .iter()
+                .skip(x)
+                .step_by(SIDE)
+                .map(|pixel| f32::from(pixel[0]))
+                .sum();
             let error = red / SIDE as f32 - (100 + 2 * x) as f32;
             assert!(error.abs() < 1.0, "column {x} is off by {error}");
         }

@@ -18,13 +18,20 @@ pub struct Encoding {
 
 impl Encoding {
     pub fn of(plan: &Plan, transparent: bool) -> Self {
-        Self { transparent, colors: plan.facts.screen_colors }
+        Self {
+            transparent,
+            colors: plan.facts.screen_colors,
+        }
     }
 
     /// Eight bits a channel, with straight alpha.
     pub fn rgba(self, image: Image) -> Vec<u8> {
         if image.format == wgpu::TextureFormat::Rgba16Float {
-            return image.floats().into_iter().flat_map(|pixel| self.to_straight_bytes(pixel)).collect();
+            return image
+                .floats()
+                .into_iter()
+                .flat_map(|pixel| self.to_straight_bytes(pixel))
+                .collect();
         }
         let mut bytes = image.bytes;
         for pixel in bytes.as_chunks_mut::<4>().0 {
@@ -39,7 +46,8 @@ impl Encoding {
 
     pub fn png(self, image: Image) -> ImageResult<Vec<u8>> {
         let ([width, height], mut file) = (image.size, vec![]);
-        let encoder = PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive);
+        let encoder =
+            PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive);
         encoder.write_image(&self.rgba(image), width, height, ExtendedColorType::Rgba8)?;
         Ok(file)
     }
@@ -57,7 +65,12 @@ impl Encoding {
         }
         let mut file = std::io::Cursor::new(vec![]);
         let encoder = image::codecs::openexr::OpenExrEncoder::new(&mut file);
-        encoder.write_image(bytemuck::cast_slice(&pixels), image.size[0], image.size[1], ExtendedColorType::Rgba32F)?;
+        encoder.write_image(
+            bytemuck::cast_slice(&pixels),
+            image.size[0],
+            image.size[1],
+            ExtendedColorType::Rgba32F,
+        )?;
         Ok(file.into_inner())
     }
 
@@ -71,7 +84,10 @@ impl Encoding {
             return [0; 4];
         }
         let straight = [red / alpha, green / alpha, blue / alpha, alpha];
-        self.colors.space.convert_to(ColorSpace::Srgb, straight).map(to_byte)
+        self.colors
+            .space
+            .convert_to(ColorSpace::Srgb, straight)
+            .map(to_byte)
     }
 }
 

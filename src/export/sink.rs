@@ -20,9 +20,17 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(path: &Path) -> Option<Self> {
-        let kinds =
-            [("png", Self::Png), ("exr", Self::Exr), ("gif", Self::Gif), ("mp4", Self::Mp4), ("webm", Self::Webm)];
-        kinds.into_iter().find(|(name, _)| *name == extension(path)).map(|(_, kind)| kind)
+        let kinds = [
+            ("png", Self::Png),
+            ("exr", Self::Exr),
+            ("gif", Self::Gif),
+            ("mp4", Self::Mp4),
+            ("webm", Self::Webm),
+        ];
+        kinds
+            .into_iter()
+            .find(|(name, _)| *name == extension(path))
+            .map(|(_, kind)| kind)
     }
 
     pub fn is_still(self) -> bool {
@@ -42,7 +50,8 @@ pub fn encode(job: &Job, index: u64, image: Image, encoding: Encoding) -> Result
     match job.kind {
         Kind::Png | Kind::Exr => {
             let path = job.path_of(index);
-            let bytes = still(job.kind, image, encoding).map_err(|error| Failure::writing(&path, error))?;
+            let bytes =
+                still(job.kind, image, encoding).map_err(|error| Failure::writing(&path, error))?;
             let written = Draft::with(&path, &bytes).and_then(Draft::publish_or_keep);
             written.map_err(|error| Failure::writing(&path, error))?;
             Ok(Encoded::Written)
@@ -62,7 +71,11 @@ pub fn encode(job: &Job, index: u64, image: Image, encoding: Encoding) -> Result
 
 /// The bytes of a PNG or an EXR file.
 pub fn still(kind: Kind, image: Image, encoding: Encoding) -> image::ImageResult<Vec<u8>> {
-    if kind == Kind::Exr { encoding.exr(&image) } else { encoding.png(image) }
+    if kind == Kind::Exr {
+        encoding.exr(&image)
+    } else {
+        encoding.png(image)
+    }
 }
 
 pub struct Sink<'a> {
@@ -84,10 +97,16 @@ impl<'a> Sink<'a> {
         let target = match job.kind {
             Kind::Png | Kind::Exr => Target::Files,
             Kind::Gif => {
-                let mut encoder =
-                    gif::Encoder::new(BufWriter::new(draft()?), job.size[0] as u16, job.size[1] as u16, &[])
-                        .map_err(|error| failed(&error))?;
-                encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| failed(&error))?;
+                let mut encoder = gif::Encoder::new(
+                    BufWriter::new(draft()?),
+                    job.size[0] as u16,
+                    job.size[1] as u16,
+                    &[],
+                )
+                .map_err(|error| failed(&error))?;
+                encoder
+                    .set_repeat(gif::Repeat::Infinite)
+                    .map_err(|error| failed(&error))?;
                 Target::Gif(encoder)
             }
             Kind::Mp4 | Kind::Webm => {
@@ -95,14 +114,17 @@ impl<'a> Sink<'a> {
                 Target::Video(Ffmpeg::start(job, draft.hidden_path())?, draft)
             }
         };
-        Ok(Self { path: &job.path, target })
+        Ok(Self {
+            path: &job.path,
+            target,
+        })
     }
 
     pub fn write(&mut self, encoded: Encoded) -> Result<(), Failure> {
         let written = match (&mut self.target, encoded) {
-            (Target::Gif(encoder), Encoded::Gif(frame)) => {
-                encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)
-            }
+            (Target::Gif(encoder), Encoded::Gif(frame)) => encoder
+                .write_lzw_pre_encoded_frame(&frame)
+                .map_err(io::Error::other),
             (Target::Video(ffmpeg, _), Encoded::Raw(bytes)) => ffmpeg.write(&bytes),
             _ => Ok(()),
         };
@@ -110,7 +132,9 @@ impl<'a> Sink<'a> {
     }
 
     pub fn finish(self) -> Result<(), Failure> {
-        self.target.finish().map_err(|error| Failure::writing(self.path, error))
+        self.target
+            .finish()
+            .map_err(|error| Failure::writing(self.path, error))
     }
 }
 
@@ -118,7 +142,11 @@ impl Target {
     fn finish(self) -> io::Result<()> {
         match self {
             Self::Files => Ok(()),
-            Self::Gif(encoder) => encoder.into_inner().map_err(io::Error::other)?.into_inner()?.publish_or_keep(),
+            Self::Gif(encoder) => encoder
+                .into_inner()
+                .map_err(io::Error::other)?
+                .into_inner()?
+                .publish_or_keep(),
             Self::Video(mut ffmpeg, draft) => {
                 ffmpeg.finish()?;
                 draft.publish_or_keep()

@@ -23,8 +23,16 @@ const MOST_BITS_PER_SECOND: f64 = 2e8;
 /// Newer versions of ffmpeg take the tags from the frames, and older ones from the options.
 const COLOR_FILTERS: &str = "scale=out_color_matrix=bt709:out_range=tv,\
     setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
-const COLOR_TAGS: [&str; 8] =
-    ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1", "-color_range", "tv"];
+const COLOR_TAGS: [&str; 8] = [
+    "-colorspace",
+    "bt709",
+    "-color_primaries",
+    "bt709",
+    "-color_trc",
+    "iec61966-2-1",
+    "-color_range",
+    "tv",
+];
 
 static RUNNING: Mutex<Vec<Weak<Mutex<Child>>>> = Mutex::new(vec![]);
 
@@ -60,8 +68,23 @@ impl Ffmpeg {
         output.push(draft);
         let mut command = Command::new("ffmpeg");
         command
-            .args(["-loglevel", "level+error", "-y", "-f", "rawvideo", "-pix_fmt", "rgba"])
-            .args(["-s", &format!("{}x{}", job.size[0], job.size[1]), "-r", &job.fps.to_string(), "-i", "pipe:0"])
+            .args([
+                "-loglevel",
+                "level+error",
+                "-y",
+                "-f",
+                "rawvideo",
+                "-pix_fmt",
+                "rgba",
+            ])
+            .args([
+                "-s",
+                &format!("{}x{}", job.size[0], job.size[1]),
+                "-r",
+                &job.fps.to_string(),
+                "-i",
+                "pipe:0",
+            ])
             .args(["-vf", COLOR_FILTERS])
             .args(COLOR_TAGS)
             .args(format_options(job, find_encoder(job.kind)?).split(' '))
@@ -82,11 +105,17 @@ impl Ffmpeg {
         });
         let process = Arc::new(Mutex::new(child));
         running.push(Arc::downgrade(&process));
-        Ok(Self { process, frames, complaints })
+        Ok(Self {
+            process,
+            frames,
+            complaints,
+        })
     }
 
     pub fn write(&mut self, rgba: &[u8]) -> io::Result<()> {
-        let Some(pipe) = &mut self.frames else { return Err(io::ErrorKind::BrokenPipe.into()) };
+        let Some(pipe) = &mut self.frames else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
         let written = pipe.write_all(rgba);
         if written.is_err() {
             // Its own words say more than "broken pipe".
@@ -98,12 +127,20 @@ impl Ffmpeg {
     pub fn finish(&mut self) -> io::Result<()> {
         drop(self.frames.take());
         let status = self.wait()?;
-        let said = self.complaints.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
+        let said = self
+            .complaints
+            .take()
+            .and_then(|thread| thread.join().ok())
+            .unwrap_or_default();
         // ffmpeg 5 exits with 0 even if it could not write the end of the file.
         if status.success() && !tells_of_error(&said) {
             return Ok(());
         }
-        let cause = if said.trim().is_empty() { status.to_string() } else { said.trim().to_owned() };
+        let cause = if said.trim().is_empty() {
+            status.to_string()
+        } else {
+            said.trim().to_owned()
+        };
         Err(io::Error::other(format!("ffmpeg failed: {cause}")))
     }
 
@@ -126,7 +163,9 @@ impl Drop for Ffmpeg {
 
 /// ffmpeg puts the level on each of its lines. Its libraries may print harmless ones without.
 fn tells_of_error(said: &str) -> bool {
-    ["[error]", "[fatal]", "Error "].iter().any(|sign| said.contains(sign))
+    ["[error]", "[fatal]", "Error "]
+        .iter()
+        .any(|sign| said.contains(sign))
 }
 
 fn not_installed(error: io::Error) -> Failure {
@@ -137,12 +176,22 @@ fn not_installed(error: io::Error) -> Failure {
 
 /// Left to itself, ffmpeg would fall back to an older codec in silence.
 fn find_encoder(kind: Kind) -> Result<&'static str, Failure> {
-    let listing = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).output().map_err(not_installed)?;
+    let listing = Command::new("ffmpeg")
+        .args(["-hide_banner", "-encoders"])
+        .output()
+        .map_err(not_installed)?;
     if !listing.status.success() {
         let said = String::from_utf8_lossy(&listing.stderr);
-        return Err(Failure::Output(format!("ffmpeg failed to list its encoders: {}", said.trim())));
+        return Err(Failure::Output(format!(
+            "ffmpeg failed to list its encoders: {}",
+            said.trim()
+        )));
     }
-    let (codec, wanted) = if kind == Kind::Webm { ("VP9", &VP9_ENCODERS[..]) } else { ("H.264", &H264_ENCODERS[..]) };
+    let (codec, wanted) = if kind == Kind::Webm {
+        ("VP9", &VP9_ENCODERS[..])
+    } else {
+        ("H.264", &H264_ENCODERS[..])
+    };
     first_listed(wanted, &String::from_utf8_lossy(&listing.stdout)).ok_or_else(|| {
         Failure::Output(format!(
             "this ffmpeg has no {codec} encoder ({})\n  help: install a build that has one, or write another format",
@@ -153,19 +202,31 @@ fn find_encoder(kind: Kind) -> Result<&'static str, Failure> {
 
 /// Each line of the listing has flags, a name and a description.
 fn first_listed(wanted: &[&'static str], listing: &str) -> Option<&'static str> {
-    let names: Vec<_> = listing.lines().filter_map(|line| line.split_whitespace().nth(1)).collect();
+    let names: Vec<_> = listing
+        .lines()
+        .filter_map(|line| line.split_whitespace().nth(1))
+        .collect();
     wanted.iter().copied().find(|name| names.contains(name))
 }
 
 fn format_options(job: &Job, encoder: &str) -> String {
-    let container = if job.kind == Kind::Webm { "-f webm" } else { "-f mp4 -movflags +faststart+write_colr" };
-    let pixel_format = if job.transparent { "yuva420p" } else { "yuv420p" };
+    let container = if job.kind == Kind::Webm {
+        "-f webm"
+    } else {
+        "-f mp4 -movflags +faststart+write_colr"
+    };
+    let pixel_format = if job.transparent {
+        "yuva420p"
+    } else {
+        "yuv420p"
+    };
     let quality = match encoder {
         "libx264" => "-crf 18".to_owned(),
         "libvpx-vp9" => "-crf 24 -b:v 0".to_owned(),
         _ => {
             let pixels_per_second = f64::from(job.size[0]) * f64::from(job.size[1]) * job.fps;
-            let bit_rate = (pixels_per_second * BITS_PER_PIXEL).clamp(LEAST_BITS_PER_SECOND, MOST_BITS_PER_SECOND);
+            let bit_rate = (pixels_per_second * BITS_PER_PIXEL)
+                .clamp(LEAST_BITS_PER_SECOND, MOST_BITS_PER_SECOND);
             format!("-b:v {bit_rate:.0}")
         }
     };
@@ -186,6 +247,8 @@ mod tests {
     #[test]
     fn a_librarys_chatter_is_no_error() {
         assert!(!tells_of_error("libva info: VA-API version 1.17.0\n"));
-        assert!(tells_of_error("[error] av_interleaved_write_frame(): No space left on device\n"));
+        assert!(tells_of_error(
+            "[error] av_interleaved_write_frame(): No space left on device\n"
+        ));
     }
 }

@@ -24,13 +24,18 @@ struct Recent<K, V> {
 
 impl<K, V> Default for Recent<K, V> {
     fn default() -> Self {
-        Self { this_frame: HashMap::new(), last_frame: HashMap::new() }
+        Self {
+            this_frame: HashMap::new(),
+            last_frame: HashMap::new(),
+        }
     }
 }
 
 impl<K: Hash + Eq, V> Recent<K, V> {
     fn get(&mut self, key: K, make: impl FnOnce(&K) -> V) -> &mut V {
-        self.this_frame.entry(key).or_insert_with_key(|key| self.last_frame.remove(key).unwrap_or_else(|| make(key)))
+        self.this_frame
+            .entry(key)
+            .or_insert_with_key(|key| self.last_frame.remove(key).unwrap_or_else(|| make(key)))
     }
 
     fn end_frame(&mut self) {
@@ -110,39 +115,64 @@ impl Bindings {
             mip_level_count: Some(levels),
             ..Default::default()
         };
-        self.views.get((texture.clone(), dimension, levels), |_| texture.create_view(&descriptor)).clone()
+        self.views
+            .get((texture.clone(), dimension, levels), |_| {
+                texture.create_view(&descriptor)
+            })
+            .clone()
     }
 
     /// With their numbers. `material` is that of the part of the mesh that is drawn.
     pub fn groups(&mut self, context: &Context, material: usize) -> Vec<(u32, wgpu::BindGroup)> {
         let (pipeline, mut groups) = (context.pipeline(), vec![]);
-        for (number, layout) in
-            (0..).zip(&pipeline.groups).filter_map(|(number, layout)| Some((number, layout.as_ref()?)))
+        for (number, layout) in (0..)
+            .zip(&pipeline.groups)
+            .filter_map(|(number, layout)| Some((number, layout.as_ref()?)))
         {
-            let entries = pipeline.program.layout.iter().filter(|(group, _)| *group == number);
+            let entries = pipeline
+                .program
+                .layout
+                .iter()
+                .filter(|(group, _)| *group == number);
             let resources = entries
-                .map(|(_, entry)| (entry.binding, self.resource(context, (number, entry.binding), entry.ty, material)))
-                .collect();
-            let group = self.groups.get((layout.clone(), resources), |(layout, resources)| {
-                let entries: Vec<_> = resources
-                    .iter()
-                    .map(|(binding, resource)| wgpu::BindGroupEntry {
-                        binding: *binding,
-                        resource: resource.as_binding(),
-                    })
-                    .collect();
-                context.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
-                    layout,
-                    entries: &entries,
+                .map(|(_, entry)| {
+                    (
+                        entry.binding,
+                        self.resource(context, (number, entry.binding), entry.ty, material),
+                    )
                 })
-            });
+                .collect();
+            let group = self
+                .groups
+                .get((layout.clone(), resources), |(layout, resources)| {
+                    let entries: Vec<_> = resources
+                        .iter()
+                        .map(|(binding, resource)| wgpu::BindGroupEntry {
+                            binding: *binding,
+                            resource: resource.as_binding(),
+                        })
+                        .collect();
+                    context
+                        .gpu
+                        .device
+                        .create_bind_group(&wgpu::BindGroupDescriptor {
+                            label: None,
+                            layout,
+                            entries: &entries,
+                        })
+                });
             groups.push((number, group.clone()));
         }
         groups
     }
 
-    fn resource(&mut self, context: &Context, slot: Slot, ty: wgpu::BindingType, material: usize) -> Resource {
+    fn resource(
+        &mut self,
+        context: &Context,
+        slot: Slot,
+        ty: wgpu::BindingType,
+        material: usize,
+    ) -> Resource {
         let dimension = match ty {
             wgpu::BindingType::Texture { view_dimension, .. }
             | wgpu::BindingType::StorageTexture { view_dimension, .. } => view_dimension,
@@ -161,32 +191,65 @@ impl Bindings {
             Binding::ByMaterial(_) => unreachable!("a material's own binding is a plain one"),
             Binding::Bytes(filled) => whole(self.host_buffer(context, slot, filled)),
             Binding::Buffer(index) => whole(context.stores.buffers[*index].handle.clone()),
-            Binding::Report(kind) => {
-                Resource::Buffer(context.reports.clone(), report_offset(context.index, *kind), wgpu::BufferSize::new(4))
-            }
+            Binding::Report(kind) => Resource::Buffer(
+                context.reports.clone(),
+                report_offset(context.index, *kind),
+                wgpu::BufferSize::new(4),
+            ),
             Binding::Pixels(pixels) => {
                 Resource::View(self.view(context.scene.texture(pixels), dimension, pixels.levels))
             }
-            Binding::Target { index, last_frame, mipmaps } => {
+            Binding::Target {
+                index,
+                last_frame,
+                mipmaps,
+            } => {
                 let store = &context.stores.targets[*index];
-                let texture = store.last_frame.as_ref().filter(|_| *last_frame).unwrap_or(&store.texture);
-                Resource::View(self.view(texture, dimension, if *mipmaps { texture.mip_level_count() } else { 1 }))
+                let texture = store
+                    .last_frame
+                    .as_ref()
+                    .filter(|_| *last_frame)
+                    .unwrap_or(&store.texture);
+                Resource::View(self.view(
+                    texture,
+                    dimension,
+                    if *mipmaps {
+                        texture.mip_level_count()
+                    } else {
+                        1
+                    },
+                ))
             }
-            Binding::Sampler(sampler) => {
-                Resource::Sampler(self.samplers.get(*sampler, |sampler| create_sampler(context.gpu, *sampler)).clone())
-            }
+            Binding::Sampler(sampler) => Resource::Sampler(
+                self.samplers
+                    .get(*sampler, |sampler| create_sampler(context.gpu, *sampler))
+                    .clone(),
+            ),
         }
     }
 
     /// Writes only what has changed.
     fn host_buffer(&mut self, context: &Context, slot: Slot, filled: &Arc<Filled>) -> wgpu::Buffer {
         let (gpu, size) = (context.gpu, filled.size.next_multiple_of(4));
-        let buffer = self.buffers.get((context.pass().name.clone(), slot, size), |_| {
-            let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-            let handle = gpu.empty_buffer(size, usage);
-            HostBuffer { handle, filled: None, bytes: vec![] }
-        });
-        if filled.inputs().next().is_some() || !buffer.filled.as_ref().is_some_and(|known| Arc::ptr_eq(known, filled)) {
+        let buffer = self
+            .buffers
+            .get((context.pass().name.clone(), slot, size), |_| {
+                let usage = wgpu::BufferUsages::UNIFORM
+                    | wgpu::BufferUsages::STORAGE
+                    | wgpu::BufferUsages::COPY_DST;
+                let handle = gpu.empty_buffer(size, usage);
+                HostBuffer {
+                    handle,
+                    filled: None,
+                    bytes: vec![],
+                }
+            });
+        if filled.inputs().next().is_some()
+            || !buffer
+                .filled
+                .as_ref()
+                .is_some_and(|known| Arc::ptr_eq(known, filled))
+        {
             let bytes = filled.bytes(context.frame, context.size);
             if bytes != buffer.bytes {
                 gpu.queue.write_buffer(&buffer.handle, 0, &bytes);
@@ -201,7 +264,11 @@ impl Resource {
     fn as_binding(&self) -> wgpu::BindingResource<'_> {
         match self {
             Self::Buffer(buffer, offset, size) => {
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: *offset, size: *size })
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: *offset,
+                    size: *size,
+                })
             }
             Self::View(view) => wgpu::BindingResource::TextureView(view),
             Self::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
@@ -209,7 +276,13 @@ impl Resource {
     }
 }
 
-fn create_sampler(gpu: &Gpu, Sampler { sampling, comparison }: Sampler) -> wgpu::Sampler {
+fn create_sampler(
+    gpu: &Gpu,
+    Sampler {
+        sampling,
+        comparison,
+    }: Sampler,
+) -> wgpu::Sampler {
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: sampling.wrap[0],
         address_mode_v: sampling.wrap[1],
@@ -221,7 +294,11 @@ fn create_sampler(gpu: &Gpu, Sampler { sampling, comparison }: Sampler) -> wgpu:
             Some(wgpu::FilterMode::Nearest) | None => wgpu::MipmapFilterMode::Nearest,
         },
         // A little above zero, or the sampler would always magnify. The nearest level is still the first.
-        lod_max_clamp: if sampling.between_levels.is_some() { 32.0 } else { 0.25 },
+        lod_max_clamp: if sampling.between_levels.is_some() {
+            32.0
+        } else {
+            0.25
+        },
         compare: comparison.then_some(wgpu::CompareFunction::LessEqual),
         ..Default::default()
     })

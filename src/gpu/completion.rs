@@ -55,7 +55,9 @@ struct Tiles {
 impl Completion {
     pub fn new(gpu: &Gpu) -> Self {
         let is_metal = gpu.adapter.get_info().backend == wgpu::Backend::Metal;
-        Self { marker: is_metal.then(|| Marker::new(gpu)) }
+        Self {
+            marker: is_metal.then(|| Marker::new(gpu)),
+        }
     }
 
     pub fn begin_frame(&mut self) {
@@ -67,9 +69,15 @@ impl Completion {
 
     /// It must come last in the pass. `size` is that of the attachments.
     pub fn end_draw(&mut self, pass: &mut wgpu::RenderPass, program: &Program, size: [u32; 2]) {
-        let (Some(marker), Some(raster)) = (&mut self.marker, &program.raster) else { return };
+        let (Some(marker), Some(raster)) = (&mut self.marker, &program.raster) else {
+            return;
+        };
         let attachments = Attachments {
-            colors: raster.colors.iter().map(|color| color.as_ref().map(|color| color.format)).collect(),
+            colors: raster
+                .colors
+                .iter()
+                .map(|color| color.as_ref().map(|color| color.format))
+                .collect(),
             depth: raster.depth.as_ref().map(|depth| depth.format),
             samples: raster.samples,
         };
@@ -86,13 +94,20 @@ impl Completion {
     /// Waits for the frame, which must have been submitted. If a mark is missing, the device counts as lost, as it
     /// would with any other driver.
     pub fn check(&self) -> Result<()> {
-        let Some(marker) = &self.marker else { return Ok(()) };
-        let encoder = marker.gpu.device.create_command_encoder(&Default::default());
+        let Some(marker) = &self.marker else {
+            return Ok(());
+        };
+        let encoder = marker
+            .gpu
+            .device
+            .create_command_encoder(&Default::default());
         let bytes = read_buffer(&marker.gpu, &marker.counter, encoder);
         match bytes.as_deref().map(bytemuck::pod_read_unaligned::<u32>) {
             // With antialiasing, a driver may run a fragment more than once.
             Some(counted) if counted >= marker.expected => Ok(()),
-            _ => Err(marker.gpu.give_up("the GPU stopped before the frame was finished")),
+            _ => Err(marker
+                .gpu
+                .give_up("the GPU stopped before the frame was finished")),
         }
     }
 }
@@ -103,7 +118,11 @@ impl Marker {
         let buffer = |binding, visibility, ty| wgpu::BindGroupLayoutEntry {
             binding,
             visibility,
-            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            ty: wgpu::BindingType::Buffer {
+                ty,
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
             count: None,
         };
         let writable = wgpu::BufferBindingType::Storage { read_only: false };
@@ -111,7 +130,10 @@ impl Marker {
             buffer(0, ShaderStages::FRAGMENT | ShaderStages::COMPUTE, writable),
             buffer(1, ShaderStages::VERTEX, wgpu::BufferBindingType::Uniform),
         ];
-        let group_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let group_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries,
+        });
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&group_layout)],
             ..Default::default()
@@ -131,25 +153,44 @@ impl Marker {
     fn mark_dispatch(&mut self, pass: &mut wgpu::ComputePass) {
         pass.set_bind_group(0, &self.group(Tiles::default()), &[]);
         pass.set_pipeline(self.for_dispatches.get_or_insert_with(|| {
-            self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: Some(&self.layout),
-                module: &self.module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            })
+            self.gpu
+                .device
+                .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: None,
+                    layout: Some(&self.layout),
+                    module: &self.module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    cache: None,
+                })
         }));
         pass.dispatch_workgroups(1, 1, 1);
         self.expected += 1;
     }
 
-    fn mark_tiles(&mut self, pass: &mut wgpu::RenderPass, attachments: Attachments, size: [u32; 2]) {
+    fn mark_tiles(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        attachments: Attachments,
+        size: [u32; 2],
+    ) {
         let [columns, rows] = size.map(|side| side.div_ceil(TILE_SIDE));
-        pass.set_bind_group(0, &self.group(Tiles { size, columns, side: TILE_SIDE }), &[]);
-        pass.set_pipeline(self.for_draws.entry(attachments).or_insert_with_key(|attachments| {
-            point_pipeline(&self.gpu.device, &self.module, &self.layout, attachments)
-        }));
+        pass.set_bind_group(
+            0,
+            &self.group(Tiles {
+                size,
+                columns,
+                side: TILE_SIDE,
+            }),
+            &[],
+        );
+        pass.set_pipeline(
+            self.for_draws
+                .entry(attachments)
+                .or_insert_with_key(|attachments| {
+                    point_pipeline(&self.gpu.device, &self.module, &self.layout, attachments)
+                }),
+        );
         pass.draw(0..columns * rows, 0..1);
         self.expected += columns * rows;
     }
@@ -160,14 +201,22 @@ impl Marker {
             contents: bytemuck::bytes_of(&tiles),
             usage: BufferUsages::UNIFORM,
         });
-        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.group_layout,
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: self.counter.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: tiles.as_entire_binding() },
-            ],
-        })
+        self.gpu
+            .device
+            .create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &self.group_layout,
+                entries: &[
+                    wgpu::BindGroupEntry {
+                        binding: 0,
+                        resource: self.counter.as_entire_binding(),
+                    },
+                    wgpu::BindGroupEntry {
+                        binding: 1,
+                        resource: tiles.as_entire_binding(),
+                    },
+                ],
+            })
     }
 }
 
@@ -183,19 +232,35 @@ fn point_pipeline(
     layout: &wgpu::PipelineLayout,
     attachments: &Attachments,
 ) -> wgpu::RenderPipeline {
-    let untouched = |format| wgpu::ColorTargetState { format, blend: None, write_mask: wgpu::ColorWrites::empty() };
-    let targets: Vec<_> = attachments.colors.iter().map(|format| format.map(untouched)).collect();
+    let untouched = |format| wgpu::ColorTargetState {
+        format,
+        blend: None,
+        write_mask: wgpu::ColorWrites::empty(),
+    };
+    let targets: Vec<_> = attachments
+        .colors
+        .iter()
+        .map(|format| format.map(untouched))
+        .collect();
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(layout),
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: None,
             compilation_options: Default::default(),
             targets: &targets,
         }),
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() },
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::PointList,
+            ..Default::default()
+        },
         depth_stencil: attachments.depth.map(|format| wgpu::DepthStencilState {
             format,
             depth_write_enabled: Some(false),
@@ -203,7 +268,10 @@ fn point_pipeline(
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: wgpu::MultisampleState { count: attachments.samples, ..Default::default() },
+        multisample: wgpu::MultisampleState {
+            count: attachments.samples,
+            ..Default::default()
+        },
         multiview_mask: None,
         cache: None,
     })
@@ -218,14 +286,26 @@ mod tests {
 
     /// As on Metal, whatever the adapter is.
     fn marking(gpu: &Gpu) -> Completion {
-        Completion { marker: Some(Marker::new(gpu)) }
+        Completion {
+            marker: Some(Marker::new(gpu)),
+        }
     }
 
     /// A pass that clears a texture to green. Only the pixels within `reached` are drawn after that.
-    fn draw(gpu: &Gpu, completion: &mut Completion, size: [u32; 2], samples: u32, reached: [u32; 2]) -> wgpu::Texture {
+    fn draw(
+        gpu: &Gpu,
+        completion: &mut Completion,
+        size: [u32; 2],
+        samples: u32,
+        reached: [u32; 2],
+    ) -> wgpu::Texture {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width: size[0],
+                height: size[1],
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
@@ -237,14 +317,27 @@ mod tests {
             view: &texture.create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::GREEN), store: wgpu::StoreOp::Store },
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::GREEN),
+                store: wgpu::StoreOp::Store,
+            },
         };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let mut pass = encoder
-            .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() });
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(color)],
+            ..Default::default()
+        });
         pass.set_scissor_rect(0, 0, reached[0], reached[1]);
-        let attachments = Attachments { colors: vec![Some(FORMAT)], depth: None, samples };
-        completion.marker.as_mut().unwrap().mark_tiles(&mut pass, attachments, size);
+        let attachments = Attachments {
+            colors: vec![Some(FORMAT)],
+            depth: None,
+            samples,
+        };
+        completion
+            .marker
+            .as_mut()
+            .unwrap()
+            .mark_tiles(&mut pass, attachments, size);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
         texture
@@ -265,7 +358,10 @@ mod tests {
                 completion.begin_frame();
                 draw(&gpu, &mut completion, size, samples, size);
                 gpu.queue.submit([dispatch(&gpu, &mut completion)]);
-                assert!(completion.check().is_ok(), "{size:?} with {samples} samples");
+                assert!(
+                    completion.check().is_ok(),
+                    "{size:?} with {samples} samples"
+                );
             }
         }
     }
@@ -283,7 +379,10 @@ mod tests {
         let gpu = Gpu::headless(None).unwrap();
         let mut completion = marking(&gpu);
         draw(&gpu, &mut completion, [64, 16], 1, [48, 16]);
-        assert_eq!(completion.check().unwrap_err().message, "the GPU stopped before the frame was finished");
+        assert_eq!(
+            completion.check().unwrap_err().message,
+            "the GPU stopped before the frame was finished"
+        );
         assert!(gpu.is_lost());
     }
 

@@ -50,54 +50,79 @@ impl std::error::Error for NoGpu {}
 
 impl Gpu {
     pub fn headless(restriction: Option<Capabilities>) -> Result<Self, NoGpu> {
-        Self::open(restriction, wgpu::InstanceDescriptor::new_without_display_handle, |_| Ok(None)).map(|(gpu, _)| gpu)
+        Self::open(
+            restriction,
+            wgpu::InstanceDescriptor::new_without_display_handle,
+            |_| Ok(None),
+        )
+        .map(|(gpu, _)| gpu)
     }
 
     /// A device that can present to the surface which `surface` makes, if it makes one.
     pub fn open(
         restriction: Option<Capabilities>,
         descriptor: impl Fn() -> wgpu::InstanceDescriptor,
-        surface: impl Fn(&wgpu::Instance) -> Result<Option<wgpu::Surface<'static>>, wgpu::CreateSurfaceError>,
+        surface: impl Fn(
+            &wgpu::Instance,
+        ) -> Result<Option<wgpu::Surface<'static>>, wgpu::CreateSurfaceError>,
     ) -> Result<(Self, Option<wgpu::Surface<'static>>), NoGpu> {
         let open = |backends| {
             let flags = wgpu::InstanceFlags::empty();
-            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..descriptor() }.with_env());
+            let instance = wgpu::Instance::new(
+                wgpu::InstanceDescriptor {
+                    backends,
+                    flags,
+                    ..descriptor()
+                }
+                .with_env(),
+            );
             let surface = surface(&instance).map_err(|error| NoGpu(error.to_string()))?;
             let options = wgpu::RequestAdapterOptions {
-                power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+                power_preference: wgpu::PowerPreference::from_env()
+                    .unwrap_or(wgpu::PowerPreference::HighPerformance),
                 compatible_surface: surface.as_ref(),
                 ..Default::default()
             };
-            let adapter =
-                pollster::block_on(instance.request_adapter(&options)).map_err(|_| NoGpu("none was found".into()))?;
+            let adapter = pollster::block_on(instance.request_adapter(&options))
+                .map_err(|_| NoGpu("none was found".into()))?;
             Ok((Self::on(instance, adapter, restriction.clone())?, surface))
         };
         // Loading OpenGL costs time and memory, so it is a last resort.
-        let (gpu, surface) =
-            open(Backends::PRIMARY).or_else(|first: NoGpu| open(Backends::SECONDARY).map_err(|_| first))?;
+        let (gpu, surface) = open(Backends::PRIMARY)
+            .or_else(|first: NoGpu| open(Backends::SECONDARY).map_err(|_| first))?;
         log::debug!("drawing on {}", gpu.name);
         Ok((gpu, surface))
     }
 
     /// Another device on the same adapter.
     pub fn sibling(&self) -> Result<Self, NoGpu> {
-        Self::on(self.instance.clone(), self.adapter.clone(), self.restriction.clone())
+        Self::on(
+            self.instance.clone(),
+            self.adapter.clone(),
+            self.restriction.clone(),
+        )
     }
 
     pub fn restriction(&self) -> Option<Capabilities> {
         self.restriction.clone()
     }
 
-    fn on(instance: wgpu::Instance, adapter: wgpu::Adapter, restriction: Option<Capabilities>) -> Result<Self, NoGpu> {
-        let features = adapter.features() - Features::all_experimental_mask() - Features::MAPPABLE_PRIMARY_BUFFERS;
+    fn on(
+        instance: wgpu::Instance,
+        adapter: wgpu::Adapter,
+        restriction: Option<Capabilities>,
+    ) -> Result<Self, NoGpu> {
+        let features = adapter.features()
+            - Features::all_experimental_mask()
+            - Features::MAPPABLE_PRIMARY_BUFFERS;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| NoGpu(error.to_string()))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| NoGpu(error.to_string()))?;
         let lost = Arc::new(AtomicBool::new(false));
         let flag = lost.clone();
         device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
@@ -111,10 +136,12 @@ impl Gpu {
         }));
         let info = adapter.get_info();
         let capabilities = Capabilities {
-            features: restriction.as_ref().map_or(features, |only| features & only.features),
-            limits: restriction
+            features: restriction
                 .as_ref()
-                .map_or(device.limits(), |only| device.limits().or_worse_values_from(&only.limits)),
+                .map_or(features, |only| features & only.features),
+            limits: restriction.as_ref().map_or(device.limits(), |only| {
+                device.limits().or_worse_values_from(&only.limits)
+            }),
             downlevel: adapter.get_downlevel_capabilities().flags,
             software: info.name.contains("llvmpipe"),
             backend: Some(info.backend),
@@ -142,7 +169,12 @@ impl Gpu {
 
     /// It holds zeros.
     pub fn empty_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     /// Counts the device as lost, because it has dropped work, and gives the error for that work.
@@ -157,19 +189,35 @@ impl Gpu {
     }
 
     pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
-        let poll = || Ok(self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+        let poll = || {
+            Ok(self.device.poll(wgpu::PollType::Wait {
+                submission_index,
+                timeout: None,
+            }))
+        };
         // wgpu panics if the device is lost during a wait.
-        if !matches!(crate::diagnostic::contain("wgpu", "".as_ref(), poll), Ok(Ok(_))) {
+        if !matches!(
+            crate::diagnostic::contain("wgpu", "".as_ref(), poll),
+            Ok(Ok(_))
+        ) {
             self.lost.store(true, Ordering::Relaxed);
         }
     }
 
     /// Runs `work`, and catches what the device has against it. Error scopes are per thread.
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let filters = [
+            wgpu::ErrorFilter::Validation,
+            wgpu::ErrorFilter::Internal,
+            wgpu::ErrorFilter::OutOfMemory,
+        ];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let done = crate::diagnostic::contain("wgpu", "".as_ref(), work);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let errors: Vec<_> = scopes
+            .into_iter()
+            .rev()
+            .filter_map(|scope| pollster::block_on(scope.pop()))
+            .collect();
         errors.first().map_or(done, |error| Err(explain(error)))
     }
 }
@@ -179,8 +227,13 @@ fn explain(error: &wgpu::Error) -> Diagnostic {
         return Diagnostic::error("gpu-memory", "the GPU is out of memory")
             .help("use smaller textures, buffers or passes, or a smaller picture");
     }
-    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |cause| cause.source());
+    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |cause| {
+        cause.source()
+    });
     let mut causes: Vec<_> = causes.skip(2).map(ToString::to_string).collect();
     let root = causes.pop().unwrap_or_else(|| error.to_string());
-    causes.into_iter().fold(Diagnostic::error("device", format!("the device refuses this: {root}")), Diagnostic::note)
+    causes.into_iter().fold(
+        Diagnostic::error("device", format!("the device refuses this: {root}")),
+        Diagnostic::note,
+    )
 }

@@ -23,14 +23,24 @@ impl Image {
     /// Red, green, blue and alpha of each pixel of a float image. Channels that it lacks are 0, 0 and 1.
     pub fn floats(&self) -> Vec<[f32; 4]> {
         let lanes: Vec<f32> = match self.format {
-            TextureFormat::Rgba16Float => {
-                self.bytes.chunks(2).map(|half| bytemuck::pod_read_unaligned::<half::f16>(half).into()).collect()
-            }
-            _ => self.bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect(),
+            TextureFormat::Rgba16Float => self
+                .bytes
+                .chunks(2)
+                .map(|half| bytemuck::pod_read_unaligned::<half::f16>(half).into())
+                .collect(),
+            _ => self
+                .bytes
+                .chunks(4)
+                .map(bytemuck::pod_read_unaligned)
+                .collect(),
         };
-        let pixel =
-            |lanes: &[f32]| std::array::from_fn(|index| lanes.get(index).copied().unwrap_or(f32::from(index == 3)));
-        lanes.chunks(self.format.components().into()).map(pixel).collect()
+        let pixel = |lanes: &[f32]| {
+            std::array::from_fn(|index| lanes.get(index).copied().unwrap_or(f32::from(index == 3)))
+        };
+        lanes
+            .chunks(self.format.components().into())
+            .map(pixel)
+            .collect()
     }
 }
 
@@ -64,30 +74,51 @@ fn submit(
 ) -> (wgpu::SubmissionIndex, mpsc::Receiver<bool>) {
     let (sender, mapped) = mpsc::channel();
     let submission = gpu.queue.submit([encoder.finish()]);
-    buffer.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result.is_ok()).unwrap_or_default());
+    buffer.map_async(wgpu::MapMode::Read, .., move |result| {
+        sender.send(result.is_ok()).unwrap_or_default()
+    });
     (submission, mapped)
 }
 
 /// None if the device is lost.
-pub(super) fn read_buffer(gpu: &Gpu, source: &wgpu::Buffer, mut encoder: wgpu::CommandEncoder) -> Option<Vec<u8>> {
+pub(super) fn read_buffer(
+    gpu: &Gpu,
+    source: &wgpu::Buffer,
+    mut encoder: wgpu::CommandEncoder,
+) -> Option<Vec<u8>> {
     let read = || {
         let buffer = staging(gpu, source.size());
         encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, source.size());
         let (submission, mapped) = submit(gpu, encoder, &buffer);
         gpu.wait_for(Some(submission));
-        Ok(mapped.try_recv().ok().and_then(|_| Some(buffer.get_mapped_range(..).ok()?.to_vec())))
+        Ok(mapped
+            .try_recv()
+            .ok()
+            .and_then(|_| Some(buffer.get_mapped_range(..).ok()?.to_vec())))
     };
     gpu.guarded(read).ok().flatten()
 }
 
 impl Downloader {
     pub fn new(gpu: &Gpu) -> Self {
-        let number_source = gpu.empty_buffer(NUMBER_BYTES, BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
-        Self { gpu: gpu.clone(), spare: vec![], number: 0, number_source }
+        let number_source = gpu.empty_buffer(
+            NUMBER_BYTES,
+            BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+        );
+        Self {
+            gpu: gpu.clone(),
+            spare: vec![],
+            number: 0,
+            number_source,
+        }
     }
 
     pub fn buffer(&self, source: &wgpu::Buffer) -> Option<Vec<u8>> {
-        read_buffer(&self.gpu, source, self.gpu.device.create_command_encoder(&Default::default()))
+        read_buffer(
+            &self.gpu,
+            source,
+            self.gpu.device.create_command_encoder(&Default::default()),
+        )
     }
 
     pub fn whole(&mut self, texture: &wgpu::Texture) -> Result<Image> {
@@ -95,37 +126,81 @@ impl Downloader {
         self.finish(download)
     }
 
-    pub fn start(&mut self, texture: &wgpu::Texture, [x, y]: [u32; 2], size: [u32; 2]) -> Result<Download> {
-        let image = Image { size, format: texture.format(), bytes: vec![] };
+    pub fn start(
+        &mut self,
+        texture: &wgpu::Texture,
+        [x, y]: [u32; 2],
+        size: [u32; 2],
+    ) -> Result<Download> {
+        let image = Image {
+            size,
+            format: texture.format(),
+            bytes: vec![],
+        };
         let row = row_bytes(&image).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = u64::from(row) * u64::from(size[1]);
-        let spare = self.spare.pop().filter(|buffer| buffer.size() == bytes + NUMBER_BYTES);
+        let spare = self
+            .spare
+            .pop()
+            .filter(|buffer| buffer.size() == bytes + NUMBER_BYTES);
         self.number += 1;
         self.gpu.guarded(|| {
             let buffer = spare.unwrap_or_else(|| staging(&self.gpu, bytes + NUMBER_BYTES));
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             encoder.copy_texture_to_buffer(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
+                wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d { x, y, z: 0 },
+                    ..texture.as_image_copy()
+                },
                 wgpu::TexelCopyBufferInfo {
                     buffer: &buffer,
-                    layout: wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() },
+                    layout: wgpu::TexelCopyBufferLayout {
+                        bytes_per_row: Some(row),
+                        ..Default::default()
+                    },
                 },
-                wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+                wgpu::Extent3d {
+                    width: size[0],
+                    height: size[1],
+                    depth_or_array_layers: 1,
+                },
             );
-            self.gpu.queue.write_buffer(&self.number_source, 0, &self.number.to_ne_bytes());
+            self.gpu
+                .queue
+                .write_buffer(&self.number_source, 0, &self.number.to_ne_bytes());
             encoder.copy_buffer_to_buffer(&self.number_source, 0, &buffer, bytes, NUMBER_BYTES);
             let (submission, mapped) = submit(&self.gpu, encoder, &buffer);
-            Ok(Download { number: self.number, buffer, submission, mapped, image })
+            Ok(Download {
+                number: self.number,
+                buffer,
+                submission,
+                mapped,
+                image,
+            })
         })
     }
 
     pub fn finish(&mut self, download: Download) -> Result<Image> {
-        let Download { number, buffer, submission, mapped, mut image } = download;
+        let Download {
+            number,
+            buffer,
+            submission,
+            mapped,
+            mut image,
+        } = download;
         self.gpu.wait_for(Some(submission));
-        let view = mapped.try_recv().ok().filter(|done| *done).and_then(|_| buffer.get_mapped_range(..).ok());
+        let view = mapped
+            .try_recv()
+            .ok()
+            .filter(|done| *done)
+            .and_then(|_| buffer.get_mapped_range(..).ok());
         let view = match view {
             Some(view) if view.ends_with(&number.to_ne_bytes()) => view,
-            _ => return Err(self.gpu.give_up("the GPU stopped before the picture was read back")),
+            _ => {
+                return Err(self
+                    .gpu
+                    .give_up("the GPU stopped before the picture was read back"));
+            }
         };
         let texels = &view[..view.len() - NUMBER_BYTES as usize];
         let row = row_bytes(&image) as usize;
@@ -153,7 +228,11 @@ mod tests {
         let gpu = Gpu::headless(None).unwrap();
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width: 3, height: 2, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width: 3,
+                height: 2,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -165,8 +244,14 @@ mod tests {
         assert_eq!(downloader.whole(&texture).unwrap().bytes, [0; 3 * 2 * 4]);
 
         let earlier = downloader.start(&texture, [0, 0], [3, 2]).unwrap();
-        let dropped = Download { number: earlier.number + 1, ..earlier };
+        let dropped = Download {
+            number: earlier.number + 1,
+            ..earlier
+        };
         let error = downloader.finish(dropped).unwrap_err();
-        assert_eq!(error.message, "the GPU stopped before the picture was read back");
+        assert_eq!(
+            error.message,
+            "the GPU stopped before the picture was read back"
+        );
     }
 }

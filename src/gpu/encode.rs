@@ -22,10 +22,15 @@ pub struct Recorder {
 pub fn size_of_pass(pass: &Pass, stores: &Stores, frame: &Frame) -> [u32; 2] {
     let first_target = match &pass.work {
         Work::Draw(draw) => draw.colors.iter().flatten().chain(&draw.depth).next(),
-        Work::Dispatch { size: Dispatch::Cover { target, .. }, .. } => target.as_ref(),
+        Work::Dispatch {
+            size: Dispatch::Cover { target, .. },
+            ..
+        } => target.as_ref(),
         Work::Dispatch { .. } => None,
     };
-    first_target.map(|target| &stores.targets[*target].texture).map_or(frame.size, |one| [one.width(), one.height()])
+    first_target
+        .map(|target| &stores.targets[*target].texture)
+        .map_or(frame.size, |one| [one.width(), one.height()])
 }
 
 /// The queries for a pass's start and end.
@@ -51,14 +56,28 @@ impl Attachment {
             view: self.samples.as_ref().unwrap_or(&self.own),
             resolve_target: self.samples.is_some().then_some(&self.own),
             depth_slice: None,
-            ops: Operations { load, store: self.store },
+            ops: Operations {
+                load,
+                store: self.store,
+            },
         }
     }
 
     fn as_depth(&self, draw: &Draw) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-        let load = if draw.clear.is_some() { LoadOp::Clear(1.0) } else { LoadOp::Load };
-        let depth_ops = Some(Operations { load, store: self.store });
-        wgpu::RenderPassDepthStencilAttachment { view: &self.own, depth_ops, stencil_ops: None }
+        let load = if draw.clear.is_some() {
+            LoadOp::Clear(1.0)
+        } else {
+            LoadOp::Load
+        };
+        let depth_ops = Some(Operations {
+            load,
+            store: self.store,
+        });
+        wgpu::RenderPassDepthStencilAttachment {
+            view: &self.own,
+            depth_ops,
+            stencil_ops: None,
+        }
     }
 }
 
@@ -89,30 +108,55 @@ impl Recorder {
     pub fn record(&mut self, context: &Context, advance: bool, encoder: &mut wgpu::CommandEncoder) {
         let (pass, stores) = (context.pass(), context.stores);
         let is_repeat = !advance || pass.is_second_look();
-        if !is_repeat && !matches!(pass.work, Work::Draw(Draw { continues: true, .. })) {
+        if !is_repeat
+            && !matches!(
+                pass.work,
+                Work::Draw(Draw {
+                    continues: true,
+                    ..
+                })
+            )
+        {
             self.remember_last_frame(context, encoder);
         }
         match (&pass.work, &context.pipeline().handle) {
             // A draw that is repeated must not add to its storage twice.
-            (Work::Draw(draw), Handle::Render(pipeline)) if is_repeat && pass.written().next().is_some() => {
+            (Work::Draw(draw), Handle::Render(pipeline))
+                if is_repeat && pass.written().next().is_some() =>
+            {
                 let shielded = stores.shielded_from(pass, context.gpu, encoder);
-                self.draw_pass(&Context { stores: &shielded, ..*context }, draw, pipeline, encoder);
+                self.draw_pass(
+                    &Context {
+                        stores: &shielded,
+                        ..*context
+                    },
+                    draw,
+                    pipeline,
+                    encoder,
+                );
             }
-            (Work::Draw(draw), Handle::Render(pipeline)) => self.draw_pass(context, draw, pipeline, encoder),
+            (Work::Draw(draw), Handle::Render(pipeline)) => {
+                self.draw_pass(context, draw, pipeline, encoder)
+            }
             (Work::Dispatch { size, .. }, Handle::Compute(pipeline)) => {
                 self.dispatch(context, *size, pipeline, encoder)
             }
             _ => unreachable!("a pass's pipeline is compiled from its own program"),
         }
         for index in pass.written_targets() {
-            self.mipmapper.refresh(context.gpu, &stores.targets[index].texture, encoder);
+            self.mipmapper
+                .refresh(context.gpu, &stores.targets[index].texture, encoder);
         }
         feed_followers(context, encoder);
     }
 
     fn remember_last_frame(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder) {
         for binding in context.pass().bindings.values() {
-            if let Binding::Target { index, last_frame: true, .. } = binding
+            if let Binding::Target {
+                index,
+                last_frame: true,
+                ..
+            } = binding
                 && let store = &context.stores.targets[*index]
                 && let Some(last_frame) = &store.last_frame
             {
@@ -128,18 +172,28 @@ impl Recorder {
         pipeline: &wgpu::RenderPipeline,
         encoder: &mut wgpu::CommandEncoder,
     ) {
-        let colors: Vec<_> =
-            draw.colors.iter().map(|color| color.map(|index| self.attachment(context, draw, index))).collect();
-        let colors: Vec<_> = colors.iter().map(|color| color.as_ref().map(|color| color.as_color(draw))).collect();
-        let depth = draw.depth.map(|index| self.attachment(context, draw, index));
+        let colors: Vec<_> = draw
+            .colors
+            .iter()
+            .map(|color| color.map(|index| self.attachment(context, draw, index)))
+            .collect();
+        let colors: Vec<_> = colors
+            .iter()
+            .map(|color| color.as_ref().map(|color| color.as_color(draw)))
+            .collect();
+        let depth = draw
+            .depth
+            .map(|index| self.attachment(context, draw, index));
         let [start, end] = timestamp_indices(context.index);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &colors,
             depth_stencil_attachment: depth.as_ref().map(|depth| depth.as_depth(draw)),
-            timestamp_writes: self.timestamps.as_ref().map(|query_set| wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(start),
-                end_of_pass_write_index: Some(end),
+            timestamp_writes: self.timestamps.as_ref().map(|query_set| {
+                wgpu::RenderPassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(start),
+                    end_of_pass_write_index: Some(end),
+                }
             }),
             ..Default::default()
         });
@@ -148,21 +202,27 @@ impl Recorder {
             pass.set_immediates(0, &bytes);
         }
         self.draw_shapes(context, draw, &mut pass);
-        self.completion.end_draw(&mut pass, &context.pass().exact, context.size);
+        self.completion
+            .end_draw(&mut pass, &context.pass().exact, context.size);
     }
 
     fn attachment(&mut self, context: &Context, draw: &Draw, index: usize) -> Attachment {
         let target = &context.stores.targets[index];
         let mut later_passes = context.scene.plan.passes[context.index + 1..].iter();
-        let is_drawn_on_later =
-            later_passes.any(|later| matches!(&later.work, Work::Draw(other) if other.colors == draw.colors));
+        let is_drawn_on_later = later_passes
+            .any(|later| matches!(&later.work, Work::Draw(other) if other.colors == draw.colors));
         // Once samples are resolved, only another draw on them needs them.
         let is_needed = is_drawn_on_later || target.target.samples == 1;
-        let mut view = |texture: &wgpu::Texture| self.bindings.view(texture, TextureViewDimension::D2, 1);
+        let mut view =
+            |texture: &wgpu::Texture| self.bindings.view(texture, TextureViewDimension::D2, 1);
         Attachment {
             own: view(&target.texture),
             samples: target.samples.as_ref().map(view),
-            store: if is_needed { StoreOp::Store } else { StoreOp::Discard },
+            store: if is_needed {
+                StoreOp::Store
+            } else {
+                StoreOp::Discard
+            },
         }
     }
 
@@ -173,12 +233,24 @@ impl Recorder {
                 pass.set_bind_group(number, &group, &[]);
             }
         };
-        let buffers = if draw.shapes == Shapes::Quad { &context.scene.quad } else { &context.scene.mesh };
+        let buffers = if draw.shapes == Shapes::Quad {
+            &context.scene.quad
+        } else {
+            &context.scene.mesh
+        };
         if let (Some(buffers), Some(raster)) = (buffers, &context.pass().exact.raster) {
-            let used = buffers.vertex.iter().zip(&raster.attributes).filter(|(_, attributes)| !attributes.is_empty());
-            (0..).zip(used).for_each(|(slot, (buffer, _))| pass.set_vertex_buffer(slot, buffer.slice(..)));
+            let used = buffers
+                .vertex
+                .iter()
+                .zip(&raster.attributes)
+                .filter(|(_, attributes)| !attributes.is_empty());
+            (0..)
+                .zip(used)
+                .for_each(|(slot, (buffer, _))| pass.set_vertex_buffer(slot, buffer.slice(..)));
         }
-        let index_buffer = buffers.as_ref().filter(|_| !matches!(draw.shapes, Shapes::Vertices(_)));
+        let index_buffer = buffers
+            .as_ref()
+            .filter(|_| !matches!(draw.shapes, Shapes::Vertices(_)));
         if let Some(buffers) = index_buffer {
             pass.set_index_buffer(buffers.index.slice(..), wgpu::IndexFormat::Uint32);
         }
@@ -208,12 +280,18 @@ impl Recorder {
         encoder: &mut wgpu::CommandEncoder,
     ) {
         let [start, end] = timestamp_indices(context.index);
-        let timestamp_writes = self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: Some(start),
-            end_of_pass_write_index: Some(end),
+        let timestamp_writes =
+            self.timestamps
+                .as_ref()
+                .map(|query_set| wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(start),
+                    end_of_pass_write_index: Some(end),
+                });
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes,
         });
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(pipeline);
         if let Some(bytes) = context.immediates() {
             pass.set_immediates(0, &bytes);
@@ -225,8 +303,13 @@ impl Recorder {
             .for_each(|(number, group)| pass.set_bind_group(*number, group, &[]));
         let [x, y, z] = match size {
             Dispatch::Workgroups(counts) => counts,
-            Dispatch::Cover { target, workgroup_size } => {
-                let extent = target.map_or(Extent::Scaled(1.0), |target| context.scene.plan.targets[target].extent);
+            Dispatch::Cover {
+                target,
+                workgroup_size,
+            } => {
+                let extent = target.map_or(Extent::Scaled(1.0), |target| {
+                    context.scene.plan.targets[target].extent
+                });
                 let texels = extent.resolve(context.frame.size);
                 std::array::from_fn(|axis| texels[axis].div_ceil(workgroup_size[axis]))
             }

@@ -11,15 +11,25 @@ use super::{Gpu, covering_pipeline};
 pub struct Mipmapper(HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>);
 
 impl Mipmapper {
-    pub fn refresh(&mut self, gpu: &Gpu, texture: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) {
+    pub fn refresh(
+        &mut self,
+        gpu: &Gpu,
+        texture: &wgpu::Texture,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
         let level = |base_mip_level: u32| {
-            let descriptor =
-                wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+            let descriptor = wgpu::TextureViewDescriptor {
+                base_mip_level,
+                mip_level_count: Some(1),
+                ..Default::default()
+            };
             texture.create_view(&descriptor)
         };
         for smaller in 1..texture.mip_level_count() {
             let pipeline = self.0.entry(texture.format()).or_insert_with(|| {
-                let module = gpu.device.create_shader_module(wgpu::include_wgsl!("mipmaps.wgsl"));
+                let module = gpu
+                    .device
+                    .create_shader_module(wgpu::include_wgsl!("mipmaps.wgsl"));
                 covering_pipeline(gpu, &module, None, None, texture.format())
             });
             shrink(gpu, pipeline, &level(smaller - 1), &level(smaller), encoder);
@@ -37,10 +47,17 @@ fn shrink(
     let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &pipeline.get_bind_group_layout(0),
-        entries: &[BindGroupEntry { binding: 0, resource: BindingResource::TextureView(from) }],
+        entries: &[BindGroupEntry {
+            binding: 0,
+            resource: BindingResource::TextureView(from),
+        }],
     });
-    let attachment =
-        wgpu::RenderPassColorAttachment { view: to, depth_slice: None, resolve_target: None, ops: Default::default() };
+    let attachment = wgpu::RenderPassColorAttachment {
+        view: to,
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(attachment)],
         ..Default::default()

@@ -19,7 +19,10 @@ pub struct State {
 
 impl State {
     pub fn copied(&self, gpu: &Gpu) -> Self {
-        Self { stores: self.stores.copied(gpu), plan: self.plan.clone() }
+        Self {
+            stores: self.stores.copied(gpu),
+            plan: self.plan.clone(),
+        }
     }
 }
 
@@ -36,7 +39,10 @@ pub struct States {
 
 impl States {
     pub fn starting_from(shown: State) -> Self {
-        Self { shown, ..Self::default() }
+        Self {
+            shown,
+            ..Self::default()
+        }
     }
 
     pub fn real(&self) -> &State {
@@ -44,12 +50,16 @@ impl States {
     }
 
     pub fn reset(&mut self) {
-        *self = Self { last_exact: self.last_exact.take(), ..Self::default() };
+        *self = Self {
+            last_exact: self.last_exact.take(),
+            ..Self::default()
+        };
     }
 
     /// Has `draw` bring the real state up to the last frame, if it is behind. `draw` says whether that went well.
     pub fn catch_up(&mut self, draw: impl FnOnce(&mut State, &Scene, &Frame) -> bool) {
-        if let (Some(frame), Some(real), Some(scene)) = (self.owed_frame.take(), &mut self.real, &self.last_exact)
+        if let (Some(frame), Some(real), Some(scene)) =
+            (self.owed_frame.take(), &mut self.real, &self.last_exact)
             && !draw(real, scene, &frame)
         {
             self.last_exact = None;
@@ -70,7 +80,11 @@ impl States {
     pub fn note_drawn(&mut self, scene: &Scene, frame: &Frame, advance: bool) {
         if self.real.is_some() {
             self.owed_frame = advance.then(|| frame.clone());
-        } else if !self.last_exact.as_ref().is_some_and(|known| Arc::ptr_eq(&known.plan, &scene.plan)) {
+        } else if !self
+            .last_exact
+            .as_ref()
+            .is_some_and(|known| Arc::ptr_eq(&known.plan, &scene.plan))
+        {
             self.last_exact = Some(scene.clone());
         }
     }

@@ -80,7 +80,10 @@ pub struct Difference {
 
 impl Difference {
     pub fn is_harmless(&self) -> bool {
-        matches!(self.cause, Cause::Reinterpreted { .. } | Cause::Unset { .. })
+        matches!(
+            self.cause,
+            Cause::Reinterpreted { .. } | Cause::Unset { .. }
+        )
     }
 }
 
@@ -89,9 +92,20 @@ pub fn compare(wgsl: &Arc<Layout>, rust: &Arc<Layout>, demand: Demand) -> Option
     let rust = &with_read_fields(wgsl, rust);
     let rows = rows(wgsl, rust);
     let has_moved_field = rows.iter().any(|row| moved(row).is_some());
-    let pair = Pair { wgsl, rust, demand, rows, has_moved_field };
+    let pair = Pair {
+        wgsl,
+        rust,
+        demand,
+        rows,
+        has_moved_field,
+    };
     let mut harmless = None;
-    for difference in pair.rows.iter().filter_map(|row| pair.compare_row(row)).chain(pair.compare_sizes()) {
+    for difference in pair
+        .rows
+        .iter()
+        .filter_map(|row| pair.compare_row(row))
+        .chain(pair.compare_sizes())
+    {
         if !difference.is_harmless() {
             return Some(difference);
         }
@@ -102,14 +116,20 @@ pub fn compare(wgsl: &Arc<Layout>, rust: &Arc<Layout>, demand: Demand) -> Option
 
 /// A Rust field that is named like padding holds data if the shader reads a field of that name.
 pub(super) fn with_read_fields(wgsl: &Layout, rust: &Arc<Layout>) -> Arc<Layout> {
-    let read = wgsl.fields().iter().filter(|field| field.reading == Reading::Read && is_padding(&field.name));
+    let read = wgsl
+        .fields()
+        .iter()
+        .filter(|field| field.reading == Reading::Read && is_padding(&field.name));
     let names: HashSet<_> = read.map(|field| spelt_out(&field.name)).collect();
     if names.is_empty() {
         return rust.clone();
     }
     let mut marked = (**rust).clone();
     if let Shape::Struct(fields) = &mut marked.shape {
-        for field in fields.iter_mut().filter(|field| names.contains(&spelt_out(&field.name))) {
+        for field in fields
+            .iter_mut()
+            .filter(|field| names.contains(&spelt_out(&field.name)))
+        {
             field.reading = Reading::Read;
         }
     }
@@ -126,18 +146,31 @@ struct Pair<'a> {
 
 impl Pair<'_> {
     fn difference(&self, cause: Cause, byte: u64) -> Option<Difference> {
-        Some(Difference { cause, wgsl: self.wgsl.clone(), rust: self.rust.clone(), byte })
+        Some(Difference {
+            cause,
+            wgsl: self.wgsl.clone(),
+            rust: self.rust.clone(),
+            byte,
+        })
     }
 
     fn compare_row(&self, row: &Row) -> Option<Difference> {
         let identical = self.demand == Demand::Identical;
         match (row.wgsl, row.rust) {
             (Some(wgsl), Some(rust)) if wgsl.offset != rust.offset => self.explain_move(wgsl, rust),
-            (Some(wgsl), Some(rust)) if identical && wgsl.name != rust.name => {
-                self.difference(Cause::Renamed { wgsl: wgsl.clone(), rust: rust.clone() }, wgsl.offset)
+            (Some(wgsl), Some(rust)) if identical && wgsl.name != rust.name => self.difference(
+                Cause::Renamed {
+                    wgsl: wgsl.clone(),
+                    rust: rust.clone(),
+                },
+                wgsl.offset,
+            ),
+            (Some(wgsl), None) if identical => {
+                self.difference(Cause::OnlyInWgsl(wgsl.clone()), wgsl.offset)
             }
-            (Some(wgsl), None) if identical => self.difference(Cause::OnlyInWgsl(wgsl.clone()), wgsl.offset),
-            (None, Some(rust)) if identical => self.difference(Cause::OnlyInRust(rust.clone()), rust.offset),
+            (None, Some(rust)) if identical => {
+                self.difference(Cause::OnlyInRust(rust.clone()), rust.offset)
+            }
             (Some(wgsl), _) if wgsl.is_padding() && !identical => None,
             (Some(wgsl), Some(rust)) => self.compare_types(wgsl, rust, row.by_name),
             // What lies at its place is judged only if no field has moved, since a move explains more.
@@ -149,33 +182,63 @@ impl Pair<'_> {
     /// Blames a swap, or a field that only one side has, before the move that follows from it.
     fn explain_move(&self, wgsl: &Field, rust: &Field) -> Option<Difference> {
         let byte = wgsl.offset.min(rust.offset);
-        let overtakes = |(w, r): &(&Field, &Field)| w.offset > wgsl.offset && r.offset < rust.offset;
-        let pairs = self.rows.iter().filter(|row| row.by_name).filter_map(|row| row.wgsl.zip(row.rust));
+        let overtakes =
+            |(w, r): &(&Field, &Field)| w.offset > wgsl.offset && r.offset < rust.offset;
+        let pairs = self
+            .rows
+            .iter()
+            .filter(|row| row.by_name)
+            .filter_map(|row| row.wgsl.zip(row.rust));
         if let Some((second, _)) = pairs.filter(overtakes).min_by_key(|(_, r)| r.offset) {
-            return self
-                .difference(Cause::Swapped { first: wgsl.clone(), second: second.clone(), rust: rust.clone() }, byte);
+            return self.difference(
+                Cause::Swapped {
+                    first: wgsl.clone(),
+                    second: second.clone(),
+                    rust: rust.clone(),
+                },
+                byte,
+            );
         }
-        let pushes =
-            |extra: &&Field, pushed: &Field| !extra.is_padding() && extra.offset < pushed.offset && extra.end() > byte;
+        let pushes = |extra: &&Field, pushed: &Field| {
+            !extra.is_padding() && extra.offset < pushed.offset && extra.end() > byte
+        };
         let lone = self.rows.iter().filter(|row| !row.by_name);
         if wgsl.offset > rust.offset {
-            if let Some(extra) = lone.filter_map(|row| row.wgsl).find(|extra| pushes(extra, wgsl)) {
+            if let Some(extra) = lone
+                .filter_map(|row| row.wgsl)
+                .find(|extra| pushes(extra, wgsl))
+            {
                 return self.difference(Cause::OnlyInWgsl(extra.clone()), byte.min(extra.offset));
             }
-        } else if let Some(extra) = lone.filter_map(|row| row.rust).find(|extra| pushes(extra, rust)) {
+        } else if let Some(extra) = lone
+            .filter_map(|row| row.rust)
+            .find(|extra| pushes(extra, rust))
+        {
             return self.difference(Cause::OnlyInRust(extra.clone()), byte.min(extra.offset));
         }
-        self.difference(Cause::Moved { wgsl: wgsl.clone(), rust: rust.clone() }, byte)
+        self.difference(
+            Cause::Moved {
+                wgsl: wgsl.clone(),
+                rust: rust.clone(),
+            },
+            byte,
+        )
     }
 
-    fn compare_types(&self, wgsl_field: &Field, rust_field: &Field, by_name: bool) -> Option<Difference> {
+    fn compare_types(
+        &self,
+        wgsl_field: &Field,
+        rust_field: &Field,
+        by_name: bool,
+    ) -> Option<Difference> {
         let identical = self.demand == Demand::Identical;
         let fields = || (wgsl_field.clone(), rust_field.clone());
         let (mut ours, mut theirs) = (wgsl_field.layout.clone(), rust_field.layout.clone());
         let mut in_array = false;
         // A doubt about an array's elements must not hide an error in its length.
         let mut inner = None;
-        while let (Some((a, a_stride, a_length)), Some((b, b_stride, b_length))) = (ours.elements(), theirs.elements())
+        while let (Some((a, a_stride, a_length)), Some((b, b_stride, b_length))) =
+            (ours.elements(), theirs.elements())
         {
             let both_structs = !a.fields().is_empty() && !b.fields().is_empty();
             if both_structs {
@@ -188,9 +251,16 @@ impl Pair<'_> {
                 && b.lanes().is_none_or(|(_, at)| at.len() > 1)
                 && b_length != Some(1);
             let (wgsl, rust) = fields();
-            if a_stride != b_stride && (a_length == b_length || both_structs || both_columns) && a_length != Some(1) {
+            if a_stride != b_stride
+                && (a_length == b_length || both_structs || both_columns)
+                && a_length != Some(1)
+            {
                 return self.difference(
-                    Cause::Stride { wgsl, rust, strides: [a_stride, b_stride] },
+                    Cause::Stride {
+                        wgsl,
+                        rust,
+                        strides: [a_stride, b_stride],
+                    },
                     wgsl_field.offset + a_stride.min(b_stride),
                 );
             }
@@ -198,7 +268,11 @@ impl Pair<'_> {
                 && (m > n && by_name || m != n && identical)
             {
                 return self.difference(
-                    Cause::Length { wgsl, rust, lengths: [m, n] },
+                    Cause::Length {
+                        wgsl,
+                        rust,
+                        lengths: [m, n],
+                    },
                     wgsl_field.offset + a_stride * m.min(n),
                 );
             }
@@ -213,11 +287,18 @@ impl Pair<'_> {
             }
             // Under another name, a shorter array may go on in the fields after it.
             let is_shorter = rust_field.layout.size < wgsl_field.layout.size;
-            return if is_shorter { self.compare_bytes(wgsl_field).or(inner) } else { inner };
+            return if is_shorter {
+                self.compare_bytes(wgsl_field).or(inner)
+            } else {
+                inner
+            };
         }
         let (wgsl, rust) = fields();
         // A vector may take its last lanes from the fields that follow. A matrix or an array may not.
-        let too_short = by_name && ours.elements().is_some() && ours.open_tail().is_none() && theirs.size < ours.size;
+        let too_short = by_name
+            && ours.elements().is_some()
+            && ours.open_tail().is_none()
+            && theirs.size < ours.size;
         if too_short || (identical && ours.shape != theirs.shape) {
             return self.difference(Cause::Retyped { wgsl, rust }, wgsl_field.offset);
         }
@@ -237,12 +318,15 @@ impl Pair<'_> {
         if field.layout.open_tail().is_some() {
             // Rust's struct may be only the head of the buffer, with the array after it.
             let holder = self.rust.fields().last()?;
-            if holder.offset != field.offset || !matches!(holder.layout.shape, Shape::Array { .. }) {
+            if holder.offset != field.offset || !matches!(holder.layout.shape, Shape::Array { .. })
+            {
                 return None;
             }
         }
         let mut harmless = None;
-        let harmful = visit_leaves(field, self.rust, &mut |leaf| match self.compare_leaf(field, &leaf) {
+        let harmful = visit_leaves(field, self.rust, &mut |leaf| match self
+            .compare_leaf(field, &leaf)
+        {
             Some(difference) if !difference.is_harmless() => ControlFlow::Break(difference),
             Some(difference) => {
                 harmless.get_or_insert(difference);
@@ -255,21 +339,32 @@ impl Pair<'_> {
 
     fn compare_leaf(&self, field: &Field, leaf: &Leaf) -> Option<Difference> {
         let only_in_wgsl = || self.difference(Cause::OnlyInWgsl(field.clone()), leaf.byte);
-        let Some(index) = self.rust.field_index_at(leaf.byte) else { return only_in_wgsl() };
+        let Some(index) = self.rust.field_index_at(leaf.byte) else {
+            return only_in_wgsl();
+        };
         let holder = &self.rust.fields()[index];
         let cause = match (found_at(self.rust, leaf.byte), leaf.first_of) {
             (Found::Gap, Some(_)) if leaf.byte == field.offset => return only_in_wgsl(),
-            (Found::Gap, Some(_)) if leaf.byte < self.rust.size => {
-                Cause::Retyped { wgsl: field.clone(), rust: holder.clone() }
-            }
+            (Found::Gap, Some(_)) if leaf.byte < self.rust.size => Cause::Retyped {
+                wgsl: field.clone(),
+                rust: holder.clone(),
+            },
             // A field that nothing reads is padding too, whatever its name.
-            (Found::Padding, Some(inner)) if inner.reading != Reading::Unread => {
-                Cause::Unset { wgsl: field.clone(), rust: holder.clone() }
-            }
-            (Found::Padding | Found::Gap, None) if leaf.is_read_lane => {
-                Cause::Unset { wgsl: field.clone(), rust: holder.clone() }
-            }
-            (Found::Scalar { scalar, starts_here }, _) => {
+            (Found::Padding, Some(inner)) if inner.reading != Reading::Unread => Cause::Unset {
+                wgsl: field.clone(),
+                rust: holder.clone(),
+            },
+            (Found::Padding | Found::Gap, None) if leaf.is_read_lane => Cause::Unset {
+                wgsl: field.clone(),
+                rust: holder.clone(),
+            },
+            (
+                Found::Scalar {
+                    scalar,
+                    starts_here,
+                },
+                _,
+            ) => {
                 // A float vector often carries a Rust integer in a spare lane, for `bitcast` to take out.
                 let is_spare_lane = holder.offset > field.offset
                     && scalar.bytes == leaf.scalar.bytes
@@ -280,14 +375,22 @@ impl Pair<'_> {
                 let runs_into_gap = scalar.bytes < leaf.scalar.bytes
                     && later_bytes.any(|byte| matches!(found_at(self.rust, byte), Found::Gap));
                 match reads_as(scalar, leaf.scalar, starts_here) {
-                    Meaning::Same if is_read && runs_into_gap => {
-                        Cause::Unset { wgsl: field.clone(), rust: holder.clone() }
-                    }
-                    Meaning::FloatFromBytes if is_read => {
-                        Cause::Reinterpreted { wgsl: field.clone(), rust: holder.clone() }
-                    }
-                    Meaning::OtherSign => Cause::Reinterpreted { wgsl: field.clone(), rust: holder.clone() },
-                    Meaning::Wrong if !is_spare_lane => Cause::Retyped { wgsl: field.clone(), rust: holder.clone() },
+                    Meaning::Same if is_read && runs_into_gap => Cause::Unset {
+                        wgsl: field.clone(),
+                        rust: holder.clone(),
+                    },
+                    Meaning::FloatFromBytes if is_read => Cause::Reinterpreted {
+                        wgsl: field.clone(),
+                        rust: holder.clone(),
+                    },
+                    Meaning::OtherSign => Cause::Reinterpreted {
+                        wgsl: field.clone(),
+                        rust: holder.clone(),
+                    },
+                    Meaning::Wrong if !is_spare_lane => Cause::Retyped {
+                        wgsl: field.clone(),
+                        rust: holder.clone(),
+                    },
                     _ => return None,
                 }
             }
@@ -305,7 +408,12 @@ impl Pair<'_> {
             Demand::Readable => ours > theirs,
         };
         if differs {
-            self.difference(Cause::Size { in_array: self.demand == Demand::SameStride }, ours.min(theirs))
+            self.difference(
+                Cause::Size {
+                    in_array: self.demand == Demand::SameStride,
+                },
+                ours.min(theirs),
+            )
         } else {
             None
         }
@@ -313,5 +421,7 @@ impl Pair<'_> {
 }
 
 fn moved<'a>(row: &Row<'a>) -> Option<(&'a Field, &'a Field)> {
-    row.wgsl.zip(row.rust).filter(|(wgsl, rust)| wgsl.offset != rust.offset)
+    row.wgsl
+        .zip(row.rust)
+        .filter(|(wgsl, rust)| wgsl.offset != rust.offset)
 }

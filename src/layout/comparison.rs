@@ -23,7 +23,8 @@ impl Comparison<'_> {
     /// Whether there is no error. There may still be a warning.
     pub fn fits(&self) -> bool {
         let difference = compare(self.wgsl, self.rust, self.demand);
-        difference.is_none_or(|difference| difference.is_harmless()) && self.encase_panic().is_none()
+        difference.is_none_or(|difference| difference.is_harmless())
+            && self.encase_panic().is_none()
     }
 
     /// Whether there is no finding at all.
@@ -34,7 +35,9 @@ impl Comparison<'_> {
     pub fn finding(&self) -> Option<Diagnostic> {
         let difference = compare(self.wgsl, self.rust, self.demand);
         let mut finding = match (difference, self.encase_panic()) {
-            (Some(difference), _) if !difference.is_harmless() => difference.describe(self.wgsl, self.rust, self.rules),
+            (Some(difference), _) if !difference.is_harmless() => {
+                difference.describe(self.wgsl, self.rust, self.rules)
+            }
             (_, Some(fault)) => self.describe_panic(&fault),
             (difference, None) => difference?.describe(self.wgsl, self.rust, self.rules),
         };
@@ -42,8 +45,14 @@ impl Comparison<'_> {
         if self.in_uniform
             && let Some(fault) = uniform_fault(self.wgsl)
         {
-            let mut help = format!("use `var<storage>`, since a uniform cannot hold `{}`", fault.field.name);
-            let in_storage = Self { in_uniform: false, ..*self };
+            let mut help = format!(
+                "use `var<storage>`, since a uniform cannot hold `{}`",
+                fault.field.name
+            );
+            let in_storage = Self {
+                in_uniform: false,
+                ..*self
+            };
             if !in_storage.is_clean() {
                 help = format!("{help}; {}", in_storage.fix_in_rust());
             }
@@ -64,23 +73,33 @@ impl Comparison<'_> {
     }
 
     fn encase_panic(&self) -> Option<UniformFault> {
-        if self.in_uniform && self.rules == Rules::Encase { uniform_fault(self.rust) } else { None }
+        if self.in_uniform && self.rules == Rules::Encase {
+            uniform_fault(self.rust)
+        } else {
+            None
+        }
     }
 
     fn describe_panic(&self, fault: &UniformFault) -> Diagnostic {
         let field = &fault.field;
         let (what, rule) = match &fault.rule {
-            UniformRule::Length => ("has no fixed length".into(), "an array must have a fixed length"),
-            UniformRule::Stride { stride, .. } => {
-                (format!("has a stride of {stride}"), "an array's stride must be a multiple of 16")
-            }
+            UniformRule::Length => (
+                "has no fixed length".into(),
+                "an array must have a fixed length",
+            ),
+            UniformRule::Stride { stride, .. } => (
+                format!("has a stride of {stride}"),
+                "an array's stride must be a multiple of 16",
+            ),
             UniformRule::Offset => (
                 format!("is at byte {}", field.offset),
                 "a struct or an array must start at a multiple of 16, and so must the field after it",
             ),
         };
-        let message =
-            format!("encase panics when it writes `{}` as a uniform: `{}` {what}", self.rust.name, field.name);
+        let message = format!(
+            "encase panics when it writes `{}` as a uniform: `{}` {what}",
+            self.rust.name, field.name
+        );
         Diagnostic::error("layout-uniform", message)
             .at(field.span.clone(), format!("{} in Rust", field.layout.name))
             .note(format!("in a uniform, {rule}"))

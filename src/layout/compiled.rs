@@ -26,13 +26,18 @@ pub struct MeasuredField {
 /// Two buffers whose 16-bit words hold the low and the high half of their own index.
 #[doc(hidden)]
 pub fn numbered_bytes(size: usize) -> [Vec<u8>; 2] {
-    [0, 16].map(|shift| (0..size.div_ceil(2)).flat_map(|word| ((word >> shift) as u16).to_le_bytes()).collect())
+    [0, 16].map(|shift| {
+        (0..size.div_ceil(2))
+            .flat_map(|word| ((word >> shift) as u16).to_le_bytes())
+            .collect()
+    })
 }
 
 /// The offset that a field's bytes had in [`numbered_bytes`].
 #[doc(hidden)]
 pub fn offset_of_bytes(written: &[Vec<u8>; 2]) -> usize {
-    let [low, high] = [0, 1].map(|half| usize::from(u16::from_le_bytes([written[half][0], written[half][1]])));
+    let [low, high] =
+        [0, 1].map(|half| usize::from(u16::from_le_bytes([written[half][0], written[half][1]])));
     (high << 16 | low) * 2
 }
 
@@ -48,18 +53,35 @@ pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> (Arc<Layout>, 
     for measured in structs.into_iter().rev() {
         let field = |field: &MeasuredField| {
             let layout = rust::compiled_type(field.type_name, field.size as u64, rules, &known);
-            Field::new(field.name.trim_start_matches("r#"), field.offset as u64, layout, None)
+            Field::new(
+                field.name.trim_start_matches("r#"),
+                field.offset as u64,
+                layout,
+                None,
+            )
         };
         let mut fields: Vec<_> = measured.fields.iter().map(field).collect();
         fields.sort_by_key(|field| field.offset);
-        let align = fields.iter().map(|field| field.layout.align).max().unwrap_or(1);
+        let align = fields
+            .iter()
+            .map(|field| field.layout.align)
+            .max()
+            .unwrap_or(1);
         let name = rust::short_name(measured.type_name);
         known.push((
             measured.type_name,
-            Arc::new(Layout::new(name, measured.size as u64, align, Shape::Struct(fields))),
+            Arc::new(Layout::new(
+                name,
+                measured.size as u64,
+                align,
+                Shape::Struct(fields),
+            )),
         ));
     }
-    (known.pop().expect("the macro takes at least one struct").1, rules)
+    (
+        known.pop().expect("the macro takes at least one struct").1,
+        rules,
+    )
 }
 
 /// The [`Layout`] of a compiled type, and its [`Rules`]. See [`assert_layout!`](crate::assert_layout) for the syntax.

@@ -12,26 +12,44 @@ impl Difference {
     pub fn describe(&self, wgsl: &Layout, rust: &Layout, rules: Rules) -> Diagnostic {
         let (what, label, rule) = self.explain(rules);
         let name = &wgsl.name;
-        let message = if wgsl.size != rust.size && wgsl.open_tail().is_none() && !self.is_harmless() {
-            format!("`{name}` is {} bytes in WGSL and {} in Rust: {what}", wgsl.size, rust.size)
+        let message = if wgsl.size != rust.size && wgsl.open_tail().is_none() && !self.is_harmless()
+        {
+            format!(
+                "`{name}` is {} bytes in WGSL and {} in Rust: {what}",
+                wgsl.size, rust.size
+            )
         } else {
             format!("`{name}` differs between WGSL and Rust: {what}")
         };
         let (ours, theirs) = self.fields();
-        let rust_label = theirs.map_or(format!("the Rust struct, {} bytes", self.rust.size), |field| {
-            format!("{} at byte {} in Rust", field.layout.name, field.offset)
-        });
+        let rust_label = theirs.map_or(
+            format!("the Rust struct, {} bytes", self.rust.size),
+            |field| format!("{} at byte {} in Rust", field.layout.name, field.offset),
+        );
         let start = if self.is_harmless() {
             Diagnostic::warning("layout-doubt", message)
         } else {
             Diagnostic::error("layout-mismatch", message)
         };
-        let inside = if self.wgsl.name == *name { String::new() } else { format!(" of `{}`", self.wgsl.name) };
+        let inside = if self.wgsl.name == *name {
+            String::new()
+        } else {
+            format!(" of `{}`", self.wgsl.name)
+        };
         start
-            .at(ours.map_or(&self.wgsl.span, |field| &field.span).clone(), label)
-            .at(theirs.map_or(&self.rust.span, |field| &field.span).clone(), rust_label)
+            .at(
+                ours.map_or(&self.wgsl.span, |field| &field.span).clone(),
+                label,
+            )
+            .at(
+                theirs.map_or(&self.rust.span, |field| &field.span).clone(),
+                rust_label,
+            )
             .table(self.side_by_side(rules))
-            .note(format!("the first difference is at byte {}{inside}: {rule}", self.byte))
+            .note(format!(
+                "the first difference is at byte {}{inside}: {rule}",
+                self.byte
+            ))
     }
 
     /// The fields at fault, in WGSL and in Rust.
@@ -39,7 +57,9 @@ impl Difference {
         match &self.cause {
             Cause::OnlyInWgsl(wgsl) => (Some(wgsl), None),
             Cause::OnlyInRust(rust) => (None, Some(rust)),
-            Cause::Swapped { first: wgsl, rust, .. }
+            Cause::Swapped {
+                first: wgsl, rust, ..
+            }
             | Cause::Renamed { wgsl, rust }
             | Cause::Unset { wgsl, rust }
             | Cause::Moved { wgsl, rust }
@@ -53,7 +73,8 @@ impl Difference {
 
     /// What differs, the label for the WGSL source, and the rule behind it.
     fn explain(&self, rules: Rules) -> (String, String, String) {
-        let by_place = "the bytes are copied as they lie, so fields meet by place and not by name".to_owned();
+        let by_place =
+            "the bytes are copied as they lie, so fields meet by place and not by name".to_owned();
         match &self.cause {
             Cause::OnlyInWgsl(field) => {
                 let moves = rows(&self.wgsl, &self.rust).iter().any(|row| {
@@ -143,9 +164,18 @@ impl Difference {
 
     fn rule_of_move(&self, wgsl: &Field, rust: &Field, rules: Rules) -> String {
         let (our_end, their_end) = (end_before(&self.wgsl, wgsl), end_before(&self.rust, rust));
-        let aligns = |field: &Field| format!("aligns {} to {} bytes", field.layout.name, field.layout.align);
+        let aligns = |field: &Field| {
+            format!(
+                "aligns {} to {} bytes",
+                field.layout.name, field.layout.align
+            )
+        };
         let pads = |layout: &Layout, field: &Field| {
-            layout.fields().iter().rfind(|f| f.offset < field.offset).is_some_and(Field::is_padding)
+            layout
+                .fields()
+                .iter()
+                .rfind(|f| f.offset < field.offset)
+                .is_some_and(Field::is_padding)
         };
         if wgsl.offset > rust.offset {
             if wgsl.offset > super::round_up(our_end, wgsl.layout.align) {
@@ -153,12 +183,21 @@ impl Difference {
             } else if wgsl.offset > our_end {
                 format!("WGSL {}, and {rules} {}", aligns(wgsl), aligns(rust))
             } else {
-                format!("what comes before it takes {our_end} bytes in WGSL and {their_end} in Rust")
+                format!(
+                    "what comes before it takes {our_end} bytes in WGSL and {their_end} in Rust"
+                )
             }
         } else if rust.offset > their_end {
-            format!("{rules} moves the field on to byte {}, and WGSL {}", rust.offset, aligns(wgsl))
+            format!(
+                "{rules} moves the field on to byte {}, and WGSL {}",
+                rust.offset,
+                aligns(wgsl)
+            )
         } else if pads(&self.rust, rust) {
-            format!("WGSL {}, so it needs less padding before it than Rust has", aligns(wgsl))
+            format!(
+                "WGSL {}, so it needs less padding before it than Rust has",
+                aligns(wgsl)
+            )
         } else {
             format!("what comes before it takes {our_end} bytes in WGSL and {their_end} in Rust")
         }
@@ -168,18 +207,35 @@ impl Difference {
         let rows = rows(&self.wgsl, &self.rust);
         let digits = self.wgsl.size.max(self.rust.size).to_string().len();
         let cells = |field: Option<&Field>| {
-            field.map_or(["-".into(), String::new()], |f| [f.layout.name.clone(), format!("at {:digits$}", f.offset)])
+            field.map_or(["-".into(), String::new()], |f| {
+                [f.layout.name.clone(), format!("at {:digits$}", f.offset)]
+            })
         };
-        let at_fault =
-            rows.iter().rposition(|row| row.wgsl.or(row.rust).is_some_and(|f| f.offset <= self.byte)).unwrap_or(0);
-        let mut lines = vec![["field".into(), "WGSL".into(), String::new(), format!("Rust ({rules})"), String::new()]];
+        let at_fault = rows
+            .iter()
+            .rposition(|row| row.wgsl.or(row.rust).is_some_and(|f| f.offset <= self.byte))
+            .unwrap_or(0);
+        let mut lines = vec![[
+            "field".into(),
+            "WGSL".into(),
+            String::new(),
+            format!("Rust ({rules})"),
+            String::new(),
+        ]];
         for (index, row) in rows.iter().enumerate() {
-            let mut names: Vec<_> = row.wgsl.iter().chain(&row.rust).map(|field| field.name.as_str()).collect();
+            let mut names: Vec<_> = row
+                .wgsl
+                .iter()
+                .chain(&row.rust)
+                .map(|field| field.name.as_str())
+                .collect();
             names.dedup();
             let ([a, b], [c, d]) = (cells(row.wgsl), cells(row.rust));
             match index.abs_diff(at_fault) {
                 distance if distance <= ROWS_AROUND => lines.push([names.join(" / "), a, b, c, d]),
-                distance if distance == ROWS_AROUND + 1 => lines.push(["...", "", "", "", ""].map(String::from)),
+                distance if distance == ROWS_AROUND + 1 => {
+                    lines.push(["...", "", "", "", ""].map(String::from))
+                }
                 _ => {}
             }
         }
@@ -188,9 +244,16 @@ impl Difference {
 }
 
 fn end_before(layout: &Layout, field: &Field) -> u64 {
-    layout.fields().iter().rfind(|earlier| earlier.offset < field.offset).map_or(0, Field::end)
+    layout
+        .fields()
+        .iter()
+        .rfind(|earlier| earlier.offset < field.offset)
+        .map_or(0, Field::end)
 }
 
 fn column_rule(field: &Field, stride: u64) -> String {
-    format!("each column of {} takes {stride} bytes in WGSL", field.layout.name)
+    format!(
+        "each column of {} takes {stride} bytes in WGSL",
+        field.layout.name
+    )
 }

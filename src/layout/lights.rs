@@ -36,10 +36,19 @@ pub fn encode(length: usize, lights: &[Light], ambient: f32) -> (Arc<Layout>, Ve
 
 fn encode_array<const N: usize>(lights: &[Light], ambient: f32) -> (Arc<Layout>, Vec<u8>) {
     // Shaders normalise the direction, and zero times NaN is not dark.
-    let dark = Light { direction: Vec3::NEG_Y, color: Vec3::ZERO };
-    let uniforms =
-        LightUniforms::<N> { lights: std::array::from_fn(|i| lights.get(i).copied().unwrap_or(dark)), ambient };
+    let dark = Light {
+        direction: Vec3::NEG_Y,
+        color: Vec3::ZERO,
+    };
+    let uniforms = LightUniforms::<N> {
+        lights: std::array::from_fn(|i| lights.get(i).copied().unwrap_or(dark)),
+        ambient,
+    };
     let mut buffer = encase::UniformBuffer::new(vec![]);
     buffer.write(&uniforms).expect("a vector grows");
-    (crate::layout_of!(encase LightUniforms<N> { lights, ambient }, Light { direction, color }).0, buffer.into_inner())
+    (
+        crate::layout_of!(encase LightUniforms<N> { lights, ambient }, Light { direction, color })
+            .0,
+        buffer.into_inner(),
+    )
 }

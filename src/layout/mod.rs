@@ -22,5 +22,7 @@ pub use emit::{emit, for_encase_uniform};
 pub use map::{byte_map, byte_map_json, smaller_order};
 pub use names::{plain, spelt_out, without_type_word, words};
 pub use rows::rows;
-pub use tree::{Field, FieldAttributes, Kind, Layout, Reading, Rules, Scalar, Shape, is_padding, round_up};
+pub use tree::{
+    Field, FieldAttributes, Kind, Layout, Reading, Rules, Scalar, Shape, is_padding, round_up,
+};
 pub use uniform::{UniformFault, UniformRule, uniform_fault};

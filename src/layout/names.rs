@@ -75,7 +75,10 @@ const SHORT_FORMS: &[(&str, &str)] = &[
 
 /// Lower case with no underscores, so that `viewProj` is `view_proj`.
 pub fn plain(name: &str) -> String {
-    name.chars().filter(|c| *c != '_').flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| *c != '_')
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// The lower-case words of a name in any style.
@@ -84,8 +87,15 @@ pub fn words(name: &str) -> Vec<String> {
     let mut last = '_';
     for (at, c) in name.char_indices() {
         // The last of several capitals starts a word too, as in `GPULight`, but not before a plural's `s`, as in `UVs`.
-        let lower_letters_after = name[at..].chars().skip(1).take_while(|next| next.is_lowercase()).take(2).count();
-        if !c.is_alphanumeric() || (c.is_uppercase() && (!last.is_uppercase() || lower_letters_after == 2)) {
+        let lower_letters_after = name[at..]
+            .chars()
+            .skip(1)
+            .take_while(|next| next.is_lowercase())
+            .take(2)
+            .count();
+        if !c.is_alphanumeric()
+            || (c.is_uppercase() && (!last.is_uppercase() || lower_letters_after == 2))
+        {
             words.push(String::new());
         }
         if let (true, Some(word)) = (c.is_alphanumeric(), words.last_mut()) {

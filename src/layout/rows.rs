@@ -25,14 +25,27 @@ pub fn rows<'a>(wgsl: &'a Layout, rust: &'a Layout) -> Vec<Row<'a>> {
     let mut rows = vec![];
     for (index, field) in wgsl.fields().iter().enumerate() {
         let partner = ties.partners[index].map(|partner| &rust.fields()[partner]);
-        rows.push(Row { wgsl: Some(field), rust: partner, by_name: by_name[index] });
+        rows.push(Row {
+            wgsl: Some(field),
+            rust: partner,
+            by_name: by_name[index],
+        });
     }
     for (field, is_taken) in rust.fields().iter().zip(ties.taken) {
         if !is_taken {
-            rows.push(Row { wgsl: None, rust: Some(field), by_name: false });
+            rows.push(Row {
+                wgsl: None,
+                rust: Some(field),
+                by_name: false,
+            });
         }
     }
-    rows.sort_by_key(|row| (row.wgsl.or(row.rust).map(|field| field.offset), row.wgsl.is_some()));
+    rows.sort_by_key(|row| {
+        (
+            row.wgsl.or(row.rust).map(|field| field.offset),
+            row.wgsl.is_some(),
+        )
+    });
     rows
 }
 
@@ -53,10 +66,19 @@ struct Ties<'a> {
 impl<'a> Ties<'a> {
     /// The surest kinds of likeness go first.
     fn by_name(wgsl: &'a Layout, rust: &'a Layout) -> Self {
-        let mut ties =
-            Self { wgsl, rust, partners: vec![None; wgsl.fields().len()], taken: vec![false; rust.fields().len()] };
+        let mut ties = Self {
+            wgsl,
+            rust,
+            partners: vec![None; wgsl.fields().len()],
+            taken: vec![false; rust.fields().len()],
+        };
         ties.tie_data(|field| field.name.clone());
-        if wgsl.fields().iter().zip(&ties.partners).all(|(field, partner)| partner.is_some() || field.is_padding()) {
+        if wgsl
+            .fields()
+            .iter()
+            .zip(&ties.partners)
+            .all(|(field, partner)| partner.is_some() || field.is_padding())
+        {
             return ties;
         }
         ties.tie_data(|field| plain(&field.name));
@@ -90,7 +112,13 @@ impl<'a> Ties<'a> {
 
     /// The same, for the fields that are not padding.
     fn tie_data<K: Hash + Eq>(&mut self, key: impl Fn(&Field) -> K) {
-        self.tie(|field| if field.is_padding() { None } else { Some(key(field)) });
+        self.tie(|field| {
+            if field.is_padding() {
+                None
+            } else {
+                Some(key(field))
+            }
+        });
     }
 
     /// Ties names of which one has more words, such as `near` and `near_plane`, where they have changed places.
@@ -100,11 +128,20 @@ impl<'a> Ties<'a> {
         let ours = WordSets::new(self.wgsl, |index| self.partners[index].is_none());
         let theirs = WordSets::new(self.rust, |index| !self.taken[index]);
         let mut alike = theirs.holders_of(&ours);
-        alike.extend(ours.holders_of(&theirs).into_iter().map(|(rust, wgsl)| (wgsl, rust)));
+        alike.extend(
+            ours.holders_of(&theirs)
+                .into_iter()
+                .map(|(rust, wgsl)| (wgsl, rust)),
+        );
         // The likeness with the fewest words to spare goes first, and of equals the one in place.
         alike.sort_by_key(|&(wgsl, rust)| {
             let is_moved = self.wgsl.fields()[wgsl].offset != self.rust.fields()[rust].offset;
-            (ours.sets[wgsl].len().abs_diff(theirs.sets[rust].len()), is_moved, wgsl, rust)
+            (
+                ours.sets[wgsl].len().abs_diff(theirs.sets[rust].len()),
+                is_moved,
+                wgsl,
+                rust,
+            )
         });
 
         let mut likely = HashMap::new();
@@ -117,7 +154,9 @@ impl<'a> Ties<'a> {
         }
         for (wgsl, rust) in likely {
             let at_its_place = self.rust.field_index_at(self.wgsl.fields()[wgsl].offset);
-            let is_crossed = at_its_place.and_then(|index| owners.get(&index)).is_some_and(|owner| *owner != wgsl);
+            let is_crossed = at_its_place
+                .and_then(|index| owners.get(&index))
+                .is_some_and(|owner| *owner != wgsl);
             if is_crossed {
                 self.partners[wgsl] = Some(rust);
                 self.taken[rust] = true;
@@ -144,7 +183,10 @@ impl WordSets {
             for word in spelt_out(&field.name) {
                 let singular = word.strip_suffix('s').unwrap_or(&word);
                 if sets[index].insert(singular.to_owned()) {
-                    fields_with.entry(singular.to_owned()).or_default().push(index);
+                    fields_with
+                        .entry(singular.to_owned())
+                        .or_default()
+                        .push(index);
                 }
             }
         }
@@ -155,7 +197,9 @@ impl WordSets {
     fn holders_of(&self, other: &Self) -> Vec<(usize, usize)> {
         let mut pairs = vec![];
         for (index, words) in other.sets.iter().enumerate() {
-            let lists = words.iter().map(|word| self.fields_with.get(word).map_or(&[][..], Vec::as_slice));
+            let lists = words
+                .iter()
+                .map(|word| self.fields_with.get(word).map_or(&[][..], Vec::as_slice));
             for candidate in lists.min_by_key(|list| list.len()).unwrap_or_default() {
                 if words.is_subset(&self.sets[*candidate]) {
                     pairs.push((index, *candidate));
@@ -192,7 +236,10 @@ mod tests {
 
     #[test]
     fn the_closest_name_is_taken() {
-        assert_eq!(tied("view_proj proj", "m_proj m_view_proj"), [Some(1), Some(0)]);
+        assert_eq!(
+            tied("view_proj proj", "m_proj m_view_proj"),
+            [Some(1), Some(0)]
+        );
     }
 
     #[test]

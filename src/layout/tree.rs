@@ -19,17 +19,36 @@ pub struct Scalar {
 }
 
 impl Scalar {
-    pub const F32: Self = Self { kind: Kind::Float, bytes: 4 };
+    pub const F32: Self = Self {
+        kind: Kind::Float,
+        bytes: 4,
+    };
 
     /// By its name in Rust, which is also its name in WGSL.
     pub fn named(name: &str) -> Option<Self> {
         if name == "bool" {
-            return Some(Self { kind: Kind::Bool, bytes: 1 });
+            return Some(Self {
+                kind: Kind::Bool,
+                bytes: 1,
+            });
         }
         let (letter, bits) = name.split_at_checked(1)?;
-        let kind = [("f", Kind::Float), ("i", Kind::Signed), ("u", Kind::Unsigned)].iter().find(|k| k.0 == letter)?.1;
-        let bits: u64 = bits.parse().ok().filter(|bits| [8, 16, 32, 64, 128].contains(bits))?;
-        Some(Self { kind, bytes: bits / 8 })
+        let kind = [
+            ("f", Kind::Float),
+            ("i", Kind::Signed),
+            ("u", Kind::Unsigned),
+        ]
+        .iter()
+        .find(|k| k.0 == letter)?
+        .1;
+        let bits: u64 = bits
+            .parse()
+            .ok()
+            .filter(|bits| [8, 16, 32, 64, 128].contains(bits))?;
+        Some(Self {
+            kind,
+            bytes: bits / 8,
+        })
     }
 }
 
@@ -135,7 +154,12 @@ pub struct FieldAttributes {
 }
 
 impl Field {
-    pub fn new(name: impl Into<String>, offset: u64, layout: Arc<Layout>, span: Option<Span>) -> Self {
+    pub fn new(
+        name: impl Into<String>,
+        offset: u64,
+        layout: Arc<Layout>,
+        span: Option<Span>,
+    ) -> Self {
         Self {
             name: name.into(),
             offset,
@@ -158,7 +182,9 @@ impl Field {
 
     /// Whether its name could also be that of data, as `padding_left` could and `_pad` or `padding2` could not.
     pub fn may_be_data(&self) -> bool {
-        let words = super::words(&self.name).into_iter().filter(|word| word.starts_with(char::is_alphabetic));
+        let words = super::words(&self.name)
+            .into_iter()
+            .filter(|word| word.starts_with(char::is_alphabetic));
         !is_padding(&self.name) || (!self.name.starts_with('_') && words.count() > 1)
     }
 }
@@ -166,35 +192,70 @@ impl Field {
 /// Whether a field's name says that nothing reads it.
 pub fn is_padding(name: &str) -> bool {
     let name = name.to_lowercase();
-    let words: Vec<_> = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let pads = ["pad", "pads", "padding", "unused", "reserve", "reserved", "dummy", "filler", "spacer"];
+    let words: Vec<_> = name
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let pads = [
+        "pad", "pads", "padding", "unused", "reserve", "reserved", "dummy", "filler", "spacer",
+    ];
     let hidden = name.starts_with('_');
     let is_pad = |word: &&str| pads.contains(word);
-    (hidden && (words.iter().any(|word| word.starts_with("pad") || *word == "align") || words.concat().len() <= 1))
+    (hidden
+        && (words
+            .iter()
+            .any(|word| word.starts_with("pad") || *word == "align")
+            || words.concat().len() <= 1))
         || words.first().is_some_and(is_pad)
         || (words.last().is_some_and(is_pad) && (hidden || !name.ends_with("padding")))
 }
 
 impl Layout {
     pub fn new(name: impl Into<String>, size: u64, align: u64, shape: Shape) -> Self {
-        Self { name: name.into(), size, align, shape, span: None }
+        Self {
+            name: name.into(),
+            size,
+            align,
+            shape,
+            span: None,
+        }
     }
 
     pub fn scalar(scalar: Scalar) -> Self {
-        Self::new(scalar.to_string(), scalar.bytes, scalar.bytes, Shape::Scalar(scalar))
+        Self::new(
+            scalar.to_string(),
+            scalar.bytes,
+            scalar.bytes,
+            Shape::Scalar(scalar),
+        )
     }
 
     /// By WGSL's rules, under which three lanes align as four.
     pub fn vector(scalar: Scalar, lanes: u64) -> Self {
         let align = scalar.bytes * lanes.next_power_of_two();
-        Self::new(format!("vec{lanes}<{scalar}>"), scalar.bytes * lanes, align, Shape::Vector { scalar, lanes })
+        Self::new(
+            format!("vec{lanes}<{scalar}>"),
+            scalar.bytes * lanes,
+            align,
+            Shape::Vector { scalar, lanes },
+        )
     }
 
     /// By WGSL's rules, under which each column aligns as a vector.
     pub fn matrix(scalar: Scalar, columns: u64, rows: u64) -> Self {
         let stride = Self::vector(scalar, rows).align;
-        let shape = Shape::Matrix { scalar, columns, rows, stride };
-        Self::new(format!("mat{columns}x{rows}<{scalar}>"), stride * columns, stride, shape)
+        let shape = Shape::Matrix {
+            scalar,
+            columns,
+            rows,
+            stride,
+        };
+        Self::new(
+            format!("mat{columns}x{rows}<{scalar}>"),
+            stride * columns,
+            stride,
+            shape,
+        )
     }
 
     pub fn array(name: impl Into<String>, element: Arc<Layout>, length: Option<u64>) -> Self {
@@ -203,7 +264,11 @@ impl Layout {
             name,
             stride.saturating_mul(length.unwrap_or(1)),
             element.align,
-            Shape::Array { element, stride, length },
+            Shape::Array {
+                element,
+                stride,
+                length,
+            },
         )
     }
 
@@ -216,21 +281,38 @@ impl Layout {
 
     /// The index of the last field that starts at or before `byte`.
     pub fn field_index_at(&self, byte: u64) -> Option<usize> {
-        self.fields().partition_point(|field| field.offset <= byte).checked_sub(1)
+        self.fields()
+            .partition_point(|field| field.offset <= byte)
+            .checked_sub(1)
     }
 
     /// The element inside all of a type's arrays, or else the type itself.
     pub fn innermost(self: &Arc<Self>) -> &Arc<Self> {
-        if let Shape::Array { element, .. } = &self.shape { element.innermost() } else { self }
+        if let Shape::Array { element, .. } = &self.shape {
+            element.innermost()
+        } else {
+            self
+        }
     }
 
     /// The parts of an array, or the columns of a matrix: one of them, their stride and their number.
     pub fn elements(&self) -> Option<(Arc<Layout>, u64, Option<u64>)> {
         match &self.shape {
-            Shape::Array { element, stride, length } => Some((element.clone(), *stride, *length)),
-            Shape::Matrix { scalar, columns, rows, stride } => {
-                Some((Arc::new(Self::vector(*scalar, *rows)), *stride, Some(*columns)))
-            }
+            Shape::Array {
+                element,
+                stride,
+                length,
+            } => Some((element.clone(), *stride, *length)),
+            Shape::Matrix {
+                scalar,
+                columns,
+                rows,
+                stride,
+            } => Some((
+                Arc::new(Self::vector(*scalar, *rows)),
+                *stride,
+                Some(*columns),
+            )),
             _ => None,
         }
     }
@@ -238,10 +320,16 @@ impl Layout {
     /// The array of no fixed length that ends this type: its offset and its stride.
     pub fn open_tail(&self) -> Option<(u64, u64)> {
         match &self.shape {
-            Shape::Array { stride, length: None, .. } => Some((0, *stride)),
+            Shape::Array {
+                stride,
+                length: None,
+                ..
+            } => Some((0, *stride)),
             Shape::Struct(fields) => {
                 let last = fields.last()?;
-                last.layout.open_tail().map(|(offset, stride)| (last.offset + offset, stride))
+                last.layout
+                    .open_tail()
+                    .map(|(offset, stride)| (last.offset + offset, stride))
             }
             _ => None,
         }
@@ -251,7 +339,11 @@ impl Layout {
     pub fn longest_array(&self) -> Option<u64> {
         match &self.shape {
             Shape::Array { length, .. } => *length,
-            _ => self.fields().iter().filter_map(|field| field.layout.longest_array()).max(),
+            _ => self
+                .fields()
+                .iter()
+                .filter_map(|field| field.layout.longest_array())
+                .max(),
         }
     }
 
@@ -260,10 +352,20 @@ impl Layout {
         let (scalar, columns, rows, stride) = match self.shape {
             Shape::Scalar(scalar) => (scalar, 1, 1, 0),
             Shape::Vector { scalar, lanes } => (scalar, 1, lanes, 0),
-            Shape::Matrix { scalar, columns, rows, stride } => (scalar, columns, rows, stride),
+            Shape::Matrix {
+                scalar,
+                columns,
+                rows,
+                stride,
+            } => (scalar, columns, rows, stride),
             _ => return None,
         };
-        Some((scalar, (0..columns * rows).map(|i| i / rows * stride + i % rows * scalar.bytes).collect()))
+        Some((
+            scalar,
+            (0..columns * rows)
+                .map(|i| i / rows * stride + i % rows * scalar.bytes)
+                .collect(),
+        ))
     }
 
     /// Whether the bytes mean the same in both, whatever the types are called and wherever they stand.
@@ -276,14 +378,25 @@ impl Layout {
                     };
                     ours.len() == theirs.len() && ours.iter().zip(theirs).all(same)
                 }
-                (Shape::Array { element: a, length: m, .. }, Shape::Array { element: b, length: n, .. }) => {
-                    m == n && a.same_bytes(b)
-                }
+                (
+                    Shape::Array {
+                        element: a,
+                        length: m,
+                        ..
+                    },
+                    Shape::Array {
+                        element: b,
+                        length: n,
+                        ..
+                    },
+                ) => m == n && a.same_bytes(b),
                 (ours, theirs) => ours == theirs,
             }
     }
 }
 
 pub fn round_up(value: u64, align: u64) -> u64 {
-    value.checked_next_multiple_of(align.max(1)).unwrap_or(u64::MAX)
+    value
+        .checked_next_multiple_of(align.max(1))
+        .unwrap_or(u64::MAX)
 }

@@ -31,7 +31,10 @@ pub fn uniform_fault(layout: &Layout) -> Option<UniformFault> {
         }
         let starts_mid_row = takes_rows(&field.layout) && !field.offset.is_multiple_of(ROW);
         if starts_mid_row || field.offset < first_free {
-            return Some(UniformFault { field: field.clone(), rule: UniformRule::Offset });
+            return Some(UniformFault {
+                field: field.clone(),
+                rule: UniformRule::Offset,
+            });
         }
         first_free = end_in_uniform(field);
     }
@@ -39,17 +42,30 @@ pub fn uniform_fault(layout: &Layout) -> Option<UniformFault> {
 }
 
 fn fault_in_type(field: &Field, layout: &Layout) -> Option<UniformFault> {
-    let Shape::Array { element, stride, length } = &layout.shape else { return uniform_fault(layout) };
+    let Shape::Array {
+        element,
+        stride,
+        length,
+    } = &layout.shape
+    else {
+        return uniform_fault(layout);
+    };
     let rule = if length.is_none() {
         UniformRule::Length
     } else if let Some(fault) = fault_in_type(field, element) {
         return Some(fault);
     } else if !stride.is_multiple_of(ROW) {
-        UniformRule::Stride { array: layout.clone(), stride: *stride }
+        UniformRule::Stride {
+            array: layout.clone(),
+            stride: *stride,
+        }
     } else {
         return None;
     };
-    Some(UniformFault { field: field.clone(), rule })
+    Some(UniformFault {
+        field: field.clone(),
+        rule,
+    })
 }
 
 pub(super) fn takes_rows(layout: &Layout) -> bool {
@@ -58,5 +74,9 @@ pub(super) fn takes_rows(layout: &Layout) -> bool {
 
 /// The first byte at which the next field may lie.
 pub(super) fn end_in_uniform(field: &Field) -> u64 {
-    if takes_rows(&field.layout) { round_up(field.end(), ROW) } else { field.end() }
+    if takes_rows(&field.layout) {
+        round_up(field.end(), ROW)
+    } else {
+        field.end()
+    }
 }

@@ -32,18 +32,26 @@ impl Builder<'_, '_> {
         self.keep_feedback_unmixed();
         let picture = self.premultiplied_picture();
         // Bytes keep too little of a faint colour. But blending and feedback rely on how bytes clamp.
-        let needs_floats = picture.is_some_and(|index| !self.is_blended(index) && !self.targets[index].has_history);
+        let needs_floats = picture
+            .is_some_and(|index| !self.is_blended(index) && !self.targets[index].has_history);
         if needs_floats && self.request.output == Output::Bytes {
             let screen = self.target_on_screen();
             self.targets[screen].format = TextureFormat::Rgba16Float;
         }
-        ScreenColors { premultiplied: picture.is_some(), space: self.config.color_space() }
+        ScreenColors {
+            premultiplied: picture.is_some(),
+            space: self.config.color_space(),
+        }
     }
 
     /// Makes a pass that draws the picture without blending write premultiplied colours.
     pub(super) fn premultiply(&self, raster: &mut Raster, draw: &mut Draw) {
-        let Some(picture) = self.premultiplied_picture() else { return };
-        let Some(location) = draw.colors.iter().position(|color| *color == Some(picture)) else { return };
+        let Some(picture) = self.premultiplied_picture() else {
+            return;
+        };
+        let Some(location) = draw.colors.iter().position(|color| *color == Some(picture)) else {
+            return;
+        };
         // Feedback must read back what the shader wrote.
         if self.targets[picture].has_history {
             return;
@@ -61,11 +69,17 @@ impl Builder<'_, '_> {
 
     /// A picture that feeds back cannot be premultiplied, and without that its antialiased edges would be wrong.
     fn keep_feedback_unmixed(&mut self) {
-        let Some(picture) = self.transparent_picture() else { return };
+        let Some(picture) = self.transparent_picture() else {
+            return;
+        };
         if !self.targets[picture].has_history || self.is_blended(picture) {
             return;
         }
-        for attached in self.attachments.iter().filter(|attached| attached.colors.contains(&Some(picture))) {
+        for attached in self
+            .attachments
+            .iter()
+            .filter(|attached| attached.colors.contains(&Some(picture)))
+        {
             for target in attached.colors.iter().flatten().chain(&attached.depth) {
                 self.targets[*target].samples = 1;
             }
@@ -77,18 +91,34 @@ impl Builder<'_, '_> {
         if !self.request.transparent {
             return None;
         }
-        let last = self.outlines.iter().rposition(|outline| outline.draws_color() && outline.name != SCREEN_PASS);
-        self.attachments[self.shown_value.map(|shown| shown.pass).or(last)?].colors.iter().flatten().next().copied()
+        let last = self
+            .outlines
+            .iter()
+            .rposition(|outline| outline.draws_color() && outline.name != SCREEN_PASS);
+        self.attachments[self.shown_value.map(|shown| shown.pass).or(last)?]
+            .colors
+            .iter()
+            .flatten()
+            .next()
+            .copied()
     }
 
     /// That target, if it is antialiased or blended.
     fn premultiplied_picture(&self) -> Option<usize> {
-        self.transparent_picture().filter(|picture| self.targets[*picture].samples > 1 || self.is_blended(*picture))
+        self.transparent_picture()
+            .filter(|picture| self.targets[*picture].samples > 1 || self.is_blended(*picture))
     }
 
     fn is_blended(&self, target: usize) -> bool {
-        self.outlines.iter().zip(&self.attachments).any(|(outline, attached)| {
-            attached.colors.contains(&Some(target)) && outline.config.blend.is_some_and(|blend| blend != Blend::Replace)
-        })
+        self.outlines
+            .iter()
+            .zip(&self.attachments)
+            .any(|(outline, attached)| {
+                attached.colors.contains(&Some(target))
+                    && outline
+                        .config
+                        .blend
+                        .is_some_and(|blend| blend != Blend::Replace)
+            })
     }
 }

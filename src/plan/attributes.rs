@@ -47,7 +47,16 @@ pub enum Attribute {
     InstanceOffset,
 }
 
-const UV_WORDS: &[&str] = &["uv", "uvs", "texcoord", "texcoords", "st", "coord", "coords", "ndc"];
+const UV_WORDS: &[&str] = &[
+    "uv",
+    "uvs",
+    "texcoord",
+    "texcoords",
+    "st",
+    "coord",
+    "coords",
+    "ndc",
+];
 
 impl Attribute {
     fn by_word(word: &str) -> Option<Self> {
@@ -69,7 +78,9 @@ impl Attribute {
         if let Some(column) = Self::matrix_column(&words, last_number(name), named) {
             return Some(column);
         }
-        let is_place = named.map_or(words.has(&["offset", "translation"]), |named| named == Self::Position);
+        let is_place = named.map_or(words.has(&["offset", "translation"]), |named| {
+            named == Self::Position
+        });
         if is_place && words.has(&["instance", "i"]) {
             return Some(Self::InstanceOffset);
         }
@@ -91,8 +102,10 @@ impl Attribute {
         if says_column && words.has(&["normal"]) && column < 3 {
             return Some(Self::NormalColumn(column));
         }
-        let is_of_model = words.has(&["model", "transform", "world", "matrix"]) && !words.has(UV_WORDS);
-        (is_of_model && (says_column || named.is_none()) && column < 4).then_some(Self::ModelColumn(column))
+        let is_of_model =
+            words.has(&["model", "transform", "world", "matrix"]) && !words.has(UV_WORDS);
+        (is_of_model && (says_column || named.is_none()) && column < 4)
+            .then_some(Self::ModelColumn(column))
     }
 
     /// The usual order of a mesh's attributes and then an instance's.
@@ -109,8 +122,16 @@ impl Attribute {
 
     fn source(self) -> Source {
         use VertexFormat::{Float32x2, Float32x3, Float32x4};
-        let of_vertex = |offset, format| Source { buffer: Buffer::Vertices, offset, format };
-        let of_instance = |offset, format| Source { buffer: Buffer::Instances, offset, format };
+        let of_vertex = |offset, format| Source {
+            buffer: Buffer::Vertices,
+            offset,
+            format,
+        };
+        let of_instance = |offset, format| Source {
+            buffer: Buffer::Instances,
+            offset,
+            format,
+        };
         match self {
             Self::Position => of_vertex(offset_of!(Vertex, position), Float32x3),
             Self::Normal => of_vertex(offset_of!(Vertex, normal), Float32x3),
@@ -119,19 +140,24 @@ impl Attribute {
             Self::Tangent => of_vertex(offset_of!(Vertex, tangent), Float32x4),
             Self::Bitangent => of_vertex(offset_of!(Vertex, bitangent), Float32x3),
             Self::Color => of_vertex(offset_of!(Vertex, color), Float32x4),
-            Self::ModelColumn(column) => {
-                of_instance(offset_of!(Instance, model) + column as usize * size_of::<[f32; 4]>(), Float32x4)
-            }
-            Self::NormalColumn(column) => {
-                of_instance(offset_of!(Instance, normal) + column as usize * size_of::<[f32; 3]>(), Float32x3)
-            }
+            Self::ModelColumn(column) => of_instance(
+                offset_of!(Instance, model) + column as usize * size_of::<[f32; 4]>(),
+                Float32x4,
+            ),
+            Self::NormalColumn(column) => of_instance(
+                offset_of!(Instance, normal) + column as usize * size_of::<[f32; 3]>(),
+                Float32x3,
+            ),
             // A model matrix has the translation in its last column.
             Self::InstanceOffset => Self::ModelColumn(3).source(),
         }
     }
 
     pub fn is_of_instance(self) -> bool {
-        matches!(self, Self::ModelColumn(_) | Self::NormalColumn(_) | Self::InstanceOffset)
+        matches!(
+            self,
+            Self::ModelColumn(_) | Self::NormalColumn(_) | Self::InstanceOffset
+        )
     }
 
     pub fn describe(self) -> String {
@@ -144,24 +170,40 @@ impl Attribute {
             Self::Bitangent => "the mesh's bitangent".into(),
             Self::Color => "the mesh's colour".into(),
             Self::ModelColumn(column) => format!("column {column} of the instance's model matrix"),
-            Self::NormalColumn(column) => format!("column {column} of the instance's normal matrix"),
+            Self::NormalColumn(column) => {
+                format!("column {column} of the instance's normal matrix")
+            }
             Self::InstanceOffset => "the instance's position".into(),
         }
     }
 }
 
 pub fn float_lanes(input: &Varying) -> usize {
-    input.layout.lanes().filter(|(scalar, _)| scalar.kind == Kind::Float).map_or(0, |(_, offsets)| offsets.len())
+    input
+        .layout
+        .lanes()
+        .filter(|(scalar, _)| scalar.kind == Kind::Float)
+        .map_or(0, |(_, offsets)| offsets.len())
 }
 
 /// What the name of each input of a stage asks for, if anything.
 pub fn by_names(inputs: &[Varying]) -> Vec<Option<Attribute>> {
-    let named = |input: &Varying| Attribute::by_name(&input.name).filter(|_| float_lanes(input) >= 2);
+    let named =
+        |input: &Varying| Attribute::by_name(&input.name).filter(|_| float_lanes(input) >= 2);
     let mut chosen: Vec<_> = inputs.iter().map(named).collect();
-    let uvs: Vec<_> = (0..inputs.len()).filter(|index| chosen[*index] == Some(Attribute::Uv)).collect();
-    let sets: Vec<_> = uvs.iter().map(|index| uv_set(&inputs[*index].name)).collect();
+    let uvs: Vec<_> = (0..inputs.len())
+        .filter(|index| chosen[*index] == Some(Attribute::Uv))
+        .collect();
+    let sets: Vec<_> = uvs
+        .iter()
+        .map(|index| uv_set(&inputs[*index].name))
+        .collect();
     // Some count the sets from 1, so of `uv1` and `uv2` the lower is the first.
-    let first_set = if let [_, _, ..] = sets[..] { sets.iter().copied().min().unwrap_or(0) } else { 0 };
+    let first_set = if let [_, _, ..] = sets[..] {
+        sets.iter().copied().min().unwrap_or(0)
+    } else {
+        0
+    };
     for (index, set) in uvs.into_iter().zip(sets) {
         if set > first_set {
             chosen[index] = Some(Attribute::SecondUv);
@@ -172,7 +214,12 @@ pub fn by_names(inputs: &[Varying]) -> Vec<Option<Attribute>> {
 
 /// Bevy calls the second set `uv_b`.
 fn uv_set(name: &str) -> u32 {
-    last_number(name).unwrap_or(u32::from(Words::of(name).has(&["b", "second", "secondary", "lightmap"])))
+    last_number(name).unwrap_or(u32::from(Words::of(name).has(&[
+        "b",
+        "second",
+        "secondary",
+        "lightmap",
+    ])))
 }
 
 /// What feeds one input of a vertex stage.
@@ -195,8 +242,10 @@ impl Feed {
 
 pub fn feeds(inputs: &[Varying]) -> Vec<Feed> {
     let named = by_names(inputs);
-    let is_earlier_position = |index: usize| Words::of(&inputs[index].name).has(&["prev", "previous", "last", "old"]);
-    let is_position = |index: &usize| named[*index] == Some(Attribute::Position) && !is_earlier_position(*index);
+    let is_earlier_position =
+        |index: usize| Words::of(&inputs[index].name).has(&["prev", "previous", "last", "old"]);
+    let is_position =
+        |index: &usize| named[*index] == Some(Attribute::Position) && !is_earlier_position(*index);
     let first_position = (0..inputs.len()).find(is_position);
     let feed = |index: usize| {
         let input = &inputs[index];
@@ -208,7 +257,9 @@ pub fn feeds(inputs: &[Varying]) -> Vec<Feed> {
             return Feed::Named(attribute);
         }
         match Attribute::by_location(input) {
-            Some(usual) if !named.contains(&Some(usual)) && !is_factor(input) && !is_weights(input) => {
+            Some(usual)
+                if !named.contains(&Some(usual)) && !is_factor(input) && !is_weights(input) =>
+            {
                 Feed::Guessed(usual)
             }
             _ => Feed::Constant,
@@ -221,7 +272,13 @@ pub fn feeds(inputs: &[Varying]) -> Vec<Feed> {
 pub fn vertex_buffers(inputs: &[Varying]) -> [Vec<VertexAttribute>; 3] {
     let mut buffers = [vec![], vec![], vec![]];
     for (input, feed) in inputs.iter().zip(feeds(inputs)) {
-        let Source { buffer, offset, format } = feed.attribute().map_or_else(|| constant(input), Attribute::source);
+        let Source {
+            buffer,
+            offset,
+            format,
+        } = feed
+            .attribute()
+            .map_or_else(|| constant(input), Attribute::source);
         buffers[buffer as usize].push(VertexAttribute {
             format,
             offset: offset as u64,
@@ -232,14 +289,18 @@ pub fn vertex_buffers(inputs: &[Varying]) -> [Vec<VertexAttribute>; 3] {
 }
 
 pub fn has_instance_inputs(inputs: &[Varying]) -> bool {
-    feeds(inputs).into_iter().filter_map(Feed::attribute).any(Attribute::is_of_instance)
+    feeds(inputs)
+        .into_iter()
+        .filter_map(Feed::attribute)
+        .any(Attribute::is_of_instance)
 }
 
 /// Whether the stage takes a position with no depth, and nothing that would place it in a scene.
 pub fn is_flat(inputs: &[Varying]) -> bool {
     let mut fed = inputs.iter().zip(feeds(inputs));
-    fed.any(|(input, feed)| feed.attribute() == Some(Attribute::Position) && float_lanes(input) == 2)
-        && !has_instance_inputs(inputs)
+    fed.any(|(input, feed)| {
+        feed.attribute() == Some(Attribute::Position) && float_lanes(input) == 2
+    }) && !has_instance_inputs(inputs)
 }
 
 fn is_factor(input: &Varying) -> bool {
@@ -259,7 +320,11 @@ fn constant(input: &Varying) -> Source {
         _ if is_factor(input) => (ONES, VertexFormat::Float32x4),
         _ => (ZEROS, VertexFormat::Float32x4),
     };
-    Source { buffer: Buffer::Constants, offset, format }
+    Source {
+        buffer: Buffer::Constants,
+        offset,
+        format,
+    }
 }
 
 #[cfg(test)]
@@ -281,24 +346,47 @@ mod tests {
     #[test]
     fn the_last_known_word_says_what_an_input_is() {
         let expected = [Attribute::Tangent, Attribute::Position, Attribute::Color].map(Some);
-        assert_eq!(named(&["vertex_tangent", "tangent_position", "tex_color"]), expected);
+        assert_eq!(
+            named(&["vertex_tangent", "tangent_position", "tex_color"]),
+            expected
+        );
     }
 
     #[test]
     fn a_vertexs_other_data_is_not_its_position() {
-        assert_eq!(named(&["vertex_velocity", "in_vertex"]), [None, Some(Attribute::Position)]);
+        assert_eq!(
+            named(&["vertex_velocity", "in_vertex"]),
+            [None, Some(Attribute::Position)]
+        );
     }
 
     #[test]
     fn a_number_makes_a_column_only_of_a_matrix() {
-        let expected = [Attribute::ModelColumn(2), Attribute::NormalColumn(1), Attribute::Position].map(Some);
-        assert_eq!(named(&["model_col2", "normal_matrix_1", "world_pos2"]), expected);
+        let expected = [
+            Attribute::ModelColumn(2),
+            Attribute::NormalColumn(1),
+            Attribute::Position,
+        ]
+        .map(Some);
+        assert_eq!(
+            named(&["model_col2", "normal_matrix_1", "world_pos2"]),
+            expected
+        );
     }
 
     #[test]
     fn the_higher_of_two_uvs_is_the_second_set() {
-        for names in [["uv", "uv1"], ["uv1", "uv2"], ["uv", "uv_b"], ["texcoord_0", "texcoord_1"]] {
-            assert_eq!(named(&names), [Some(Attribute::Uv), Some(Attribute::SecondUv)], "{names:?}");
+        for names in [
+            ["uv", "uv1"],
+            ["uv1", "uv2"],
+            ["uv", "uv_b"],
+            ["texcoord_0", "texcoord_1"],
+        ] {
+            assert_eq!(
+                named(&names),
+                [Some(Attribute::Uv), Some(Attribute::SecondUv)],
+                "{names:?}"
+            );
         }
     }
 }

@@ -28,21 +28,33 @@ impl Builder<'_, '_> {
         usages: &[&Usage],
     ) -> Result<Binding> {
         let is_uniform = matches!(global.resource, Resource::Uniform(_));
-        let settings = settings_of(&self.config.buffers, &global.name).cloned().unwrap_or_default();
-        let is_shared = !is_uniform && (settings.follows.is_some() || self.written_buffers.contains(&global.name));
-        if let (true, Some(index)) = (is_shared, self.buffers.iter().position(|buffer| buffer.name == global.name)) {
-            return (layout.size <= self.buffers[index].initial.size).then_some(Binding::Buffer(index)).ok_or_else(
-                || {
-                    Diagnostic::error("binding", format!("`{}` is larger here than in an earlier pass", global.name))
-                        .at(global.span.clone(), "")
-                        .help("give both the same type, or rename one")
-                },
-            );
+        let settings = settings_of(&self.config.buffers, &global.name)
+            .cloned()
+            .unwrap_or_default();
+        let is_shared = !is_uniform
+            && (settings.follows.is_some() || self.written_buffers.contains(&global.name));
+        if let (true, Some(index)) = (
+            is_shared,
+            self.buffers
+                .iter()
+                .position(|buffer| buffer.name == global.name),
+        ) {
+            return (layout.size <= self.buffers[index].initial.size)
+                .then_some(Binding::Buffer(index))
+                .ok_or_else(|| {
+                    Diagnostic::error(
+                        "binding",
+                        format!("`{}` is larger here than in an earlier pass", global.name),
+                    )
+                    .at(global.span.clone(), "")
+                    .help("give both the same type, or rename one")
+                });
         }
         let (path, given) = self.given(pass, &global.name);
-        if let (None, Some(bytes)) =
-            (&given, contract::bytes(layout, &self.lights, self.ambient()).filter(|_| self.uses_contract))
-        {
+        if let (None, Some(bytes)) = (
+            &given,
+            contract::bytes(layout, &self.lights, self.ambient()).filter(|_| self.uses_contract),
+        ) {
             self.reads_lights = true;
             self.supplies.push(Supply {
                 name: global.name.clone(),
@@ -61,7 +73,10 @@ impl Builder<'_, '_> {
             None => (limits.max_immediate_size.into(), "use `var<uniform>`"),
             Some(_) if is_uniform => (limits.max_uniform_buffer_binding_size, "use `var<storage>`"),
             Some(_) => (
-                limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(LARGEST_BUFFER),
+                limits
+                    .max_storage_buffer_binding_size
+                    .min(limits.max_buffer_size)
+                    .min(LARGEST_BUFFER),
                 "shorten its array",
             ),
         };
@@ -75,15 +90,26 @@ impl Builder<'_, '_> {
             geometry: &self.geometry,
             keeps_direction_length: self.uses_contract && contract::applies_to(layout),
         };
-        let source = fill::Source { shader: &chosen.shader, global, surroundings: &surroundings, usages, open_length };
-        let fill::Filling { filled, supplies, warnings, reads_lights } =
-            fill::fill(&source, layout, path, given.as_ref())?;
+        let source = fill::Source {
+            shader: &chosen.shader,
+            global,
+            surroundings: &surroundings,
+            usages,
+            open_length,
+        };
+        let fill::Filling {
+            filled,
+            supplies,
+            warnings,
+            reads_lights,
+        } = fill::fill(&source, layout, path, given.as_ref())?;
         if !chosen.is_stand_in {
             warnings.into_iter().for_each(|warning| self.warn(warning));
         }
         self.reads_lights |= reads_lights;
         if !is_shared {
-            self.supplies.extend(supplies.into_iter().filter(|_| !chosen.is_stand_in));
+            self.supplies
+                .extend(supplies.into_iter().filter(|_| !chosen.is_stand_in));
             return Ok(Binding::Bytes(filled));
         }
         self.supplies.push(Supply {
@@ -91,30 +117,55 @@ impl Builder<'_, '_> {
             origin: Origin::Known(format!("a storage buffer of {size} bytes that lasts")),
             control: None,
         });
-        self.buffers.push(Buffer { name: global.name.clone(), layout: layout.clone(), initial: filled, follows: None });
+        self.buffers.push(Buffer {
+            name: global.name.clone(),
+            layout: layout.clone(),
+            initial: filled,
+            follows: None,
+        });
         Ok(Binding::Buffer(self.buffers.len() - 1))
     }
 
     /// A variable's value in the config and the path to it. A pass's own fields go over the shared ones.
     fn given(&self, pass: usize, name: &str) -> (Vec<Key>, Option<Node>) {
         let find = |entries: &[crate::config::Entry]| {
-            entries.iter().find(|entry| entry.key == name).map(|entry| entry.node.clone())
+            entries
+                .iter()
+                .find(|entry| entry.key == name)
+                .map(|entry| entry.node.clone())
         };
         let tail = [Key::Name("uniforms".into()), Key::Name(name.into())];
-        match (find(&self.outlines[pass].config.uniforms), find(&self.config.uniforms)) {
+        match (
+            find(&self.outlines[pass].config.uniforms),
+            find(&self.config.uniforms),
+        ) {
             (Some(mut own), shared) => {
                 if let Some(shared) = shared {
                     fill_in_from(&mut own, shared);
                 }
-                ([&[Key::Name("passes".into()), Key::Index(pass)], &tail[..]].concat(), Some(own))
+                (
+                    [&[Key::Name("passes".into()), Key::Index(pass)], &tail[..]].concat(),
+                    Some(own),
+                )
             }
             (None, shared) => (tail.into(), shared),
         }
     }
 
     fn default_length(&self, global: &Global, layout: &Layout, is_written: bool) -> u64 {
-        let is_about = |topics: &[&str]| Words::of(&global.name).has(topics) || Words::of(&layout.name).has(topics);
-        let instances = ["instance", "instances", "model", "models", "transform", "transforms", "object", "objects"];
+        let is_about = |topics: &[&str]| {
+            Words::of(&global.name).has(topics) || Words::of(&layout.name).has(topics)
+        };
+        let instances = [
+            "instance",
+            "instances",
+            "model",
+            "models",
+            "transform",
+            "transforms",
+            "object",
+            "objects",
+        ];
         let cells = u64::from(self.geometry.grid.instances());
         if !is_written && is_about(&["light", "lights"]) {
             self.lights.len().max(1) as u64
@@ -133,15 +184,25 @@ impl Builder<'_, '_> {
             else {
                 continue;
             };
-            let others = self.buffers.iter().enumerate().filter(|(other, _)| *other != index);
+            let others = self
+                .buffers
+                .iter()
+                .enumerate()
+                .filter(|(other, _)| *other != index);
             let found = others
                 .clone()
                 .find(|(_, buffer)| buffer.name == leader.value)
                 .map(|(found, _)| found)
                 .ok_or_else(|| {
-                    Diagnostic::error("config-value", format!("no pass writes another buffer named `{}`", leader.value))
-                        .at(leader.span.clone(), "")
-                        .suggest(&leader.value, others.map(|(_, buffer)| buffer.name.as_str()))
+                    Diagnostic::error(
+                        "config-value",
+                        format!("no pass writes another buffer named `{}`", leader.value),
+                    )
+                    .at(leader.span.clone(), "")
+                    .suggest(
+                        &leader.value,
+                        others.map(|(_, buffer)| buffer.name.as_str()),
+                    )
                 })?;
             self.buffers[index].follows = Some(found);
         }
@@ -153,8 +214,11 @@ impl Builder<'_, '_> {
 fn fill_in_from(own: &mut Node, shared: Node) {
     match (&mut own.value, shared.value) {
         (Value::Record(fields), Value::Record(shared_fields)) => {
-            let places: HashMap<_, _> =
-                fields.iter().enumerate().map(|(place, own)| (own.key.clone(), place)).collect();
+            let places: HashMap<_, _> = fields
+                .iter()
+                .enumerate()
+                .map(|(place, own)| (own.key.clone(), place))
+                .collect();
             for field in shared_fields {
                 match places.get(&field.key) {
                     Some(place) => fill_in_from(&mut fields[*place].node, field.node),
@@ -162,7 +226,12 @@ fn fill_in_from(own: &mut Node, shared: Node) {
                 }
             }
         }
-        (Value::Null, value) => *own = Node { span: shared.span, value },
+        (Value::Null, value) => {
+            *own = Node {
+                span: shared.span,
+                value,
+            }
+        }
         _ => {}
     }
 }
@@ -170,7 +239,15 @@ fn fill_in_from(own: &mut Node, shared: Node) {
 /// How many values the config lists for the array that ends a type.
 fn listed(node: &Node, layout: &Layout) -> Option<u64> {
     match layout.fields().last() {
-        Some(last) => listed(&node.entries().ok()?.iter().find(|entry| entry.key == last.name)?.node, &last.layout),
+        Some(last) => listed(
+            &node
+                .entries()
+                .ok()?
+                .iter()
+                .find(|entry| entry.key == last.name)?
+                .node,
+            &last.layout,
+        ),
         None => Some(node.items().ok()?.len().max(1) as u64),
     }
 }

@@ -12,15 +12,18 @@ use super::pass::{Wired, used_globals};
 use super::screen::ShownValue;
 use super::targets::Attachments;
 use super::{
-    Buffer, Camera, Facts, Geometry, Grid, Loader, Origin, Pass, Plan, Request, Shapes, Supply, Target, Work, fill,
-    named_here,
+    Buffer, Camera, Facts, Geometry, Grid, Loader, Origin, Pass, Plan, Request, Shapes, Supply,
+    Target, Work, fill, named_here,
 };
 use crate::assets::{Topology, UvNeeds};
 use crate::config::{
-    ColorSpace, Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color, default_lights,
+    ColorSpace, Config, DEFAULT_AMBIENT, Key, LightConfig, MeshChoice, Primitive, color,
+    default_lights,
 };
 use crate::diagnostic::{Diagnostic, Result, list, push_once};
-use crate::shader::{Capabilities, Resource, SOFTWARE_LOOP_LIMIT, Shader, Stage, StageKind, StageOptions};
+use crate::shader::{
+    Capabilities, Resource, SOFTWARE_LOOP_LIMIT, Shader, Stage, StageKind, StageOptions,
+};
 
 const DEFAULT_LOOP_BUDGET: u32 = 1_000_000;
 const DEFAULT_BACKGROUND: &str = "#101014";
@@ -57,7 +60,10 @@ pub struct Builder<'a, 'b> {
 pub type Stages = Vec<(Chosen, Arc<Stage>)>;
 
 pub fn lights_of(config: &Config) -> Vec<LightConfig> {
-    config.lights.as_ref().map_or_else(default_lights, |lights| lights.value.clone())
+    config
+        .lights
+        .as_ref()
+        .map_or_else(default_lights, |lights| lights.value.clone())
 }
 
 impl<'a, 'b> Builder<'a, 'b> {
@@ -68,8 +74,13 @@ impl<'a, 'b> Builder<'a, 'b> {
         loader: &'a mut Loader<'b>,
     ) -> Result<Self> {
         let outlines = choose::outlines(main, &config.passes, loader)?;
-        let named_mesh = request.mesh.as_ref().or(config.mesh.as_ref().map(|mesh| &mesh.value));
-        let mesh_choice = named_mesh.cloned().unwrap_or(MeshChoice::Primitive(Primitive::Cube));
+        let named_mesh = request
+            .mesh
+            .as_ref()
+            .or(config.mesh.as_ref().map(|mesh| &mesh.value));
+        let mesh_choice = named_mesh
+            .cloned()
+            .unwrap_or(MeshChoice::Primitive(Primitive::Cube));
         let geometry = geometry_for(request, config, &mesh_choice, &outlines, loader)?;
         Ok(Self {
             request,
@@ -103,11 +114,19 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn supply(&mut self, name: String, what: String) {
-        self.supplies.push(Supply { name, origin: Origin::Known(what), control: None });
+        self.supplies.push(Supply {
+            name,
+            origin: Origin::Known(what),
+            control: None,
+        });
     }
 
     pub fn supply_by_guess(&mut self, name: String, what: &str) {
-        self.supplies.push(Supply { name, origin: Origin::Guessed(what.into()), control: None });
+        self.supplies.push(Supply {
+            name,
+            origin: Origin::Guessed(what.into()),
+            control: None,
+        });
     }
 
     pub fn ambient(&self) -> f32 {
@@ -125,14 +144,26 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn loop_budget(&self) -> u32 {
         let wanted = self.config.loop_budget.unwrap_or(DEFAULT_LOOP_BUDGET);
-        if self.capabilities.software { wanted.min(SOFTWARE_LOOP_LIMIT) } else { wanted }
+        if self.capabilities.software {
+            wanted.min(SOFTWARE_LOOP_LIMIT)
+        } else {
+            wanted
+        }
     }
 
     /// The user's shaders, each once.
     pub fn shaders(&self, main: &Arc<Shader>) -> Vec<Arc<Shader>> {
         let mut shaders = vec![main.clone()];
-        for chosen in self.outlines.iter().flat_map(|outline| &outline.stages).filter(|chosen| !chosen.is_stand_in) {
-            if !shaders.iter().any(|known| Arc::ptr_eq(known, &chosen.shader)) {
+        for chosen in self
+            .outlines
+            .iter()
+            .flat_map(|outline| &outline.stages)
+            .filter(|chosen| !chosen.is_stand_in)
+        {
+            if !shaders
+                .iter()
+                .any(|known| Arc::ptr_eq(known, &chosen.shader))
+            {
                 shaders.push(chosen.shader.clone());
             }
         }
@@ -140,7 +171,9 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn build(mut self, mut facts: Facts) -> Result<(Plan, Vec<Diagnostic>)> {
-        let mut stages = (0..self.outlines.len()).map(|pass| self.stages(pass, true)).collect::<Result<Vec<_>>>()?;
+        let mut stages = (0..self.outlines.len())
+            .map(|pass| self.stages(pass, true))
+            .collect::<Result<Vec<_>>>()?;
         let marked = self.take_marked_stages(&mut stages)?;
         for (pass, stages) in stages.iter().enumerate() {
             self.note_writes(pass, stages)?;
@@ -165,63 +198,115 @@ impl<'a, 'b> Builder<'a, 'b> {
         facts.screen_colors = self.settle_screen_colors();
         let (mut passes, mut probe) = (vec![], None);
         let probed = self.request.probe.as_ref().map(|name| {
-            let named = self.outlines.iter().position(|outline| outline.name == *name && outline.draws_color());
+            let named = self
+                .outlines
+                .iter()
+                .position(|outline| outline.name == *name && outline.draws_color());
             let shown = self.shown_value.map(|shown| shown.pass);
-            named.or(shown).or(self.outlines.iter().rposition(Outline::draws_color)).unwrap_or(0)
+            named
+                .or(shown)
+                .or(self.outlines.iter().rposition(Outline::draws_color))
+                .unwrap_or(0)
         });
         for (index, wired) in in_order {
             passes.extend(self.finish(index, wired.clone())?);
             if probed == Some(index) {
                 let copy = self.add_probe(index)?;
-                probe = self.attachments[copy].colors.iter().flatten().next().copied();
+                probe = self.attachments[copy]
+                    .colors
+                    .iter()
+                    .flatten()
+                    .next()
+                    .copied();
                 passes.extend(self.finish(copy, wired)?);
             }
         }
         self.warn_of_unused(&facts.shaders, &passes);
         let mut seen = BTreeSet::new();
         self.supplies.retain(|supply| {
-            seen.insert((supply.name.clone(), supply.control.as_ref().map(|control| control.path.clone())))
+            seen.insert((
+                supply.name.clone(),
+                supply.control.as_ref().map(|control| control.path.clone()),
+            ))
         });
-        facts.lights = self.reads_lights.then(|| (self.lights.clone(), self.ambient()));
+        facts.lights = self
+            .reads_lights
+            .then(|| (self.lights.clone(), self.ambient()));
         facts.framing = (
             self.config.camera,
-            self.request.mesh.clone().or(self.config.mesh.as_ref().map(|mesh| mesh.value.clone())),
+            self.request
+                .mesh
+                .clone()
+                .or(self.config.mesh.as_ref().map(|mesh| mesh.value.clone())),
         );
         facts.loop_budget = self.loop_budget();
         let screen = self.target_on_screen();
         facts.supplies = self.supplies;
         let (center, radius) = self.geometry.bounds();
         let camera = Camera::framing(center, radius, self.config.camera.unwrap_or_default());
-        let Self { targets, buffers, geometry, warnings, .. } = self;
-        Ok((Plan { passes, targets, buffers, geometry, camera, screen, probe, facts: Arc::new(facts) }, warnings))
+        let Self {
+            targets,
+            buffers,
+            geometry,
+            warnings,
+            ..
+        } = self;
+        Ok((
+            Plan {
+                passes,
+                targets,
+                buffers,
+                geometry,
+                camera,
+                screen,
+                probe,
+                facts: Arc::new(facts),
+            },
+            warnings,
+        ))
     }
 
     /// With `show`, a value that is marked `// @show` takes the place of the colour.
     pub(super) fn stages(&mut self, pass: usize, show: bool) -> Result<Stages> {
         let mut stages = vec![];
-        let overrides: HashMap<_, _> = self.config.overrides.iter().map(|entry| (&entry.key, entry)).collect();
+        let overrides: HashMap<_, _> = self
+            .config
+            .overrides
+            .iter()
+            .map(|entry| (&entry.key, entry))
+            .collect();
         for chosen in self.outlines[pass].stages.clone() {
             let fragment = self.outlines[pass].stage(StageKind::Fragment);
             let mut options = StageOptions {
                 overrides: vec![],
                 loop_budget: self.loop_budget(),
                 show,
-                is_apart_from_fragment: fragment.is_some_and(|fragment| !Arc::ptr_eq(&fragment.shader, &chosen.shader)),
+                is_apart_from_fragment: fragment
+                    .is_some_and(|fragment| !Arc::ptr_eq(&fragment.shader, &chosen.shader)),
             };
             for (index, declared) in chosen.shader.overrides.iter().enumerate() {
                 let given = overrides.get(&declared.name);
                 let pointing_at_both = |error: Diagnostic| {
-                    error.at(declared.span.clone(), format!("it sets this {}", declared.layout.name))
+                    error.at(
+                        declared.span.clone(),
+                        format!("it sets this {}", declared.layout.name),
+                    )
                 };
                 let value = match given {
                     Some(entry) => {
-                        let lanes = fill::lanes_of(&entry.node, &declared.layout, self.config.color_space());
+                        let lanes = fill::lanes_of(
+                            &entry.node,
+                            &declared.layout,
+                            self.config.color_space(),
+                        );
                         Some(lanes.map_err(pointing_at_both)?[0])
                     }
                     // Zero would be a poor size, count or divisor.
                     None => (!declared.has_default).then_some(1.0),
                 };
-                options.overrides.extend(value.map(|value| (index, value.to_bits())));
+                options
+                    .overrides
+                    .extend(value.map(|value| (index, value.to_bits())));
                 let origin = if given.is_some() {
                     Origin::Config
                 } else if declared.has_default {
@@ -229,16 +314,27 @@ impl<'a, 'b> Builder<'a, 'b> {
                 } else {
                     Origin::Default
                 };
-                let control = value.zip(declared.layout.lanes()).map(|(value, (scalar, _))| fill::Control {
-                    path: vec![Key::Name("overrides".into()), Key::Name(declared.name.clone())],
-                    kind: scalar.kind,
-                    lanes: vec![value],
-                    range: None,
-                    color_space: None,
+                let control = value
+                    .zip(declared.layout.lanes())
+                    .map(|(value, (scalar, _))| fill::Control {
+                        path: vec![
+                            Key::Name("overrides".into()),
+                            Key::Name(declared.name.clone()),
+                        ],
+                        kind: scalar.kind,
+                        lanes: vec![value],
+                        range: None,
+                        color_space: None,
+                    });
+                self.supplies.push(Supply {
+                    name: declared.name.clone(),
+                    origin,
+                    control,
                 });
-                self.supplies.push(Supply { name: declared.name.clone(), origin, control });
             }
-            let stage = chosen.shader.stage(&chosen.entry, options, self.capabilities)?;
+            let stage = chosen
+                .shader
+                .stage(&chosen.entry, options, self.capabilities)?;
             stages.push((chosen, stage));
         }
         Ok(stages)
@@ -248,12 +344,15 @@ impl<'a, 'b> Builder<'a, 'b> {
         let mut written = vec![];
         for (chosen, stage) in stages {
             for global in used_globals(&chosen.shader, stage) {
-                let is_written = global.slot.is_some_and(|slot| stage.usage.written.contains(&slot));
+                let is_written = global
+                    .slot
+                    .is_some_and(|slot| stage.usage.written.contains(&slot));
                 match global.resource {
-                    Resource::Storage { writable: true, .. } => drop(self.written_buffers.insert(global.name.clone())),
-                    Resource::StorageTexture { .. } => {
-                        written.extend(Some(self.storage_texture(pass, global)?).filter(|_| is_written))
+                    Resource::Storage { writable: true, .. } => {
+                        drop(self.written_buffers.insert(global.name.clone()))
                     }
+                    Resource::StorageTexture { .. } => written
+                        .extend(Some(self.storage_texture(pass, global)?).filter(|_| is_written)),
                     _ => {}
                 }
             }
@@ -264,23 +363,46 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Without `passes` in the config, only one fragment stage of the shader is drawn.
     fn name_undrawn_stages(&mut self) {
-        let drawn = self.outlines.iter().find_map(|outline| outline.stage(StageKind::Fragment));
-        let Some(drawn) = drawn.filter(|_| self.config.passes.is_empty()) else { return };
-        let fragments = drawn.shader.entries.iter().filter(|entry| entry.kind == StageKind::Fragment);
-        let others: Vec<_> = fragments.map(|entry| &entry.name).filter(|name| **name != drawn.entry.name).collect();
+        let drawn = self
+            .outlines
+            .iter()
+            .find_map(|outline| outline.stage(StageKind::Fragment));
+        let Some(drawn) = drawn.filter(|_| self.config.passes.is_empty()) else {
+            return;
+        };
+        let fragments = drawn
+            .shader
+            .entries
+            .iter()
+            .filter(|entry| entry.kind == StageKind::Fragment);
+        let others: Vec<_> = fragments
+            .map(|entry| &entry.name)
+            .filter(|name| **name != drawn.entry.name)
+            .collect();
         if !others.is_empty() {
-            let guess = format!("a list that draws `{}`, and not {}", drawn.entry.name, list(&others));
+            let guess = format!(
+                "a list that draws `{}`, and not {}",
+                drawn.entry.name,
+                list(&others)
+            );
             self.supply_by_guess("passes".into(), &guess);
         }
     }
 
     /// Gives the mesh the texture coordinates of the maps that the shaders read.
     fn choose_uvs(&mut self) -> Result<()> {
-        let vertices = self.outlines.iter().filter_map(|outline| outline.stage(StageKind::Vertex));
+        let vertices = self
+            .outlines
+            .iter()
+            .filter_map(|outline| outline.stage(StageKind::Vertex));
         let mut feeds = vertices.flat_map(|vertex| attributes::feeds(&vertex.entry.inputs));
-        self.uv_needs.reads_second_set = feeds.any(|feed| feed.attribute() == Some(Attribute::SecondUv));
-        self.geometry.mesh = self.loader.mesh_with_uvs(&self.mesh_choice, &self.uv_needs)?;
-        self.warnings.extend(self.geometry.mesh.warnings.iter().cloned());
+        self.uv_needs.reads_second_set =
+            feeds.any(|feed| feed.attribute() == Some(Attribute::SecondUv));
+        self.geometry.mesh = self
+            .loader
+            .mesh_with_uvs(&self.mesh_choice, &self.uv_needs)?;
+        self.warnings
+            .extend(self.geometry.mesh.warnings.iter().cloned());
         Ok(())
     }
 
@@ -299,7 +421,11 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Shapes::Mesh(Topology::Lines) => format!("{name} (lines)"),
                 _ => format!("{name} (points)"),
             };
-            passes.push(wired.clone().into_pass(name, Work::Draw(draw), Some(raster)));
+            passes.push(
+                wired
+                    .clone()
+                    .into_pass(name, Work::Draw(draw), Some(raster)),
+            );
         }
         Ok(passes)
     }
@@ -312,16 +438,24 @@ fn geometry_for(
     outlines: &[Outline],
     loader: &mut Loader,
 ) -> Result<Geometry> {
-    let mesh = loader.mesh(choice).map_err(|error| match config.mesh.as_ref().filter(|_| request.mesh.is_none()) {
-        Some(named) => named_here(error, &named.span),
-        None => error,
+    let mesh = loader.mesh(choice).map_err(|error| {
+        match config.mesh.as_ref().filter(|_| request.mesh.is_none()) {
+            Some(named) => named_here(error, &named.span),
+            None => error,
+        }
     })?;
-    let mut vertices = outlines.iter().filter_map(|outline| outline.stage(StageKind::Vertex));
+    let mut vertices = outlines
+        .iter()
+        .filter_map(|outline| outline.stage(StageKind::Vertex));
     let is_many = matches!(choice, MeshChoice::Primitive(_))
-        && vertices.any(|vertex| !vertex.is_stand_in && attributes::has_instance_inputs(&vertex.entry.inputs));
+        && vertices.any(|vertex| {
+            !vertex.is_stand_in && attributes::has_instance_inputs(&vertex.entry.inputs)
+        });
     let wanted = config.grid.unwrap_or_default();
     let grid = Grid {
-        cells: wanted.count.map_or(UVec3::splat(if is_many { 3 } else { 1 }), UVec3::from),
+        cells: wanted
+            .count
+            .map_or(UVec3::splat(if is_many { 3 } else { 1 }), UVec3::from),
         spacing: wanted.spacing.unwrap_or(1.6 * mesh.size.max_element()),
     };
     Ok(Geometry { mesh, grid })

@@ -20,7 +20,12 @@ pub struct Filled {
 
 impl PartialEq for Filled {
     fn eq(&self, other: &Self) -> bool {
-        self.size == other.size && self.pieces.iter().map(Piece::effect).eq(other.pieces.iter().map(Piece::effect))
+        self.size == other.size
+            && self
+                .pieces
+                .iter()
+                .map(Piece::effect)
+                .eq(other.pieces.iter().map(Piece::effect))
     }
 }
 
@@ -87,8 +92,16 @@ impl Lanes {
 impl Filled {
     pub fn from_bytes(bytes: Vec<u8>) -> Arc<Self> {
         let size = bytes.len() as u64;
-        let piece = Piece { offset: 0, content: Content::Bytes(bytes), is_read: true };
-        Arc::new(Self { size, pieces: vec![piece], ..Self::default() })
+        let piece = Piece {
+            offset: 0,
+            content: Content::Bytes(bytes),
+            is_read: true,
+        };
+        Arc::new(Self {
+            size,
+            pieces: vec![piece],
+            ..Self::default()
+        })
     }
 
     pub fn is_zero(&self) -> bool {
@@ -101,7 +114,11 @@ impl Filled {
 
     /// Whether they differ only in fields that the pass does not read.
     pub fn reads_the_same_as(&self, other: &Self) -> bool {
-        self.size == other.size && self.read_pieces().map(Piece::effect).eq(other.read_pieces().map(Piece::effect))
+        self.size == other.size
+            && self
+                .read_pieces()
+                .map(Piece::effect)
+                .eq(other.read_pieces().map(Piece::effect))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Input> {
@@ -117,18 +134,29 @@ impl Filled {
         let mut all = vec![0; self.size.next_multiple_of(4) as usize];
         for piece in &self.pieces {
             let offset = piece.offset as usize;
-            let mut put = |offset: usize, bytes: &[u8]| all[offset..][..bytes.len()].copy_from_slice(bytes);
+            let mut put =
+                |offset: usize, bytes: &[u8]| all[offset..][..bytes.len()].copy_from_slice(bytes);
             match &piece.content {
                 Content::Bytes(bytes) => put(offset, bytes),
-                Content::Live { input, slot } => put(offset, &slot.encode(&input.value(frame, size))),
+                Content::Live { input, slot } => {
+                    put(offset, &slot.encode(&input.value(frame, size)))
+                }
                 Content::Repeat { stride, copies } => {
                     let stride = *stride as usize;
                     for copy in 1..=*copies as usize {
                         all.copy_within(offset..offset + stride, offset + copy * stride);
                     }
                 }
-                Content::Models { stride, instances, grid, matrix, slot } => {
-                    let camera = matrix.camera.map_or(Mat4::IDENTITY, |input| input.matrix(frame, size));
+                Content::Models {
+                    stride,
+                    instances,
+                    grid,
+                    matrix,
+                    slot,
+                } => {
+                    let camera = matrix
+                        .camera
+                        .map_or(Mat4::IDENTITY, |input| input.matrix(frame, size));
                     for (place, instance) in instances.clone().enumerate() {
                         let shift = grid.offset(instance);
                         // The inverse of a product has its factors reversed.
@@ -151,7 +179,9 @@ impl Filled {
 pub(super) fn conform(layout: &Layout, numbers: &[f64]) -> Vec<f64> {
     let at = |index: u64| numbers.get(index as usize).copied().unwrap_or(0.0);
     match layout.shape {
-        Shape::Matrix { columns, rows, .. } => (0..columns * rows).map(|i| at(i / rows * 4 + i % rows)).collect(),
+        Shape::Matrix { columns, rows, .. } => (0..columns * rows)
+            .map(|i| at(i / rows * 4 + i % rows))
+            .collect(),
         Shape::Vector { lanes, .. } => (0..lanes).map(at).collect(),
         _ => vec![at(0)],
     }
@@ -160,7 +190,9 @@ pub(super) fn conform(layout: &Layout, numbers: &[f64]) -> Vec<f64> {
 /// One number for each lane of a scalar, vector or matrix.
 pub(super) fn encode(layout: &Layout, numbers: &[f64]) -> Vec<u8> {
     let mut bytes = vec![0; layout.size as usize];
-    let Some((scalar, offsets)) = layout.lanes() else { return bytes };
+    let Some((scalar, offsets)) = layout.lanes() else {
+        return bytes;
+    };
     for (offset, number) in offsets.into_iter().zip(numbers) {
         let bits = match (scalar.kind, scalar.bytes) {
             (Kind::Float, 2) => half::f16::from_f64(*number).to_bits().into(),
@@ -169,7 +201,8 @@ pub(super) fn encode(layout: &Layout, numbers: &[f64]) -> Vec<u8> {
             (Kind::Signed, _) => *number as i64 as u64,
             (Kind::Unsigned | Kind::Bool, _) => *number as u64,
         };
-        bytes[offset as usize..][..scalar.bytes as usize].copy_from_slice(&bits.to_le_bytes()[..scalar.bytes as usize]);
+        bytes[offset as usize..][..scalar.bytes as usize]
+            .copy_from_slice(&bits.to_le_bytes()[..scalar.bytes as usize]);
     }
     bytes
 }

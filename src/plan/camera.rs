@@ -23,8 +23,17 @@ impl Camera {
     pub fn framing(scene_center: Vec3, scene_radius: f32, config: CameraConfig) -> Self {
         let away = USUAL_POSITION * scene_radius / Vec3::splat(2.1).length();
         let target = config.target.unwrap_or(scene_center);
-        let position = config.position.filter(|position| *position != target).unwrap_or(target + away);
-        Self { position, target, fov_degrees: config.fov_degrees.unwrap_or(45.0), scene_center, scene_radius }
+        let position = config
+            .position
+            .filter(|position| *position != target)
+            .unwrap_or(target + away);
+        Self {
+            position,
+            target,
+            fov_degrees: config.fov_degrees.unwrap_or(45.0),
+            scene_center,
+            scene_radius,
+        }
     }
 
     pub fn forward(&self) -> Vec3 {
@@ -40,9 +49,16 @@ impl Camera {
     }
 
     pub fn near_and_far(&self) -> (f32, f32) {
-        let near = self.position.distance(self.target).min(self.scene_radius * 4.0) / 100.0;
+        let near = self
+            .position
+            .distance(self.target)
+            .min(self.scene_radius * 4.0)
+            / 100.0;
         // Vertex stages move things far beyond the mesh.
-        (near, (self.position.distance(self.scene_center) + self.scene_radius) * 100.0)
+        (
+            near,
+            (self.position.distance(self.scene_center) + self.scene_radius) * 100.0,
+        )
     }
 
     pub fn view_from_world(&self) -> Mat4 {
@@ -66,18 +82,21 @@ impl Camera {
     fn turned(&self, radians: Vec2) -> Vec3 {
         let pitch = self.forward().y.clamp(-1.0, 1.0).asin();
         let tilt = (pitch - radians.y).clamp(-1.55, 1.55) - pitch;
-        Quat::from_rotation_y(-radians.x) * Quat::from_axis_angle(self.right(), tilt) * (self.target - self.position)
+        Quat::from_rotation_y(-radians.x)
+            * Quat::from_axis_angle(self.right(), tilt)
+            * (self.target - self.position)
     }
 
     pub fn zoom(&mut self, factor: f32) {
-        let distance =
-            (self.position.distance(self.target) * factor).clamp(self.scene_radius * 1e-3, self.scene_radius * 1e3);
+        let distance = (self.position.distance(self.target) * factor)
+            .clamp(self.scene_radius * 1e-3, self.scene_radius * 1e3);
         self.position = self.target - self.forward() * distance;
     }
 
     /// Right, up and forward, in radii of the scene.
     pub fn fly(&mut self, way: Vec3) {
-        let step = (self.right() * way.x + Vec3::Y * way.y + self.forward() * way.z) * self.scene_radius;
+        let step =
+            (self.right() * way.x + Vec3::Y * way.y + self.forward() * way.z) * self.scene_radius;
         (self.position, self.target) = (self.position + step, self.target + step);
     }
 }
@@ -85,7 +104,11 @@ impl Camera {
 /// A parallel projection along `direction` that holds the whole scene.
 pub fn light_clip_from_world(direction: Vec3, center: Vec3, radius: f32) -> Mat4 {
     let direction = direction.normalize();
-    let up = if direction.y.abs() > 0.99 { Vec3::Z } else { Vec3::Y };
+    let up = if direction.y.abs() > 0.99 {
+        Vec3::Z
+    } else {
+        Vec3::Y
+    };
     let reach = radius * 1.5;
     rh::proj::directx::orthographic(-reach, reach, -reach, reach, 0.0, 4.0 * reach)
         * rh::view::look_to_mat4(center - direction * 2.0 * reach, direction, up)

@@ -31,21 +31,42 @@ impl Outline {
 }
 
 fn entries(shader: &Arc<Shader>, kind: StageKind) -> impl Iterator<Item = Chosen> {
-    let all = shader.entries.iter().filter(move |entry| entry.kind == kind);
-    all.map(|entry| Chosen { shader: shader.clone(), entry: entry.clone(), is_stand_in: false })
+    let all = shader
+        .entries
+        .iter()
+        .filter(move |entry| entry.kind == kind);
+    all.map(|entry| Chosen {
+        shader: shader.clone(),
+        entry: entry.clone(),
+        is_stand_in: false,
+    })
 }
 
 /// The words of a name that tell it from the other entry points of its kind.
 fn own_words(entry: &Entry) -> Vec<String> {
-    let common = ["vs", "fs", "cs", "vert", "frag", "vertex", "fragment", "main"];
-    words(&entry.name).into_iter().filter(|word| !common.contains(&word.as_str())).collect()
+    let common = [
+        "vs", "fs", "cs", "vert", "frag", "vertex", "fragment", "main",
+    ];
+    words(&entry.name)
+        .into_iter()
+        .filter(|word| !common.contains(&word.as_str()))
+        .collect()
 }
 
 fn main_of(shader: &Arc<Shader>, kind: StageKind) -> Option<Chosen> {
-    entries(shader, kind).min_by_key(|chosen| (!own_words(&chosen.entry).is_empty(), chosen.entry.outputs.is_empty()))
+    entries(shader, kind).min_by_key(|chosen| {
+        (
+            !own_words(&chosen.entry).is_empty(),
+            chosen.entry.outputs.is_empty(),
+        )
+    })
 }
 
-pub fn outlines(main: &Arc<Shader>, configs: &[PassConfig], loader: &mut Loader) -> Result<Vec<Outline>> {
+pub fn outlines(
+    main: &Arc<Shader>,
+    configs: &[PassConfig],
+    loader: &mut Loader,
+) -> Result<Vec<Outline>> {
     let mut outlines: Vec<Outline> = vec![];
     if configs.is_empty() {
         let compute = entries(main, StageKind::Compute).map(|chosen| Outline {
@@ -65,7 +86,10 @@ pub fn outlines(main: &Arc<Shader>, configs: &[PassConfig], loader: &mut Loader)
     }
     for config in configs {
         let mut find = |choice: &Option<StageChoice>, kind| {
-            choice.as_ref().map(|choice| find(choice, kind, main, loader)).transpose()
+            choice
+                .as_ref()
+                .map(|choice| find(choice, kind, main, loader))
+                .transpose()
         };
         let (compute, vertex, fragment) = (
             find(&config.compute, StageKind::Compute)?,
@@ -73,26 +97,48 @@ pub fn outlines(main: &Arc<Shader>, configs: &[PassConfig], loader: &mut Loader)
             find(&config.fragment, StageKind::Fragment)?,
         );
         let vertex = match (vertex, &fragment) {
-            (Some(vertex), Some(fragment)) => Some(check_interface(&vertex, fragment).map(|()| vertex)?),
+            (Some(vertex), Some(fragment)) => {
+                Some(check_interface(&vertex, fragment).map(|()| vertex)?)
+            }
             (None, Some(fragment)) => Some(vertex_for(fragment, false, loader)?),
             (vertex, None) => vertex,
         };
         let stages: Vec<_> = [compute, vertex, fragment].into_iter().flatten().collect();
-        let mut name = config.name.clone().or(stages.last().map(|last| last.entry.name.clone())).unwrap_or_default();
+        let mut name = config
+            .name
+            .clone()
+            .or(stages.last().map(|last| last.entry.name.clone()))
+            .unwrap_or_default();
         if outlines.iter().any(|earlier| earlier.name == name) {
             if config.name.is_some() {
-                return Err(Diagnostic::error("config-value", format!("two passes are named `{name}`"))
-                    .at(config.span.clone(), "")
-                    .help("rename one"));
+                return Err(Diagnostic::error(
+                    "config-value",
+                    format!("two passes are named `{name}`"),
+                )
+                .at(config.span.clone(), "")
+                .help("rename one"));
             }
             name = format!("{name} {}", outlines.len() + 1);
         }
-        outlines.push(Outline { name, config: config.clone(), stages });
+        outlines.push(Outline {
+            name,
+            config: config.clone(),
+            stages,
+        });
     }
     if let Some(extra) = outlines.get(MAX_PASSES) {
-        return Err(Diagnostic::error("limit", format!("the shader has more than {MAX_PASSES} passes"))
-            .at(extra.stages.last().and_then(|chosen| chosen.entry.span.clone()), "")
-            .help("list those to run under `passes` in a config"));
+        return Err(Diagnostic::error(
+            "limit",
+            format!("the shader has more than {MAX_PASSES} passes"),
+        )
+        .at(
+            extra
+                .stages
+                .last()
+                .and_then(|chosen| chosen.entry.span.clone()),
+            "",
+        )
+        .help("list those to run under `passes` in a config"));
     }
     if outlines.is_empty() {
         return Err(Diagnostic::error(
@@ -100,7 +146,10 @@ pub fn outlines(main: &Arc<Shader>, configs: &[PassConfig], loader: &mut Loader)
             "there is nothing to draw: the shader has no `@fragment` or `@compute` function",
         )
         .at(
-            main.entries.first().and_then(|entry| entry.span.clone()).unwrap_or(main.linked.files[0].source.span(0..0)),
+            main.entries
+                .first()
+                .and_then(|entry| entry.span.clone())
+                .unwrap_or(main.linked.files[0].source.span(0..0)),
             "",
         )
         .help("add `@fragment fn fs_main() -> @location(0) vec4f { return vec4f(1.0); }`"));
@@ -108,9 +157,16 @@ pub fn outlines(main: &Arc<Shader>, configs: &[PassConfig], loader: &mut Loader)
     Ok(outlines)
 }
 
-fn find(choice: &StageChoice, kind: StageKind, main: &Arc<Shader>, loader: &mut Loader) -> Result<Chosen> {
+fn find(
+    choice: &StageChoice,
+    kind: StageKind,
+    main: &Arc<Shader>,
+    loader: &mut Loader,
+) -> Result<Chosen> {
     let shader = match &choice.file {
-        Some(path) => loader.shader(path).map_err(|error| super::named_here(error, &choice.span))?,
+        Some(path) => loader
+            .shader(path)
+            .map_err(|error| super::named_here(error, &choice.span))?,
         None => main.clone(),
     };
     let found = match &choice.entry {
@@ -118,13 +174,25 @@ fn find(choice: &StageChoice, kind: StageKind, main: &Arc<Shader>, loader: &mut 
         None => main_of(&shader, kind),
     };
     found.ok_or_else(|| {
-        let name = choice.entry.as_ref().map_or(String::new(), |name| format!(" `{name}`"));
-        let known = shader.entries.iter().filter(|entry| entry.kind == kind).map(|entry| entry.name.as_str());
+        let name = choice
+            .entry
+            .as_ref()
+            .map_or(String::new(), |name| format!(" `{name}`"));
+        let known = shader
+            .entries
+            .iter()
+            .filter(|entry| entry.kind == kind)
+            .map(|entry| entry.name.as_str());
         let error = Diagnostic::error(
             "no-entry-point",
-            format!("`{}` has no `@{kind}` function{name}", crate::source::shown(shader.path())),
+            format!(
+                "`{}` has no `@{kind}` function{name}",
+                crate::source::shown(shader.path())
+            ),
         );
-        error.at(choice.span.clone(), "").suggest(choice.entry.as_deref().unwrap_or_default(), known)
+        error
+            .at(choice.span.clone(), "")
+            .suggest(choice.entry.as_deref().unwrap_or_default(), known)
     })
 }
 
@@ -134,11 +202,20 @@ fn vertex_for(fragment: &Chosen, is_only_pass: bool, loader: &mut Loader) -> Res
     let mut own: Vec<_> = entries(&fragment.shader, StageKind::Vertex).collect();
     let is_namesake = |vertex: &Chosen| own_words(&vertex.entry) == own_words(&fragment.entry);
     own.sort_by_key(|vertex| {
-        (check_interface(vertex, fragment).is_err(), !is_namesake(vertex), vertex.entry.outputs.len())
+        (
+            check_interface(vertex, fragment).is_err(),
+            !is_namesake(vertex),
+            vertex.entry.outputs.len(),
+        )
     });
     // Among several passes, one that reads only a `uv` covers the picture, whatever else the file can draw.
-    let covers_picture =
-        !is_only_pass && fragment.entry.inputs.iter().all(|input| input.layout.name == "vec2<f32>") && stand_in.is_ok();
+    let covers_picture = !is_only_pass
+        && fragment
+            .entry
+            .inputs
+            .iter()
+            .all(|input| input.layout.name == "vec2<f32>")
+        && stand_in.is_ok();
     match own.into_iter().next() {
         Some(vertex) if is_only_pass || is_namesake(&vertex) || !covers_picture => {
             check_interface(&vertex, fragment).map(|()| vertex)
@@ -150,10 +227,17 @@ fn vertex_for(fragment: &Chosen, is_only_pass: bool, loader: &mut Loader) -> Res
 fn check_interface(vertex: &Chosen, fragment: &Chosen) -> Result<()> {
     let names = (&vertex.entry.name, &fragment.entry.name);
     for input in &fragment.entry.inputs {
-        let written = vertex.entry.outputs.iter().find(|output| output.location == input.location);
+        let written = vertex
+            .entry
+            .outputs
+            .iter()
+            .find(|output| output.location == input.location);
         let spelt = |varying: &Varying| {
-            format!("`@interpolate({})` {}", varying.interpolation, varying.layout.name)
-                .replace("`@interpolate(perspective, center)` ", "")
+            format!(
+                "`@interpolate({})` {}",
+                varying.interpolation, varying.layout.name
+            )
+            .replace("`@interpolate(perspective, center)` ", "")
         };
         let error = match written {
             None => Diagnostic::error(

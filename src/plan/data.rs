@@ -11,7 +11,9 @@ use super::{Camera, Filled, Geometry, Origin, Supply};
 use crate::assets::{Pixels, Sampling, Topology};
 use crate::config::{CameraConfig, Key, LightConfig, MeshChoice, Tweak};
 use crate::diagnostic::{Diagnostic, list};
-use crate::shader::{Capabilities, Code, Loops, SOFTWARE_LOOP_LIMIT, Shader, Slot, Stage, StageKind};
+use crate::shader::{
+    Capabilities, Code, Loops, SOFTWARE_LOOP_LIMIT, Shader, Slot, Stage, StageKind,
+};
 use crate::source::{Source, Span, printable, shown};
 
 pub const PROBE_PASS: &str = "(probe)";
@@ -90,7 +92,11 @@ pub enum Binding {
 
 impl Binding {
     pub fn live_inputs(&self) -> impl Iterator<Item = super::Input> {
-        let filled = if let Self::Bytes(filled) = self { Some(filled) } else { None };
+        let filled = if let Self::Bytes(filled) = self {
+            Some(filled)
+        } else {
+            None
+        };
         filled.into_iter().flat_map(|filled| filled.inputs())
     }
 
@@ -198,7 +204,8 @@ impl Extent {
     pub fn resolve(self, picture: [u32; 2]) -> [u32; 3] {
         match self {
             Self::Scaled(scale) => {
-                let [width, height] = picture.map(|side| ((side as f32 * scale).round() as u32).max(1));
+                let [width, height] =
+                    picture.map(|side| ((side as f32 * scale).round() as u32).max(1));
                 [width, height, 1]
             }
             Self::Fixed(size) => size,
@@ -218,7 +225,9 @@ pub struct Buffer {
 
 impl PartialEq for Buffer {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.layout.same_bytes(&other.layout) && self.initial == other.initial
+        self.name == other.name
+            && self.layout.same_bytes(&other.layout)
+            && self.initial == other.initial
     }
 }
 
@@ -250,8 +259,20 @@ impl Program {
         raster: Option<Raster>,
     ) -> Arc<Self> {
         let mut hasher = DefaultHasher::new();
-        (stages.iter().map(|code| code.key).collect::<Vec<_>>(), &layout, immediate_size, &raster).hash(&mut hasher);
-        Arc::new(Self { stages, layout, immediate_size, raster, key: hasher.finish() })
+        (
+            stages.iter().map(|code| code.key).collect::<Vec<_>>(),
+            &layout,
+            immediate_size,
+            &raster,
+        )
+            .hash(&mut hasher);
+        Arc::new(Self {
+            stages,
+            layout,
+            immediate_size,
+            raster,
+            key: hasher.finish(),
+        })
     }
 
     /// It is known without the draft, which only a compile needs.
@@ -260,11 +281,22 @@ impl Program {
     }
 
     pub fn draft(&self, capabilities: &Capabilities) -> Option<Arc<Self>> {
-        let drafts: Vec<_> = self.stages.iter().map(|code| code.draft(capabilities)).collect();
+        let drafts: Vec<_> = self
+            .stages
+            .iter()
+            .map(|code| code.draft(capabilities))
+            .collect();
         drafts.iter().any(Option::is_some).then(|| {
-            let stages =
-                drafts.into_iter().zip(&self.stages).map(|(draft, exact)| draft.unwrap_or(exact.clone())).collect();
-            Arc::new(Self { stages, key: self.draft_key(), ..self.clone() })
+            let stages = drafts
+                .into_iter()
+                .zip(&self.stages)
+                .map(|(draft, exact)| draft.unwrap_or(exact.clone()))
+                .collect();
+            Arc::new(Self {
+                stages,
+                key: self.draft_key(),
+                ..self.clone()
+            })
         })
     }
 }
@@ -272,18 +304,27 @@ impl Program {
 impl Facts {
     pub fn config_news(&self) -> String {
         let name = self.config.as_ref().map(|source| shown(&source.path));
-        format!("config: {}", name.as_deref().unwrap_or("none found, so the defaults apply"))
+        format!(
+            "config: {}",
+            name.as_deref()
+                .unwrap_or("none found, so the defaults apply")
+        )
     }
 
     /// Names what may surprise: a `@show`, and the inputs that got only a default or a guess.
     pub fn default_news(&self) -> Option<String> {
         // An array's first element stands for the others.
         let is_first = |name: &str| name.split('[').skip(1).all(|rest| rest.starts_with("0]"));
-        let defaults = self.supplies.iter().filter(|supply| supply.origin == Origin::Default && is_first(&supply.name));
+        let defaults = self
+            .supplies
+            .iter()
+            .filter(|supply| supply.origin == Origin::Default && is_first(&supply.name));
         let names: Vec<_> = defaults.map(|supply| &supply.name).collect();
         let mut news = vec![];
         if let Some(line) = &self.shown_line {
-            news.push(format!("the picture is the value that `// @show` marks at {line}"));
+            news.push(format!(
+                "the picture is the value that `// @show` marks at {line}"
+            ));
         }
         for supply in &self.supplies {
             if let Origin::Guessed(what) = &supply.origin {
@@ -298,9 +339,11 @@ impl Facts {
 
     /// Whether a value from the panel still has a field of its shape to go to.
     pub fn accepts(&self, tweak: &Tweak) -> bool {
-        let is_of_scene =
-            matches!(&tweak.path[0], Key::Name(key) if ["lights", "ambient", "camera"].contains(&key.as_str()));
-        let mut controls = self.supplies.iter().filter_map(|supply| supply.control.as_ref());
+        let is_of_scene = matches!(&tweak.path[0], Key::Name(key) if ["lights", "ambient", "camera"].contains(&key.as_str()));
+        let mut controls = self
+            .supplies
+            .iter()
+            .filter_map(|supply| supply.control.as_ref());
         let is_gone = |(lights, _): &(Vec<LightConfig>, f32)| matches!(tweak.path.get(1), Some(Key::Index(index)) if *index >= lights.len());
         (is_of_scene && !self.lights.as_ref().is_some_and(is_gone))
             || controls.any(|control| control.path == tweak.path && control.fits(&tweak.setting))
@@ -343,29 +386,47 @@ impl Pass {
 
     /// The bindings of its sampled textures, each with the kind that the shader declares.
     pub fn textures(&self) -> impl Iterator<Item = (&Binding, wgt::TextureViewDimension)> {
-        self.exact.layout.iter().filter_map(|(group, entry)| match entry.ty {
-            wgt::BindingType::Texture { view_dimension, .. } => {
-                Some((&self.bindings[&Some((*group, entry.binding))], view_dimension))
-            }
-            _ => None,
-        })
+        self.exact
+            .layout
+            .iter()
+            .filter_map(|(group, entry)| match entry.ty {
+                wgt::BindingType::Texture { view_dimension, .. } => Some((
+                    &self.bindings[&Some((*group, entry.binding))],
+                    view_dimension,
+                )),
+                _ => None,
+            })
     }
 
     /// The bindings that its code writes to.
     pub fn written(&self) -> impl Iterator<Item = &Binding> {
-        let slots = self.stages.iter().flat_map(|(_, stage)| &stage.usage.written);
+        let slots = self
+            .stages
+            .iter()
+            .flat_map(|(_, stage)| &stage.usage.written);
         slots.filter_map(|slot| self.bindings.get(&Some(*slot)))
     }
 
     /// As indices into [`Plan::buffers`].
     pub fn written_buffers(&self) -> impl Iterator<Item = usize> {
-        self.written().filter_map(|binding| if let Binding::Buffer(index) = binding { Some(*index) } else { None })
+        self.written().filter_map(|binding| {
+            if let Binding::Buffer(index) = binding {
+                Some(*index)
+            } else {
+                None
+            }
+        })
     }
 
     /// The storage textures that it writes, as indices into [`Plan::targets`].
     pub fn written_textures(&self) -> impl Iterator<Item = usize> {
-        self.written()
-            .filter_map(|binding| if let Binding::Target { index, .. } = binding { Some(*index) } else { None })
+        self.written().filter_map(|binding| {
+            if let Binding::Target { index, .. } = binding {
+                Some(*index)
+            } else {
+                None
+            }
+        })
     }
 
     /// Those too, and all that it draws on.
@@ -391,12 +452,17 @@ impl Pass {
     }
 
     pub fn reports_loops(&self) -> bool {
-        self.bindings.values().any(|binding| matches!(binding, Binding::Report(_)))
+        self.bindings
+            .values()
+            .any(|binding| matches!(binding, Binding::Report(_)))
     }
 
     /// The error for a stage's report of a spent loop budget.
     pub fn runaway(&self, kind: StageKind, report: u32, budget: u32, software: bool) -> Diagnostic {
-        let stage = self.stages.iter().find(|(_, stage)| stage.exact.kind == kind);
+        let stage = self
+            .stages
+            .iter()
+            .find(|(_, stage)| stage.exact.kind == kind);
         let place = stage.and_then(|(shader, stage)| stage.loops.as_ref()?.place(report, shader));
         if Loops::is_cut_by_driver(report) {
             return Diagnostic::error("endless-loop", "these loops run for longer than this software adapter allows")
@@ -409,26 +475,37 @@ impl Pass {
         } else {
             "check its condition and its step; if it is meant to run this long, raise `loop_budget` in the config"
         };
-        Diagnostic::error("endless-loop", format!("this loop did not end within {budget} iterations"))
-            .at(place.or(self.span.clone()), format!("in the {kind} stage"))
-            .help(help)
+        Diagnostic::error(
+            "endless-loop",
+            format!("this loop did not end within {budget} iterations"),
+        )
+        .at(place.or(self.span.clone()), format!("in the {kind} stage"))
+        .help(help)
     }
 }
 
 impl Plan {
     pub fn change_from(&self, old: &Self) -> Option<Change> {
         let all = |same: fn(&Pass, &Pass) -> bool| {
-            self.passes.len() == old.passes.len() && self.passes.iter().zip(&old.passes).all(|(a, b)| same(a, b))
+            self.passes.len() == old.passes.len()
+                && self.passes.iter().zip(&old.passes).all(|(a, b)| same(a, b))
         };
         if !all(|a, b| a.shape() == b.shape()) {
             Some(Change::Code)
         } else if !all(|a, b| a.exact.key == b.exact.key) {
             Some(Change::Number)
         } else {
-            let follows = |plan: &Self| plan.buffers.iter().map(|buffer| buffer.follows).collect::<Vec<_>>();
+            let follows = |plan: &Self| {
+                plan.buffers
+                    .iter()
+                    .map(|buffer| buffer.follows)
+                    .collect::<Vec<_>>()
+            };
             let same = all(|a, b| a.bindings == b.bindings && a.work == b.work)
-                && (&self.targets, &self.buffers, &self.geometry) == (&old.targets, &old.buffers, &old.geometry)
-                && (self.camera, self.screen, follows(self)) == (old.camera, old.screen, follows(old));
+                && (&self.targets, &self.buffers, &self.geometry)
+                    == (&old.targets, &old.buffers, &old.geometry)
+                && (self.camera, self.screen, follows(self))
+                    == (old.camera, old.screen, follows(old));
             (!same).then_some(Change::Values)
         }
     }
@@ -441,14 +518,24 @@ impl Plan {
     pub fn has_state(&self) -> bool {
         let reads_storage = |entry: &wgt::BindGroupLayoutEntry| matches!(entry.ty, wgt::BindingType::StorageTexture { access, .. } if access != wgt::StorageTextureAccess::WriteOnly && access != wgt::StorageTextureAccess::ReadOnly);
         // A compute pass may paint only a part of its texture in each frame.
-        let paints =
-            |pass: &Pass| matches!(pass.work, Work::Dispatch { .. }) && pass.live_inputs().any(super::Input::is_clock);
+        let paints = |pass: &Pass| {
+            matches!(pass.work, Work::Dispatch { .. })
+                && pass.live_inputs().any(super::Input::is_clock)
+        };
         self.targets.iter().any(|target| target.has_history)
-            || self.passes.iter().filter(|pass| !pass.runs_once()).any(|pass| {
-                pass.written_buffers().next().is_some()
-                    || paints(pass)
-                    || pass.exact.layout.iter().any(|(_, entry)| reads_storage(entry))
-            })
+            || self
+                .passes
+                .iter()
+                .filter(|pass| !pass.runs_once())
+                .any(|pass| {
+                    pass.written_buffers().next().is_some()
+                        || paints(pass)
+                        || pass
+                            .exact
+                            .layout
+                            .iter()
+                            .any(|(_, entry)| reads_storage(entry))
+                })
     }
 
     /// Whether what a pass computes can outlast the frame, in storage or in feedback.
@@ -456,7 +543,11 @@ impl Plan {
         let has_state = self.has_state();
         let writes_lasting = |pass: &Pass| {
             let writes_storage = pass.written().next().is_some() && (has_state || pass.runs_once());
-            writes_storage || pass.written_targets().iter().any(|target| self.targets[*target].has_history)
+            writes_storage
+                || pass
+                    .written_targets()
+                    .iter()
+                    .any(|target| self.targets[*target].has_history)
         };
         // A later pass may keep what it makes of this one's output.
         self.passes[pass..].iter().any(writes_lasting)
@@ -469,7 +560,8 @@ impl Plan {
 
     /// Whether a buffer follows one that `pass` writes.
     pub fn is_fed_by(&self, buffer: usize, pass: &Pass) -> bool {
-        pass.written_buffers().any(|written| Some(written) == self.buffers[buffer].follows)
+        pass.written_buffers()
+            .any(|written| Some(written) == self.buffers[buffer].follows)
     }
 
     pub fn reads_as_cube(&self, target: usize) -> bool {

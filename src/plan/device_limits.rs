@@ -6,7 +6,8 @@ use super::choose::Chosen;
 use super::pass::used_globals;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shader::{
-    Capabilities, Entry, FIRST_RESERVED, Global, Resource, Shader, Stage, StageKind, StageOptions, Usage,
+    Capabilities, Entry, FIRST_RESERVED, Global, Resource, Shader, Stage, StageKind, StageOptions,
+    Usage,
 };
 use crate::source::Span;
 
@@ -17,11 +18,20 @@ const MOST_VARIABLE_BYTES: u64 = 256 << 10;
 const MOST_SCATTERED_IN_SOFTWARE: u64 = 1280;
 
 fn over(span: &Option<Span>, what: String, most: u64, help: &str) -> Result<()> {
-    Err(Diagnostic::error("device", format!("{what}, and this device allows {most}")).at(span.clone(), "").help(help))
+    Err(
+        Diagnostic::error("device", format!("{what}, and this device allows {most}"))
+            .at(span.clone(), "")
+            .help(help),
+    )
 }
 
 /// For a stage that wgslive itself is to run.
-pub fn check(chosen: &Chosen, stage: &Stage, globals: &[&Global], capabilities: &Capabilities) -> Result<()> {
+pub fn check(
+    chosen: &Chosen,
+    stage: &Stage,
+    globals: &[&Global],
+    capabilities: &Capabilities,
+) -> Result<()> {
     if !chosen.is_stand_in {
         check_own_bindings(globals)?;
         check_slots(globals, &capabilities.limits)?;
@@ -34,25 +44,40 @@ impl Shader {
     /// The limits that its entry points pass, whichever program runs them.
     pub fn over_device_limits(&self, capabilities: &Capabilities) -> Vec<Diagnostic> {
         // The program sets these. With the least that it could, nothing is over a limit by a guess.
-        let unset = self.overrides.iter().enumerate().filter(|(_, declared)| !declared.has_default);
+        let unset = self
+            .overrides
+            .iter()
+            .enumerate()
+            .filter(|(_, declared)| !declared.has_default);
         let overrides = unset.map(|(index, _)| (index, 1.0_f64.to_bits())).collect();
-        let options = StageOptions { overrides, loop_budget: 1, ..StageOptions::default() };
+        let options = StageOptions {
+            overrides,
+            loop_budget: 1,
+            ..StageOptions::default()
+        };
         let limits = &capabilities.limits;
         let mut diagnostics = vec![];
         for entry in &self.entries {
             let stage = match self.stage(entry, options.clone(), capabilities) {
                 Ok(stage) => stage,
                 Err(error) => {
-                    let message =
-                        format!("`{}` is not held against the device's limits: {}", entry.name, error.message);
-                    diagnostics.push(Diagnostic::warning("device", message).at(entry.span.clone(), ""));
+                    let message = format!(
+                        "`{}` is not held against the device's limits: {}",
+                        entry.name, error.message
+                    );
+                    diagnostics
+                        .push(Diagnostic::warning("device", message).at(entry.span.clone(), ""));
                     continue;
                 }
             };
             let globals = used_globals(self, &stage);
             diagnostics.extend(check_slots(&globals, limits).err());
             diagnostics.extend(check_entry(entry, &stage.usage, &globals, limits).err());
-            diagnostics.extend(globals.iter().filter_map(|global| check_least_size(global, limits).err()));
+            diagnostics.extend(
+                globals
+                    .iter()
+                    .filter_map(|global| check_least_size(global, limits).err()),
+            );
         }
         diagnostics
     }
@@ -67,7 +92,9 @@ fn check_own_bindings(globals: &[&Global]) -> Result<()> {
                 format!("`{}` is {what}, which wgslive cannot supply", global.name),
             )
             .at(global.span.clone(), "")
-            .help("use plain textures and buffers to preview it; `check --rust` has no such limit"));
+            .help(
+                "use plain textures and buffers to preview it; `check --rust` has no such limit",
+            ));
         }
         if let Some((0, binding @ FIRST_RESERVED..)) = global.slot {
             return too_many_bindings(global, binding, FIRST_RESERVED);
@@ -82,7 +109,11 @@ fn check_slots(globals: &[&Global], limits: &Limits) -> Result<()> {
         if group >= limits.max_bind_groups {
             return over(
                 &global.span,
-                format!("`{}` needs {} bind groups", global.name, u64::from(group) + 1),
+                format!(
+                    "`{}` needs {} bind groups",
+                    global.name,
+                    u64::from(group) + 1
+                ),
                 limits.max_bind_groups.into(),
                 "use a lower `@group`",
             );
@@ -95,7 +126,11 @@ fn check_slots(globals: &[&Global], limits: &Limits) -> Result<()> {
 }
 
 fn too_many_bindings(global: &Global, binding: u32, most: u32) -> Result<()> {
-    let what = format!("`{}` needs {} bindings in its group", global.name, u64::from(binding) + 1);
+    let what = format!(
+        "`{}` needs {} bindings in its group",
+        global.name,
+        u64::from(binding) + 1
+    );
     over(&global.span, what, most.into(), "use a lower `@binding`")
 }
 
@@ -103,10 +138,16 @@ fn too_many_bindings(global: &Global, binding: u32, most: u32) -> Result<()> {
 fn check_least_size(global: &Global, limits: &Limits) -> Result<()> {
     let (size, most, help) = match &global.resource {
         // How much a device has for immediates is not settled by `--features`.
-        Resource::Uniform(layout) if global.slot.is_some() => {
-            (layout.size, limits.max_uniform_buffer_binding_size, "use `var<storage>`")
-        }
-        Resource::Storage { layout, .. } => (layout.size, limits.max_storage_buffer_binding_size, "shorten its array"),
+        Resource::Uniform(layout) if global.slot.is_some() => (
+            layout.size,
+            limits.max_uniform_buffer_binding_size,
+            "use `var<storage>`",
+        ),
+        Resource::Storage { layout, .. } => (
+            layout.size,
+            limits.max_storage_buffer_binding_size,
+            "shorten its array",
+        ),
         _ => return Ok(()),
     };
     check_buffer_size(global, size, most, help)
@@ -116,23 +157,47 @@ pub fn check_buffer_size(global: &Global, size: u64, most: u64, help: &str) -> R
     if size <= most {
         return Ok(());
     }
-    let message = format!("`{}` takes {size} bytes, and the most is {most}", global.name);
-    Err(Diagnostic::error("limit", message).at(global.span.clone(), "").help(help))
+    let message = format!(
+        "`{}` takes {size} bytes, and the most is {most}",
+        global.name
+    );
+    Err(Diagnostic::error("limit", message)
+        .at(global.span.clone(), "")
+        .help(help))
 }
 
 fn check_entry(entry: &Entry, usage: &Usage, globals: &[&Global], limits: &Limits) -> Result<()> {
     type IsOne = fn(&Resource) -> bool;
     let kinds: [(&str, u32, IsOne); 5] = [
-        ("uniform buffers", limits.max_uniform_buffers_per_shader_stage, |r| matches!(r, Resource::Uniform(_))),
-        ("storage buffers", limits.max_storage_buffers_per_shader_stage, |r| matches!(r, Resource::Storage { .. })),
-        ("textures", limits.max_sampled_textures_per_shader_stage, |r| matches!(r, Resource::Texture { .. })),
-        ("storage textures", limits.max_storage_textures_per_shader_stage, |r| {
-            matches!(r, Resource::StorageTexture { .. })
+        (
+            "uniform buffers",
+            limits.max_uniform_buffers_per_shader_stage,
+            |r| matches!(r, Resource::Uniform(_)),
+        ),
+        (
+            "storage buffers",
+            limits.max_storage_buffers_per_shader_stage,
+            |r| matches!(r, Resource::Storage { .. }),
+        ),
+        (
+            "textures",
+            limits.max_sampled_textures_per_shader_stage,
+            |r| matches!(r, Resource::Texture { .. }),
+        ),
+        (
+            "storage textures",
+            limits.max_storage_textures_per_shader_stage,
+            |r| matches!(r, Resource::StorageTexture { .. }),
+        ),
+        ("samplers", limits.max_samplers_per_shader_stage, |r| {
+            matches!(r, Resource::Sampler { .. })
         }),
-        ("samplers", limits.max_samplers_per_shader_stage, |r| matches!(r, Resource::Sampler { .. })),
     ];
     for (kind, most, is_one) in kinds {
-        let used: Vec<_> = globals.iter().filter(|global| global.slot.is_some() && is_one(&global.resource)).collect();
+        let used: Vec<_> = globals
+            .iter()
+            .filter(|global| global.slot.is_some() && is_one(&global.resource))
+            .collect();
         if let Some(extra) = used.get(most as usize) {
             return over(
                 &extra.span,
@@ -142,13 +207,23 @@ fn check_entry(entry: &Entry, usage: &Usage, globals: &[&Global], limits: &Limit
             );
         }
     }
-    let sides =
-        [limits.max_compute_workgroup_size_x, limits.max_compute_workgroup_size_y, limits.max_compute_workgroup_size_z];
-    let invocations = usage.workgroup_size.iter().map(|side| u64::from(*side)).product::<u64>();
+    let sides = [
+        limits.max_compute_workgroup_size_x,
+        limits.max_compute_workgroup_size_y,
+        limits.max_compute_workgroup_size_z,
+    ];
+    let invocations = usage
+        .workgroup_size
+        .iter()
+        .map(|side| u64::from(*side))
+        .product::<u64>();
     if invocations > limits.max_compute_invocations_per_workgroup.into() {
         return over(
             &entry.span,
-            format!("a workgroup of `{}` has {invocations} invocations", entry.name),
+            format!(
+                "a workgroup of `{}` has {invocations} invocations",
+                entry.name
+            ),
             limits.max_compute_invocations_per_workgroup.into(),
             "lower its `@workgroup_size`",
         );
@@ -169,21 +244,37 @@ fn check_entry(entry: &Entry, usage: &Usage, globals: &[&Global], limits: &Limit
     if usage.workgroup_bytes > limits.max_compute_workgroup_storage_size.into() {
         return over(
             &entry.span,
-            format!("`{}` has {} bytes of `var<workgroup>`", entry.name, usage.workgroup_bytes),
+            format!(
+                "`{}` has {} bytes of `var<workgroup>`",
+                entry.name, usage.workgroup_bytes
+            ),
             limits.max_compute_workgroup_storage_size.into(),
             "shorten its arrays",
         );
     }
-    let between_stages = (limits.max_inter_stage_shader_variables, "values between stages");
+    let between_stages = (
+        limits.max_inter_stage_shader_variables,
+        "values between stages",
+    );
     let (for_inputs, for_outputs) = match entry.kind {
-        StageKind::Vertex => ((limits.max_vertex_attributes, "vertex inputs"), between_stages),
-        _ => (between_stages, (limits.max_color_attachments, "colour attachments")),
+        StageKind::Vertex => (
+            (limits.max_vertex_attributes, "vertex inputs"),
+            between_stages,
+        ),
+        _ => (
+            between_stages,
+            (limits.max_color_attachments, "colour attachments"),
+        ),
     };
     for (varyings, (most, kind)) in [(&entry.inputs, for_inputs), (&entry.outputs, for_outputs)] {
         if let Some(extra) = varyings.iter().find(|varying| varying.location >= most) {
             return over(
                 &extra.span,
-                format!("`@location({})` needs {} {kind}", extra.location, u64::from(extra.location) + 1),
+                format!(
+                    "`@location({})` needs {} {kind}",
+                    extra.location,
+                    u64::from(extra.location) + 1
+                ),
                 most.into(),
                 "use a lower `@location`",
             );
@@ -206,8 +297,10 @@ fn check_variables(entry: &Entry, usage: &Usage, capabilities: &Capabilities) ->
         .help("keep large arrays in a storage buffer"));
     }
     if capabilities.software && usage.scattered_bytes > MOST_SCATTERED_IN_SOFTWARE {
-        let what =
-            format!("`{}` writes into a variable of {} bytes at a computed index", entry.name, usage.scattered_bytes);
+        let what = format!(
+            "`{}` writes into a variable of {} bytes at a computed index",
+            entry.name, usage.scattered_bytes
+        );
         return over(
             &entry.span,
             what,

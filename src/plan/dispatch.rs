@@ -9,12 +9,23 @@ use crate::layout::{Layout, Shape};
 use crate::shader::{Resource, Slot};
 
 /// The words in a compute stage's name that say it runs once.
-const SETS_UP: &[&str] =
-    &["init", "initial", "initialize", "initialise", "initialization", "initialisation", "setup", "seed"];
+const SETS_UP: &[&str] = &[
+    "init",
+    "initial",
+    "initialize",
+    "initialise",
+    "initialization",
+    "initialisation",
+    "setup",
+    "seed",
+];
 
 impl Builder<'_, '_> {
     pub(super) fn dispatch(&mut self, pass: usize, wired: &Wired) -> Result<Work> {
-        let (name, config) = (self.outlines[pass].name.clone(), &self.outlines[pass].config);
+        let (name, config) = (
+            self.outlines[pass].name.clone(),
+            &self.outlines[pass].config,
+        );
         let (workgroups, once) = (config.workgroups, config.once);
         let (compute, stage) = &wired.stages[0];
         let workgroup_size = stage.usage.workgroup_size;
@@ -22,26 +33,46 @@ impl Builder<'_, '_> {
             (Some(counts), _) => Dispatch::Workgroups(counts),
             // Every workgroup would do the same work again.
             (None, _) if !stage.usage.tells_workgroups_apart => Dispatch::Workgroups([1; 3]),
-            (None, Some(target)) => Dispatch::Cover { target: Some(*target), workgroup_size },
+            (None, Some(target)) => Dispatch::Cover {
+                target: Some(*target),
+                workgroup_size,
+            },
             (None, None) if workgroup_size[1] == 1 => cover([elements(wired), 1], workgroup_size),
             (None, None) => {
                 let (size, area) = guess_area(wired, workgroup_size);
-                self.supply_by_guess(format!("{name}.workgroups"), &format!("enough to cover {area}"));
+                self.supply_by_guess(
+                    format!("{name}.workgroups"),
+                    &format!("enough to cover {area}"),
+                );
                 size
             }
         };
-        let most = self.capabilities.limits.max_compute_workgroups_per_dimension;
+        let most = self
+            .capabilities
+            .limits
+            .max_compute_workgroups_per_dimension;
         if matches!(size, Dispatch::Workgroups([count, ..]) if count > most) {
-            let message = format!("`{name}` needs more than {most} workgroups to cover {} elements", elements(wired));
+            let message = format!(
+                "`{name}` needs more than {most} workgroups to cover {} elements",
+                elements(wired)
+            );
             return Err(Diagnostic::error("device", message)
                 .at(compute.entry.span.clone(), "")
-                .help("raise its `@workgroup_size`, or set `workgroups` for its pass in the config"));
+                .help(
+                    "raise its `@workgroup_size`, or set `workgroups` for its pass in the config",
+                ));
         }
         let sets_up = Words::of(&compute.entry.name).has(SETS_UP);
         if sets_up && once.is_none() {
-            self.supply_by_guess(format!("{name}.once"), "true, as its name says that it sets up");
+            self.supply_by_guess(
+                format!("{name}.once"),
+                "true, as its name says that it sets up",
+            );
         }
-        Ok(Work::Dispatch { size, once: once.unwrap_or(sets_up) })
+        Ok(Work::Dispatch {
+            size,
+            once: once.unwrap_or(sets_up),
+        })
     }
 }
 
@@ -49,38 +80,71 @@ impl Builder<'_, '_> {
 fn elements(wired: &Wired) -> u64 {
     let written = &wired.stages[0].1.usage.written;
     let length_of = |slot: &Slot| wired.lengths.get(slot).copied();
-    written.iter().filter_map(length_of).max().or(wired.lengths.values().max().copied()).unwrap_or(1)
+    written
+        .iter()
+        .filter_map(length_of)
+        .max()
+        .or(wired.lengths.values().max().copied())
+        .unwrap_or(1)
 }
 
 /// A workgroup with rows works on an area, but a buffer does not say how wide that is. Also names the area.
 fn guess_area(wired: &Wired, workgroup_size: [u32; 3]) -> (Dispatch, String) {
     if let Some(sides) = written_grid(wired) {
-        return (cover(sides, workgroup_size), format!("its array of {} by {}", sides[0], sides[1]));
+        return (
+            cover(sides, workgroup_size),
+            format!("its array of {} by {}", sides[0], sides[1]),
+        );
     }
     let mut inputs = wired.bindings.values().flat_map(Binding::live_inputs);
     if inputs.any(|input| matches!(input, Input::Resolution | Input::Width)) {
-        return (Dispatch::Cover { target: None, workgroup_size }, "the picture".into());
+        return (
+            Dispatch::Cover {
+                target: None,
+                workgroup_size,
+            },
+            "the picture".into(),
+        );
     }
-    let over_texture = wired.bindings.values().flat_map(Binding::variants).find_map(|binding| match binding {
-        Binding::Pixels(pixels) => Some(cover([pixels.width, pixels.height].map(u64::from), workgroup_size)),
-        Binding::Target { index, .. } => Some(Dispatch::Cover { target: Some(*index), workgroup_size }),
-        _ => None,
-    });
+    let over_texture = wired
+        .bindings
+        .values()
+        .flat_map(Binding::variants)
+        .find_map(|binding| match binding {
+            Binding::Pixels(pixels) => Some(cover(
+                [pixels.width, pixels.height].map(u64::from),
+                workgroup_size,
+            )),
+            Binding::Target { index, .. } => Some(Dispatch::Cover {
+                target: Some(*index),
+                workgroup_size,
+            }),
+            _ => None,
+        });
     if let Some(size) = over_texture {
         return (size, "its first texture".into());
     }
     let side = side_of_square(elements(wired));
-    (cover([side; 2], workgroup_size), format!("{side} by {side} elements"))
+    (
+        cover([side; 2], workgroup_size),
+        format!("{side} by {side} elements"),
+    )
 }
 
 /// The width and the height of an array of arrays that the stage writes.
 fn written_grid(wired: &Wired) -> Option<[u64; 2]> {
     let (compute, stage) = &wired.stages[0];
-    used_globals(&compute.shader, stage).into_iter().find_map(|global| {
-        let slot = global.slot.filter(|slot| stage.usage.written.contains(slot))?;
-        let Resource::Storage { layout, .. } = &global.resource else { return None };
-        Some([row_length(layout)?, *wired.lengths.get(&slot)?])
-    })
+    used_globals(&compute.shader, stage)
+        .into_iter()
+        .find_map(|global| {
+            let slot = global
+                .slot
+                .filter(|slot| stage.usage.written.contains(slot))?;
+            let Resource::Storage { layout, .. } = &global.resource else {
+                return None;
+            };
+            Some([row_length(layout)?, *wired.lengths.get(&slot)?])
+        })
 }
 
 fn row_length(layout: &Layout) -> Option<u64> {
@@ -89,7 +153,10 @@ fn row_length(layout: &Layout) -> Option<u64> {
             Shape::Array { length, .. } => length,
             _ => None,
         },
-        _ => layout.fields().iter().find_map(|field| row_length(&field.layout)),
+        _ => layout
+            .fields()
+            .iter()
+            .find_map(|field| row_length(&field.layout)),
     }
 }
 

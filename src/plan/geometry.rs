@@ -22,7 +22,10 @@ impl Geometry {
     /// The centre and radius of a sphere around all instances.
     pub fn bounds(&self) -> (Vec3, f32) {
         let radius = (self.mesh.size / 2.0 + self.grid.offset(0)).length();
-        (self.mesh.center, if radius.is_normal() { radius } else { 1.0 })
+        (
+            self.mesh.center,
+            if radius.is_normal() { radius } else { 1.0 },
+        )
     }
 }
 
@@ -46,8 +49,16 @@ impl Grid {
 
     /// The nearest to the default camera comes first, which spares the shading of what it hides.
     pub fn offset(&self, index: u32) -> Vec3 {
-        let UVec3 { x: columns, y: rows, .. } = self.cells;
-        let cell = UVec3::new(index % columns, index / columns % rows, index / (columns * rows));
+        let UVec3 {
+            x: columns,
+            y: rows,
+            ..
+        } = self.cells;
+        let cell = UVec3::new(
+            index % columns,
+            index / columns % rows,
+            index / (columns * rows),
+        );
         ((self.cells - 1).as_vec3() / 2.0 - cell.as_vec3()) * self.spacing
     }
 

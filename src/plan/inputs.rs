@@ -27,14 +27,23 @@ impl Frame {
     pub fn at(index: u64, start_seconds: f64, fps: f64, size: [u32; 2], camera: Camera) -> Self {
         let pointer = Vec2::new(size[0] as f32, size[1] as f32) / 2.0;
         let seconds = start_seconds + index as f64 / fps;
-        Self { seconds, delta_seconds: 1.0 / fps, index, size, pointer, buttons: [false; 2], keys: 0, camera }
+        Self {
+            seconds,
+            delta_seconds: 1.0 / fps,
+            index,
+            size,
+            pointer,
+            buttons: [false; 2],
+            keys: 0,
+            camera,
+        }
     }
 }
 
 pub const KEYS: [&str; 43] = [
-    "left", "right", "up", "down", "space", "enter", "shift", "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k",
-    "l", "m", "n", "o", "p", "q", "r", "s", "t", "u", "v", "w", "x", "y", "z", "0", "1", "2", "3", "4", "5", "6", "7",
-    "8", "9",
+    "left", "right", "up", "down", "space", "enter", "shift", "a", "b", "c", "d", "e", "f", "g",
+    "h", "i", "j", "k", "l", "m", "n", "o", "p", "q", "r", "s", "t", "u", "v", "w", "x", "y", "z",
+    "0", "1", "2", "3", "4", "5", "6", "7", "8", "9",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,9 +109,21 @@ const NAMES: &[(&str, Fits, Meaning)] = {
     use Input as I;
     use Meaning::{Live, LiveWithModel};
     &[
-        ("time itime elapsed elapsedtime seconds totaltime globaltime t", Scalar, Live(I::Time)),
-        ("delta dt deltatime timedelta itimedelta deltaseconds frametime", Scalar, Live(I::Delta)),
-        ("frame iframe frameindex framecount framenumber", Scalar, Live(I::FrameIndex)),
+        (
+            "time itime elapsed elapsedtime seconds totaltime globaltime t",
+            Scalar,
+            Live(I::Time),
+        ),
+        (
+            "delta dt deltatime timedelta itimedelta deltaseconds frametime",
+            Scalar,
+            Live(I::Delta),
+        ),
+        (
+            "frame iframe frameindex framecount framenumber",
+            Scalar,
+            Live(I::FrameIndex),
+        ),
         (
             "resolution iresolution screensize viewportsize windowsize canvassize screenresolution dimensions res",
             Vector,
@@ -112,40 +133,96 @@ const NAMES: &[(&str, Fits, Meaning)] = {
         ("height screenheight windowheight", Scalar, Live(I::Height)),
         ("texelsize pixelsize invresolution", Vector, Live(I::Texel)),
         ("aspect aspectratio", Scalar, Live(I::Aspect)),
-        ("mouse imouse mousepos pointer pointerpos cursor cursorpos", Vector, Live(I::Mouse)),
-        ("mousedown mousepressed mouseclick", Scalar, Live(I::MouseDown)),
+        (
+            "mouse imouse mousepos pointer pointerpos cursor cursorpos",
+            Vector,
+            Live(I::Mouse),
+        ),
+        (
+            "mousedown mousepressed mouseclick",
+            Scalar,
+            Live(I::MouseDown),
+        ),
         ("keys arrows", Vector, Live(I::Arrows)),
-        ("viewpos camerapos eye eyepos cameraeye cameraworldpos", Vector, Live(I::Eye)),
+        (
+            "viewpos camerapos eye eyepos cameraeye cameraworldpos",
+            Vector,
+            Live(I::Eye),
+        ),
         ("cameraforward cameradir viewdir", Vector, Live(I::Forward)),
         ("cameraright", Vector, Live(I::Right)),
         ("cameraup", Vector, Live(I::Up)),
         ("near znear nearplane", Scalar, Live(I::Near)),
         ("far zfar farplane", Scalar, Live(I::Far)),
         ("view viewfromworld worldtoview", Matrix, Live(I::View)),
-        ("proj clipfromview viewtoclip perspective", Matrix, Live(I::Projection)),
-        ("viewproj projview vp clipfromworld worldtoclip camera", Matrix, Live(I::ViewProjection)),
-        ("invview viewinv worldfromview viewtoworld cameratoworld", Matrix, Live(I::InverseView)),
-        ("invproj projinv viewfromclip", Matrix, Live(I::InverseProjection)),
-        ("invviewproj viewprojinv worldfromclip invvp", Matrix, Live(I::InverseViewProjection)),
+        (
+            "proj clipfromview viewtoclip perspective",
+            Matrix,
+            Live(I::Projection),
+        ),
+        (
+            "viewproj projview vp clipfromworld worldtoclip camera",
+            Matrix,
+            Live(I::ViewProjection),
+        ),
+        (
+            "invview viewinv worldfromview viewtoworld cameratoworld",
+            Matrix,
+            Live(I::InverseView),
+        ),
+        (
+            "invproj projinv viewfromclip",
+            Matrix,
+            Live(I::InverseProjection),
+        ),
+        (
+            "invviewproj viewprojinv worldfromclip invvp",
+            Matrix,
+            Live(I::InverseViewProjection),
+        ),
         ("modelview mv", Matrix, LiveWithModel(I::View)),
-        ("mvp modelviewproj worldviewproj", Matrix, LiveWithModel(I::ViewProjection)),
+        (
+            "mvp modelviewproj worldviewproj",
+            Matrix,
+            LiveWithModel(I::ViewProjection),
+        ),
         ("invmodelview", Matrix, LiveWithModel(I::InverseView)),
-        ("invmvp mvpinv invmodelviewproj modelviewprojinv", Matrix, LiveWithModel(I::InverseViewProjection)),
+        (
+            "invmvp mvpinv invmodelviewproj modelviewprojinv",
+            Matrix,
+            LiveWithModel(I::InverseViewProjection),
+        ),
         ("viewnormal", Matrix, Live(I::ViewNormal)),
-        ("model models modelmatrices world worldfromlocal instances instancetransform", Matrix, Meaning::Model),
+        (
+            "model models modelmatrices world worldfromlocal instances instancetransform",
+            Matrix,
+            Meaning::Model,
+        ),
         ("invmodel modelinv", Matrix, Meaning::InverseModel),
         ("normal", Matrix, Meaning::NormalMatrix),
         ("lightdir", Vector, Meaning::LightDirection),
         ("lightpos", Vector, Meaning::LightPosition),
         ("lightcolor lightdiffuse", Vector, Meaning::LightColor),
-        ("lightcount numlights lightscount", Either, Meaning::LightCount),
+        (
+            "lightcount numlights lightscount",
+            Either,
+            Meaning::LightCount,
+        ),
         (
             "lightviewproj lightspace lightvp lightmvp lightproj light shadow shadowviewproj",
             Matrix,
             Meaning::LightViewProjection,
         ),
-        ("ambient ambientcolor ambientlight ambientstrength ambientintensity", Either, Meaning::Ambient),
-        ("background backgroundcolor clearcolor", Vector, Meaning::Background),
+        (
+            "ambient ambientcolor ambientlight ambientstrength ambientintensity",
+            Either,
+            Meaning::Ambient,
+        ),
+        (
+            "background backgroundcolor clearcolor",
+            Vector,
+            Meaning::Background,
+        ),
     ]
 };
 
@@ -163,8 +240,13 @@ fn simplify(name: &str, is_matrix: bool) -> String {
         ("colour", "color"),
         ("sun", "light"),
     ];
-    let name = cuts.iter().fold(parts.concat(), |name, (long, short)| name.replace(long, short));
-    let bare = name.strip_suffix("matrix").or(name.strip_suffix("mat")).filter(|bare| is_matrix && !bare.is_empty());
+    let name = cuts.iter().fold(parts.concat(), |name, (long, short)| {
+        name.replace(long, short)
+    });
+    let bare = name
+        .strip_suffix("matrix")
+        .or(name.strip_suffix("mat"))
+        .filter(|bare| is_matrix && !bare.is_empty());
     bare.unwrap_or(&name).into()
 }
 
@@ -173,7 +255,9 @@ pub fn meaning(holders: &[&str], field: &str, layout: &Layout) -> Option<Meaning
     let fits = |fits: Fits| match layout.shape {
         Shape::Scalar(_) => matches!(fits, Fits::Scalar | Fits::Either),
         Shape::Vector { .. } => matches!(fits, Fits::Vector | Fits::Either),
-        Shape::Matrix { columns, rows, .. } => matches!(fits, Fits::Matrix) && columns >= 3 && rows >= 3,
+        Shape::Matrix { columns, rows, .. } => {
+            matches!(fits, Fits::Matrix) && columns >= 3 && rows >= 3
+        }
         _ => false,
     };
     let find = |name: &str| {
@@ -181,17 +265,28 @@ pub fn meaning(holders: &[&str], field: &str, layout: &Layout) -> Option<Meaning
             .strip_prefix("key")
             .and_then(|key| KEYS.iter().position(|known| *known == key))
             .filter(|_| fits(Fits::Scalar));
-        let row = NAMES.iter().find(|(names, kind, _)| fits(*kind) && names.split(' ').any(|known| known == name));
-        row.map(|row| row.2).or(key.map(|key| Meaning::Live(Input::Key(key as u8))))
+        let row = NAMES
+            .iter()
+            .find(|(names, kind, _)| fits(*kind) && names.split(' ').any(|known| known == name));
+        row.map(|row| row.2)
+            .or(key.map(|key| Meaning::Live(Input::Key(key as u8))))
     };
     let is_matrix = fits(Fits::Matrix);
-    let families: Vec<_> = holders.iter().filter_map(|holder| family(holder, is_matrix)).collect();
+    let families: Vec<_> = holders
+        .iter()
+        .filter_map(|holder| family(holder, is_matrix))
+        .collect();
     let own = simplify(field, is_matrix);
-    let held = families.iter().find_map(|family| find(&format!("{family}{own}")));
+    let held = families
+        .iter()
+        .find_map(|family| find(&format!("{family}{own}")));
     // A bare `matrix` or `transform` is the camera's in a camera.
     let whole = || {
         let is_bare = ["matrix", "transform"].contains(&plain(field).as_str());
-        families.iter().filter(|_| is_bare).find_map(|family| find(family))
+        families
+            .iter()
+            .filter(|_| is_bare)
+            .find_map(|family| find(family))
     };
     held.or_else(|| find(&own)).or_else(whole)
 }
@@ -221,7 +316,11 @@ pub fn guess_behind(holders: &[&str], field: &str) -> Option<&'static str> {
         "camera",
     ];
     let is_variable = holders.iter().all(|holder| holder.is_empty());
-    if is_variable || holders.iter().any(|holder| Words::of(holder).has(GENERAL_HOLDERS)) {
+    if is_variable
+        || holders
+            .iter()
+            .any(|holder| Words::of(holder).has(GENERAL_HOLDERS))
+    {
         return None;
     }
     match plain(field).as_str() {
@@ -239,7 +338,9 @@ pub fn guess_behind(holders: &[&str], field: &str) -> Option<&'static str> {
 fn family(holder: &str, is_matrix: bool) -> Option<String> {
     let words = Words::of(holder);
     // A shadow has its light's matrix, but a colour and a place of its own.
-    if words.has(&["light", "lights", "lighting", "sun"]) || (is_matrix && words.has(&["shadow", "shadows"])) {
+    if words.has(&["light", "lights", "lighting", "sun"])
+        || (is_matrix && words.has(&["shadow", "shadows"]))
+    {
         return Some("light".into());
     }
     if words.has(&["cam", "camera", "cameras", "viewer"]) || words.starts_with("view") {
@@ -250,7 +351,10 @@ fn family(holder: &str, is_matrix: bool) -> Option<String> {
 }
 
 pub fn is_color(name: &str) -> bool {
-    let kinds = ["color", "colors", "colour", "colours", "col", "tint", "albedo", "diffuse", "specular", "rgb", "rgba"];
+    let kinds = [
+        "color", "colors", "colour", "colours", "col", "tint", "albedo", "diffuse", "specular",
+        "rgb", "rgba",
+    ];
     Words::of(name).has(&kinds)
 }
 
@@ -290,7 +394,9 @@ pub fn fallback(name: &str, layout: &Layout) -> Vec<f32> {
         _ if is_color(name) || has(&factors) => vec![1.0; 4],
         Shape::Scalar(_) if has(&["roughness"]) => vec![0.5],
         Shape::Scalar(_) if has(&["shininess"]) => vec![32.0],
-        Shape::Vector { lanes: 4, .. } if has(&["rotation", "quat", "orientation"]) && words.iter().len() == 1 => {
+        Shape::Vector { lanes: 4, .. }
+            if has(&["rotation", "quat", "orientation"]) && words.iter().len() == 1 =>
+        {
             vec![0.0, 0.0, 0.0, 1.0]
         }
         _ => vec![0.0; 4],
@@ -306,11 +412,17 @@ impl Input {
         use Input::{Arrows, Aspect, Height, Key, Resolution, Texel, Width};
         !(self.is_clock()
             || self.is_pointer()
-            || matches!(self, Resolution | Width | Height | Texel | Aspect | Arrows | Key(_)))
+            || matches!(
+                self,
+                Resolution | Width | Height | Texel | Aspect | Arrows | Key(_)
+            ))
     }
 
     pub fn is_inverse(self) -> bool {
-        matches!(self, Self::InverseView | Self::InverseProjection | Self::InverseViewProjection)
+        matches!(
+            self,
+            Self::InverseView | Self::InverseProjection | Self::InverseViewProjection
+        )
     }
 
     pub fn is_pointer(self) -> bool {
@@ -326,12 +438,15 @@ impl Input {
     /// Up to four lanes, or the sixteen of a matrix. `size` is that of what the pass draws on.
     pub fn value(self, frame: &Frame, size: [u32; 2]) -> Vec<f64> {
         let ([width, height], camera) = (size.map(|side| side as f32), &frame.camera);
-        let pointer = frame.pointer * Vec2::new(width / frame.size[0] as f32, height / frame.size[1] as f32);
+        let pointer =
+            frame.pointer * Vec2::new(width / frame.size[0] as f32, height / frame.size[1] as f32);
         let aspect = frame.size[0] as f32 / frame.size[1] as f32;
         let (view, projection) = (camera.view_from_world(), camera.clip_from_view(aspect));
         let key = |bit: u8| f32::from(frame.keys >> bit & 1 == 1);
-        let (matrix, direction) =
-            (|matrix: Mat4| matrix.to_cols_array().to_vec(), |way: Vec3| way.extend(0.0).to_array().to_vec());
+        let (matrix, direction) = (
+            |matrix: Mat4| matrix.to_cols_array().to_vec(),
+            |way: Vec3| way.extend(0.0).to_array().to_vec(),
+        );
         let lanes = match self {
             Self::Time => return vec![frame.seconds],
             Self::Delta => return vec![frame.delta_seconds],
@@ -341,7 +456,12 @@ impl Input {
             Self::Height => vec![height],
             Self::Texel => vec![1.0 / width, 1.0 / height, width, height],
             Self::Aspect => vec![aspect],
-            Self::Mouse => vec![pointer.x, pointer.y, frame.buttons[0].into(), frame.buttons[1].into()],
+            Self::Mouse => vec![
+                pointer.x,
+                pointer.y,
+                frame.buttons[0].into(),
+                frame.buttons[1].into(),
+            ],
             Self::MouseDown => vec![frame.buttons[0].into()],
             Self::Arrows => (0..4).map(key).collect(),
             Self::Key(bit) => vec![key(bit)],
@@ -374,34 +494,57 @@ mod tests {
 
     #[test]
     fn a_holder_lends_its_word_to_its_fields() {
-        assert_eq!(of_vector("point_light", "colour"), Some(Meaning::LightColor));
+        assert_eq!(
+            of_vector("point_light", "colour"),
+            Some(Meaning::LightColor)
+        );
         assert_eq!(of_vector("sun", "direction"), Some(Meaning::LightDirection));
         assert_eq!(of_vector("mainCam", "pos"), Some(Meaning::Live(Input::Eye)));
     }
 
     #[test]
     fn a_part_of_a_holders_word_lends_nothing() {
-        for holder in ["highlight", "flight", "sunset", "campfire", "webcam", "viewport"] {
-            assert_eq!([of_vector(holder, "color"), of_vector(holder, "position")], [None; 2], "{holder}");
+        for holder in [
+            "highlight",
+            "flight",
+            "sunset",
+            "campfire",
+            "webcam",
+            "viewport",
+        ] {
+            assert_eq!(
+                [of_vector(holder, "color"), of_vector(holder, "position")],
+                [None; 2],
+                "{holder}"
+            );
         }
     }
 
     #[test]
     fn a_shadow_has_its_lights_matrix_and_not_its_colour() {
         let matrix = Layout::matrix(Scalar::F32, 4, 4);
-        assert_eq!(meaning(&["shadow"], "view_proj", &matrix), Some(Meaning::LightViewProjection));
+        assert_eq!(
+            meaning(&["shadow"], "view_proj", &matrix),
+            Some(Meaning::LightViewProjection)
+        );
         assert_eq!(of_vector("shadow", "color"), None);
     }
 
     #[test]
     fn letters_do_not_join_into_a_name() {
-        assert_eq!(meaning(&["d"], "t", &Layout::scalar(Scalar::F32)), Some(Meaning::Live(Input::Time)));
+        assert_eq!(
+            meaning(&["d"], "t", &Layout::scalar(Scalar::F32)),
+            Some(Meaning::Live(Input::Time))
+        );
         assert_eq!(meaning(&[], "far_mat", &Layout::scalar(Scalar::F32)), None);
     }
 
     #[test]
     fn a_plain_word_in_a_thing_of_its_own_is_a_guess() {
-        assert_eq!(guess_behind(&["fog", "Fog"], "far"), Some("the camera's far plane"));
+        assert_eq!(
+            guess_behind(&["fog", "Fog"], "far"),
+            Some("the camera's far plane")
+        );
         assert_eq!(guess_behind(&["g", "Globals"], "far"), None);
         assert_eq!(guess_behind(&["fog", "Fog"], "time"), None);
     }

@@ -116,13 +116,24 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn shader(&mut self, path: &Path) -> Result<Arc<Shader>> {
-        self.caches.shaders.get(path.into(), self.files, |files| Shader::load(path, files, self.capabilities))
+        self.caches.shaders.get(path.into(), self.files, |files| {
+            Shader::load(path, files, self.capabilities)
+        })
     }
 
     fn stand_in(&mut self, text: String) -> Result<choose::Chosen> {
-        let parse = |_: &mut Files| Shader::new(Linked::alone(&Source::new("(wgslive)", &text))?, self.capabilities);
+        let parse = |_: &mut Files| {
+            Shader::new(
+                Linked::alone(&Source::new("(wgslive)", &text))?,
+                self.capabilities,
+            )
+        };
         let shader = self.caches.stand_ins.get(text.clone(), self.files, parse)?;
-        Ok(choose::Chosen { entry: shader.entries[0].clone(), shader, is_stand_in: true })
+        Ok(choose::Chosen {
+            entry: shader.entries[0].clone(),
+            shader,
+            is_stand_in: true,
+        })
     }
 
     fn mesh(&mut self, choice: &MeshChoice) -> Result<Arc<Mesh>> {
@@ -130,17 +141,26 @@ impl Loader<'_> {
     }
 
     fn mesh_with_uvs(&mut self, choice: &MeshChoice, needs: &UvNeeds) -> Result<Arc<Mesh>> {
-        self.caches.meshes_with_uvs.get((choice.clone(), needs.clone()), self.files, |files| {
-            let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
-            Ok(mesh.with_uvs_for(needs).map_or(mesh, Arc::new))
-        })
+        self.caches
+            .meshes_with_uvs
+            .get((choice.clone(), needs.clone()), self.files, |files| {
+                let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
+                Ok(mesh.with_uvs_for(needs).map_or(mesh, Arc::new))
+            })
     }
 
-    fn map(&mut self, choice: &MeshChoice, map: Map, treatment: Treatment) -> Result<Arc<BakedMap>> {
-        self.caches.maps.get((choice.clone(), map, treatment), self.files, |files| {
-            let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
-            Ok(Arc::new(bake_map(&mesh, map, treatment, files)))
-        })
+    fn map(
+        &mut self,
+        choice: &MeshChoice,
+        map: Map,
+        treatment: Treatment,
+    ) -> Result<Arc<BakedMap>> {
+        self.caches
+            .maps
+            .get((choice.clone(), map, treatment), self.files, |files| {
+                let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
+                Ok(Arc::new(bake_map(&mesh, map, treatment, files)))
+            })
     }
 }
 
@@ -155,7 +175,11 @@ fn load_mesh(
 
 /// Points an error that has no place of its own at the line that names its file.
 fn named_here(error: Diagnostic, span: &Span) -> Diagnostic {
-    if error.labels.is_empty() { error.at(span.clone(), "named here") } else { error }
+    if error.labels.is_empty() {
+        error.at(span.clone(), "named here")
+    } else {
+        error
+    }
 }
 
 /// Analyses again and again for one set of capabilities, and keeps what is still good in between.
@@ -169,8 +193,18 @@ pub struct Analyser {
 }
 
 impl Analyser {
-    pub fn shader(&mut self, path: &Path, capabilities: &Capabilities, files: &mut Files) -> Result<Arc<Shader>> {
-        Loader { caches: &mut self.caches, files, capabilities }.shader(path)
+    pub fn shader(
+        &mut self,
+        path: &Path,
+        capabilities: &Capabilities,
+        files: &mut Files,
+    ) -> Result<Arc<Shader>> {
+        Loader {
+            caches: &mut self.caches,
+            files,
+            capabilities,
+        }
+        .shader(path)
     }
 
     pub fn analyse(&mut self, request: &Request, files: &mut Files) -> Analysis {
@@ -179,38 +213,85 @@ impl Analyser {
             return analysis;
         }
         // An edit may have removed or retyped a field that the panel has a value for. That value then waits.
-        let plain = self.analyse_with(&Request { tweaks: vec![], ..request.clone() }, None, files);
-        let Some(plan) = &plain.plan else { return plain };
-        let tweaks = request.tweaks.iter().filter(|tweak| plan.facts.accepts(tweak)).cloned().collect();
-        Some(self.analyse_with(&Request { tweaks, ..request.clone() }, None, files))
-            .filter(|tweaked| tweaked.plan.is_some())
-            .unwrap_or(plain)
+        let plain = self.analyse_with(
+            &Request {
+                tweaks: vec![],
+                ..request.clone()
+            },
+            None,
+            files,
+        );
+        let Some(plan) = &plain.plan else {
+            return plain;
+        };
+        let tweaks = request
+            .tweaks
+            .iter()
+            .filter(|tweak| plan.facts.accepts(tweak))
+            .cloned()
+            .collect();
+        Some(self.analyse_with(
+            &Request {
+                tweaks,
+                ..request.clone()
+            },
+            None,
+            files,
+        ))
+        .filter(|tweaked| tweaked.plan.is_some())
+        .unwrap_or(plain)
     }
 
     /// `report` is an audit that the caller has made, and reports, itself.
-    pub fn analyse_with(&mut self, request: &Request, report: Option<&Report>, files: &mut Files) -> Analysis {
+    pub fn analyse_with(
+        &mut self,
+        request: &Request,
+        report: Option<&Report>,
+        files: &mut Files,
+    ) -> Analysis {
         let mut diagnostics = vec![];
         // Both are read even if one is broken, so that both errors show and both files are watched.
         let config = self.config(request, files, &mut diagnostics);
         let shader = self.shader(&request.shader, &request.capabilities, files);
         let built = match (shader, config) {
-            (Ok(shader), Ok((config, source))) => {
-                self.build(request, &shader, (&config, source), report, files, &mut diagnostics)
-            }
+            (Ok(shader), Ok((config, source))) => self.build(
+                request,
+                &shader,
+                (&config, source),
+                report,
+                files,
+                &mut diagnostics,
+            ),
             (shader, config) => {
                 diagnostics.extend(shader.err().into_iter().chain(config.err()));
-                return Analysis { plan: None, diagnostics };
+                return Analysis {
+                    plan: None,
+                    diagnostics,
+                };
             }
         };
-        let plan = built.map_err(|error| diagnostics.push(error)).ok().filter(|_| !has_errors(&diagnostics));
+        let plan = built
+            .map_err(|error| diagnostics.push(error))
+            .ok()
+            .filter(|_| !has_errors(&diagnostics));
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
         diagnostics.dedup();
-        Analysis { plan: plan.map(Arc::new), diagnostics }
+        Analysis {
+            plan: plan.map(Arc::new),
+            diagnostics,
+        }
     }
 
     /// Call it after a round of analyses. `good` says that the newest files gave a plan.
     pub fn sweep(&mut self, good: bool) {
-        let Caches { shaders, stand_ins, meshes, meshes_with_uvs, maps, pixels } = &mut self.caches;
+        let Caches {
+            shaders,
+            stand_ins,
+            meshes,
+            meshes_with_uvs,
+            maps,
+            pixels,
+        } = &mut self.caches;
         shaders.sweep(good);
         stand_ins.sweep(good);
         meshes.sweep(good);
@@ -236,12 +317,22 @@ impl Analyser {
                 "config-gone",
                 format!("`{}` is gone, and its last values stay", shown(&last.path)),
             );
-            diagnostics.push(warning.in_file(&last.path).help("restore it, or restart to get the defaults"));
+            diagnostics.push(
+                warning
+                    .in_file(&last.path)
+                    .help("restore it, or restart to get the defaults"),
+            );
             Some(last.clone())
         });
-        let mut config = source.as_ref().map(Config::read).transpose()?.unwrap_or_default();
+        let mut config = source
+            .as_ref()
+            .map(Config::read)
+            .transpose()?
+            .unwrap_or_default();
         if !request.tweaks.is_empty() {
-            let base = source.clone().unwrap_or_else(|| Source::new(request.shader.with_extension("ron"), "()"));
+            let base = source
+                .clone()
+                .unwrap_or_else(|| Source::new(request.shader.with_extension("ron"), "()"));
             config = Config::read(&config::apply_tweaks(&base, &request.tweaks)?)?;
         }
         Ok((config, source))
@@ -259,16 +350,29 @@ impl Analyser {
         let index = (report.is_none() && !request.rust.paths.is_empty())
             .then(|| self.gatherer.index(&request.rust, files))
             .transpose()?;
-        let mut loader = Loader { caches: &mut self.caches, files, capabilities: &request.capabilities };
+        let mut loader = Loader {
+            caches: &mut self.caches,
+            files,
+            capabilities: &request.capabilities,
+        };
         let mut builder = build::Builder::new(request, config, main, &mut loader)?;
         let shaders = builder.shaders(main);
         let mut checks = vec![];
         let own_report = index.map(|index| {
-            let mut outlines: Vec<_> = shaders.iter().flat_map(|shader| shader.linked.files.clone()).collect();
+            let mut outlines: Vec<_> = shaders
+                .iter()
+                .flat_map(|shader| shader.linked.files.clone())
+                .collect();
             outlines.sort_by(|a, b| a.source.path.cmp(&b.source.path));
             outlines.dedup_by(|a, b| a.source.path == b.source.path);
             let report = self.auditor.audit(&outlines, &index, &request.rust.pairs);
-            diagnostics.extend(report.diagnostics.iter().cloned().chain(self.auditor.idle_pairs(&request.rust.pairs)));
+            diagnostics.extend(
+                report
+                    .diagnostics
+                    .iter()
+                    .cloned()
+                    .chain(self.auditor.idle_pairs(&request.rust.pairs)),
+            );
             diagnostics.extend(
                 report
                     .structs
@@ -281,7 +385,8 @@ impl Analyser {
         });
         for shader in &shaders {
             diagnostics.extend(shader.warnings());
-            let (kept, is_replaced) = check_contract(shader, config, report.or(own_report.as_ref()))?;
+            let (kept, is_replaced) =
+                check_contract(shader, config, report.or(own_report.as_ref()))?;
             checks.extend(kept.filter(|check| !checks.contains(check)));
             builder.uses_contract &= !is_replaced;
         }
@@ -299,27 +404,50 @@ impl Analyser {
 
 /// The config that the request names, or the first that is found by the shader's name.
 pub fn find_config(request: &Request, files: &mut Files) -> Result<Option<Arc<Source>>> {
-    for path in request.config.clone().map_or_else(|| config::places_for(&request.shader), |path| vec![path]) {
+    for path in request
+        .config
+        .clone()
+        .map_or_else(|| config::places_for(&request.shader), |path| vec![path])
+    {
         match files.read_text(&path, Role::Config) {
             Err(ReadError::Missing) if request.config.is_none() => {}
-            found => return found.map(Some).map_err(|error| Diagnostic::unreadable(&path, &error)),
+            found => {
+                return found
+                    .map(Some)
+                    .map_err(|error| Diagnostic::unreadable(&path, &error));
+            }
         }
     }
     Ok(None)
 }
 
 /// What the status line says of the shader's `LightUniforms`, and whether a partner in the user's Rust replaces ours.
-pub fn check_contract(shader: &Shader, config: &Config, report: Option<&Report>) -> Result<(Option<String>, bool)> {
-    let Some(layout) = shader.structs.iter().find(|layout| contract::applies_to(layout)) else {
+pub fn check_contract(
+    shader: &Shader,
+    config: &Config,
+    report: Option<&Report>,
+) -> Result<(Option<String>, bool)> {
+    let Some(layout) = shader
+        .structs
+        .iter()
+        .find(|layout| contract::applies_to(layout))
+    else {
         return Ok((None, false));
     };
-    let opted_out =
-        layout.span.as_ref().is_some_and(|span| report.is_some() && shader.linked.annotation(span, "rust").is_some());
-    let verdict = report.zip(layout.span.as_ref()).and_then(|(report, span)| report.verdict(span));
+    let opted_out = layout
+        .span
+        .as_ref()
+        .is_some_and(|span| report.is_some() && shader.linked.annotation(span, "rust").is_some());
+    let verdict = report
+        .zip(layout.span.as_ref())
+        .and_then(|(report, span)| report.verdict(span));
     if opted_out || verdict.is_some_and(|verdict| !matches!(verdict, Verdict::NoPartner)) {
         return Ok((None, true));
     }
-    Ok((contract::check(layout, &build::lights_of(config), config)?, false))
+    Ok((
+        contract::check(layout, &build::lights_of(config), config)?,
+        false,
+    ))
 }
 
 /// The built-in partner of a struct that is the contract's, for the config's lights, and what is wrong between them.
@@ -328,12 +456,18 @@ pub fn built_in_partner(
     request: &Request,
     files: &mut Files,
 ) -> Option<(Partner, Option<Diagnostic>)> {
-    let config =
-        find_config(request, files).ok().flatten().and_then(|source| Config::read(&source).ok()).unwrap_or_default();
+    let config = find_config(request, files)
+        .ok()
+        .flatten()
+        .and_then(|source| Config::read(&source).ok())
+        .unwrap_or_default();
     let lights = build::lights_of(&config);
     let (rust, _) = contract::rust_side(layout, &lights, 0.0)?;
     Some((
-        Partner { layout: rust, rules: crate::layout::Rules::Encase },
+        Partner {
+            layout: rust,
+            rules: crate::layout::Rules::Encase,
+        },
         contract::check(layout, &lights, &config).err(),
     ))
 }

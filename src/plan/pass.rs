@@ -11,7 +11,9 @@ use super::textures::Bound;
 use super::{Binding, Filled, Origin, Pass, Program, Raster, Supply, Work, device_limits};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::Kind;
-use crate::shader::{Global, Resource, Sample, Shader, Slot, Stage, StageKind, numbers_slot, report_slot};
+use crate::shader::{
+    Global, Resource, Sample, Shader, Slot, Stage, StageKind, numbers_slot, report_slot,
+};
 
 /// A pass whose resources are settled.
 #[derive(Clone)]
@@ -31,17 +33,37 @@ fn visibility(kind: StageKind) -> wgt::ShaderStages {
     }
 }
 
-fn entry((group, binding): Slot, visibility: wgt::ShaderStages, ty: BindingType) -> (u32, wgt::BindGroupLayoutEntry) {
-    (group, wgt::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+fn entry(
+    (group, binding): Slot,
+    visibility: wgt::ShaderStages,
+    ty: BindingType,
+) -> (u32, wgt::BindGroupLayoutEntry) {
+    (
+        group,
+        wgt::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        },
+    )
 }
 
 fn buffer(ty: BufferBindingType) -> BindingType {
-    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+    BindingType::Buffer {
+        ty,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    }
 }
 
 pub fn used_globals<'a>(shader: &'a Shader, stage: &Stage) -> Vec<&'a Global> {
     // Two entry points may put different variables in one slot.
-    shader.globals.iter().filter(|global| stage.usage.variables.contains(&global.linked_name)).collect()
+    shader
+        .globals
+        .iter()
+        .filter(|global| stage.usage.variables.contains(&global.linked_name))
+        .collect()
 }
 
 impl Builder<'_, '_> {
@@ -51,7 +73,11 @@ impl Builder<'_, '_> {
             let globals = used_globals(&chosen.shader, stage);
             device_limits::check(chosen, stage, &globals, self.capabilities)?;
             for global in globals {
-                let user = users.entry(global.slot).or_insert((chosen, global, wgt::ShaderStages::empty()));
+                let user = users.entry(global.slot).or_insert((
+                    chosen,
+                    global,
+                    wgt::ShaderStages::empty(),
+                ));
                 if !share(user.1, global)? {
                     (user.0, user.1) = (chosen, global);
                 }
@@ -62,7 +88,8 @@ impl Builder<'_, '_> {
             (BTreeMap::new(), vec![], BTreeMap::new(), BTreeMap::new());
         let mut ordered: Vec<_> = users.into_iter().collect();
         // A sampler depends on the textures that it reads.
-        ordered.sort_by_key(|(_, (_, global, _))| matches!(global.resource, Resource::Sampler { .. }));
+        ordered
+            .sort_by_key(|(_, (_, global, _))| matches!(global.resource, Resource::Sampler { .. }));
         for (slot, (chosen, global, stages_of_slot)) in ordered {
             let mut supply = None;
             let (binding, ty) = match &global.resource {
@@ -74,16 +101,27 @@ impl Builder<'_, '_> {
                         Binding::Bytes(filled) => filled.size,
                         _ => 0,
                     };
-                    lengths.extend(slot.zip(
-                        shape.open_tail().map(|(offset, stride)| (size - offset) / stride).or(shape.longest_array()),
-                    ));
+                    lengths.extend(
+                        slot.zip(
+                            shape
+                                .open_tail()
+                                .map(|(offset, stride)| (size - offset) / stride)
+                                .or(shape.longest_array()),
+                        ),
+                    );
                     let ty = match global.resource {
-                        Resource::Storage { writable, .. } => BufferBindingType::Storage { read_only: !writable },
+                        Resource::Storage { writable, .. } => BufferBindingType::Storage {
+                            read_only: !writable,
+                        },
                         _ => BufferBindingType::Uniform,
                     };
                     (binding, buffer(ty))
                 }
-                Resource::Texture { dimension, sample, multisampled } => {
+                Resource::Texture {
+                    dimension,
+                    sample,
+                    multisampled,
+                } => {
                     let mut pairs = stages.iter().flat_map(|(_, stage)| &stage.usage.sampled);
                     let is_sampled = pairs.any(|(texture, _)| Some(*texture) == slot);
                     let bound = self.texture(pass, global, is_sampled)?;
@@ -91,21 +129,39 @@ impl Builder<'_, '_> {
                         Sample::Depth => wgt::TextureSampleType::Depth,
                         Sample::Number(Kind::Signed) => wgt::TextureSampleType::Sint,
                         Sample::Number(Kind::Unsigned) => wgt::TextureSampleType::Uint,
-                        Sample::Number(_) => wgt::TextureSampleType::Float { filterable: bound.filterable },
+                        Sample::Number(_) => wgt::TextureSampleType::Float {
+                            filterable: bound.filterable,
+                        },
                     };
                     supply = Some(bound.origin.clone());
                     (
                         textures.entry(slot).or_insert(bound).binding.clone(),
-                        BindingType::Texture { sample_type, view_dimension: *dimension, multisampled: *multisampled },
+                        BindingType::Texture {
+                            sample_type,
+                            view_dimension: *dimension,
+                            multisampled: *multisampled,
+                        },
                     )
                 }
-                Resource::StorageTexture { dimension, format, access } => {
+                Resource::StorageTexture {
+                    dimension,
+                    format,
+                    access,
+                } => {
                     supply = Some(Origin::Known("a storage texture that lasts".into()));
                     let index = self.storage_texture(pass, global)?;
-                    let binding = Binding::Target { index, last_frame: false, mipmaps: false };
+                    let binding = Binding::Target {
+                        index,
+                        last_frame: false,
+                        mipmaps: false,
+                    };
                     (
                         binding,
-                        BindingType::StorageTexture { access: *access, format: *format, view_dimension: *dimension },
+                        BindingType::StorageTexture {
+                            access: *access,
+                            format: *format,
+                            view_dimension: *dimension,
+                        },
                     )
                 }
                 Resource::Sampler { comparison } => {
@@ -114,30 +170,46 @@ impl Builder<'_, '_> {
                     let read_by_any: Vec<_> = copies.values().flatten().copied().collect();
                     for (own_slot, read) in copies {
                         let sampler = self.sampler(global, *comparison, &read, &read_by_any);
-                        layout.push(entry(own_slot, stages_of_slot, BindingType::Sampler(sampler.ty)));
+                        layout.push(entry(
+                            own_slot,
+                            stages_of_slot,
+                            BindingType::Sampler(sampler.ty),
+                        ));
                         bindings.insert(Some(own_slot), sampler.binding);
                         described.push(sampler.description);
                     }
                     described.dedup();
                     let origin = Origin::Known(described.join("; "));
-                    self.supplies.push(Supply { name: global.name.clone(), origin, control: None });
+                    self.supplies.push(Supply {
+                        name: global.name.clone(),
+                        origin,
+                        control: None,
+                    });
                     continue;
                 }
                 Resource::Unsupported(_) => continue,
             };
-            self.supplies.extend(supply.filter(|_| !chosen.is_stand_in).map(|origin| Supply {
-                name: global.name.clone(),
-                origin,
-                control: None,
-            }));
+            self.supplies
+                .extend(supply.filter(|_| !chosen.is_stand_in).map(|origin| Supply {
+                    name: global.name.clone(),
+                    origin,
+                    control: None,
+                }));
             layout.extend(slot.map(|slot| entry(slot, stages_of_slot, ty)));
             bindings.insert(slot, binding);
         }
         for (chosen, stage) in &stages {
             let kind = chosen.entry.kind;
             if let Some((slot, bytes)) = &stage.tables {
-                bindings.insert(Some(*slot), Binding::Bytes(Filled::from_bytes(bytes.clone())));
-                layout.push(entry(*slot, visibility(kind), buffer(BufferBindingType::Storage { read_only: true })));
+                bindings.insert(
+                    Some(*slot),
+                    Binding::Bytes(Filled::from_bytes(bytes.clone())),
+                );
+                layout.push(entry(
+                    *slot,
+                    visibility(kind),
+                    buffer(BufferBindingType::Storage { read_only: true }),
+                ));
             }
             match &stage.loops {
                 Some(loops) if loops.can_report => {
@@ -167,7 +239,12 @@ impl Builder<'_, '_> {
                 None => {}
             }
         }
-        Ok(Wired { stages, bindings, layout, lengths })
+        Ok(Wired {
+            stages,
+            bindings,
+            layout,
+            lengths,
+        })
     }
 }
 
@@ -179,10 +256,23 @@ fn textures_by_copy<'a>(
 ) -> BTreeMap<Slot, Vec<&'a Bound>> {
     let mut read_by = BTreeMap::<Slot, Vec<&Bound>>::new();
     for (_, stage) in stages {
-        let is_ours = |sampler: &Slot| Some(*stage.sampler_copies.get(sampler).unwrap_or(sampler)) == slot;
-        for sampler in stage.usage.samplers.iter().filter(|sampler| is_ours(sampler)) {
-            let pairs = stage.usage.sampled.iter().filter(|(_, reader)| reader == sampler);
-            read_by.entry(*sampler).or_default().extend(pairs.filter_map(|(texture, _)| textures.get(&Some(*texture))));
+        let is_ours =
+            |sampler: &Slot| Some(*stage.sampler_copies.get(sampler).unwrap_or(sampler)) == slot;
+        for sampler in stage
+            .usage
+            .samplers
+            .iter()
+            .filter(|sampler| is_ours(sampler))
+        {
+            let pairs = stage
+                .usage
+                .sampled
+                .iter()
+                .filter(|(_, reader)| reader == sampler);
+            read_by
+                .entry(*sampler)
+                .or_default()
+                .extend(pairs.filter_map(|(texture, _)| textures.get(&Some(*texture))));
         }
     }
     read_by
@@ -192,7 +282,16 @@ fn textures_by_copy<'a>(
 fn share(first: &Global, second: &Global) -> Result<bool> {
     match (&first.resource, &second.resource) {
         (Resource::Uniform(a), Resource::Uniform(b)) => return Ok(a.size >= b.size),
-        (Resource::Storage { layout: a, writable: x }, Resource::Storage { layout: b, writable: y }) if x == y => {
+        (
+            Resource::Storage {
+                layout: a,
+                writable: x,
+            },
+            Resource::Storage {
+                layout: b,
+                writable: y,
+            },
+        ) if x == y => {
             return Ok(a.size >= b.size);
         }
         (a, b) if format!("{a:?}") == format!("{b:?}") => return Ok(true),
@@ -200,7 +299,10 @@ fn share(first: &Global, second: &Global) -> Result<bool> {
     }
     Err(Diagnostic::error(
         "binding",
-        format!("`{}` and `{}` have the same group and binding, and different types", second.name, first.name),
+        format!(
+            "`{}` and `{}` have the same group and binding, and different types",
+            second.name, first.name
+        ),
     )
     .at(second.span.clone(), "")
     .at(first.span.clone(), "the other stage has this there")
@@ -215,7 +317,10 @@ impl Wired {
             0
         };
         let exact = Program::new(
-            self.stages.iter().map(|(_, stage)| stage.exact.clone()).collect(),
+            self.stages
+                .iter()
+                .map(|(_, stage)| stage.exact.clone())
+                .collect(),
             self.layout.clone(),
             immediate_size,
             raster.clone(),
@@ -228,19 +333,38 @@ impl Wired {
             if let Some(twin) = twin {
                 self.bindings.insert(
                     Some(numbers_slot(kind)),
-                    Binding::Bytes(Filled::from_bytes(bytemuck::cast_slice(&twin.numbers).into())),
+                    Binding::Bytes(Filled::from_bytes(
+                        bytemuck::cast_slice(&twin.numbers).into(),
+                    )),
                 );
-                self.layout.push(entry(numbers_slot(kind), visibility(kind), buffer(BufferBindingType::Uniform)));
+                self.layout.push(entry(
+                    numbers_slot(kind),
+                    visibility(kind),
+                    buffer(BufferBindingType::Uniform),
+                ));
             }
         }
-        let twin = Some(Program::new(codes, self.layout, immediate_size, raster)).filter(|twin| twin.key != exact.key);
+        let twin = Some(Program::new(codes, self.layout, immediate_size, raster))
+            .filter(|twin| twin.key != exact.key);
         let span = self
             .stages
             .iter()
             .rev()
             .find(|(chosen, _)| !chosen.is_stand_in)
             .and_then(|(chosen, _)| chosen.entry.span.clone());
-        let stages = self.stages.into_iter().map(|(chosen, stage)| (chosen.shader, stage)).collect();
-        Pass { name, span, exact, twin, stages, bindings: self.bindings, work }
+        let stages = self
+            .stages
+            .into_iter()
+            .map(|(chosen, stage)| (chosen.shader, stage))
+            .collect();
+        Pass {
+            name,
+            span,
+            exact,
+            twin,
+            stages,
+            bindings: self.bindings,
+            work,
+        }
     }
 }

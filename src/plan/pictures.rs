@@ -21,19 +21,40 @@ impl Builder<'_, '_> {
         treatment: Treatment,
     ) -> Result<Arc<Pixels>> {
         let recipe = match picture {
-            Picture::Files(paths) => format!("{:?}", paths.iter().map(|path| &path.value).collect::<Vec<_>>()),
+            Picture::Files(paths) => format!(
+                "{:?}",
+                paths.iter().map(|path| &path.value).collect::<Vec<_>>()
+            ),
             generated => format!("{generated:?}"),
         };
-        let build = |files: &mut Files| Ok(layers(picture, dimension, treatment.srgb, files)?.into_pixels(treatment));
-        let made = self.loader.caches.pixels.get((recipe, dimension, treatment), self.loader.files, build);
-        let Picture::Files(paths) = picture else { return made };
+        let build = |files: &mut Files| {
+            Ok(layers(picture, dimension, treatment.srgb, files)?.into_pixels(treatment))
+        };
+        let made =
+            self.loader
+                .caches
+                .pixels
+                .get((recipe, dimension, treatment), self.loader.files, build);
+        let Picture::Files(paths) = picture else {
+            return made;
+        };
         let place = |error: &Diagnostic| {
-            paths.iter().find(|path| Some(&*path.value) == error.path()).unwrap_or(&paths[0]).span.clone()
+            paths
+                .iter()
+                .find(|path| Some(&*path.value) == error.path())
+                .unwrap_or(&paths[0])
+                .span
+                .clone()
         };
         let pixels = made.map_err(|error| named_here(error.clone(), &place(&error)))?;
         let most = self.capabilities.limits.max_texture_dimension_2d;
         if pixels.width.max(pixels.height) > most {
-            let message = format!("`{}` is {} by {} pixels", shown(&paths[0].value), pixels.width, pixels.height);
+            let message = format!(
+                "`{}` is {} by {} pixels",
+                shown(&paths[0].value),
+                pixels.width,
+                pixels.height
+            );
             return Err(Diagnostic::error("device", message)
                 .at(paths[0].span.clone(), "")
                 .help(format!("this device takes {most} a side: scale it down")));
@@ -51,7 +72,12 @@ impl Builder<'_, '_> {
     }
 }
 
-fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files) -> Result<Layers> {
+fn layers(
+    picture: &Picture,
+    dimension: Dimension,
+    srgb: bool,
+    files: &mut Files,
+) -> Result<Layers> {
     let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
     let flat = match picture {
         Picture::Sky if is_cube => return Ok(patterns::sky()),
@@ -60,12 +86,18 @@ fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files
         Picture::FlatNormal => Layers::plain(Map::Normal.neutral(), false),
         // Like an image of that colour, it is not converted where images are not.
         Picture::Hex(color) if !srgb => Layers::plain(*color, false),
-        Picture::Hex(color) => Layers::plain(ColorSpace::Srgb.convert_to(ColorSpace::Linear, *color), true),
+        Picture::Hex(color) => Layers::plain(
+            ColorSpace::Srgb.convert_to(ColorSpace::Linear, *color),
+            true,
+        ),
         Picture::Color(color) => Layers::plain(*color, srgb),
         Picture::Checker | Picture::Pass(_) => patterns::checker(),
         Picture::Files(paths) => {
             check_layer_count(dimension, paths.len())?;
-            let images = paths.iter().map(|path| load_picture(&path.value, files)).collect::<Result<Vec<_>>>()?;
+            let images = paths
+                .iter()
+                .map(|path| load_picture(&path.value, files))
+                .collect::<Result<Vec<_>>>()?;
             if images.len() > 1 {
                 check_sizes(&images, paths, is_cube)?;
                 return Ok(Layers::new(images, srgb));
@@ -73,17 +105,28 @@ fn layers(picture: &Picture, dimension: Dimension, srgb: bool, files: &mut Files
             Layers::new(images, srgb)
         }
     };
-    Ok(if is_cube { flat.wrap_around_cube() } else { flat })
+    Ok(if is_cube {
+        flat.wrap_around_cube()
+    } else {
+        flat
+    })
 }
 
 fn check_layer_count(dimension: Dimension, count: usize) -> Result<()> {
     let (rule, help) = match dimension {
         _ if count == 1 => return Ok(()),
-        Dimension::D2 => ("a `texture_2d` takes one image", "declare a `texture_2d_array`"),
-        Dimension::Cube if count != 6 => ("a cube has six faces", "list +X, -X, +Y, -Y, +Z and -Z, or one panorama"),
-        Dimension::CubeArray if !count.is_multiple_of(6) => {
-            ("each cube has six faces", "list +X, -X, +Y, -Y, +Z and -Z for each cube")
-        }
+        Dimension::D2 => (
+            "a `texture_2d` takes one image",
+            "declare a `texture_2d_array`",
+        ),
+        Dimension::Cube if count != 6 => (
+            "a cube has six faces",
+            "list +X, -X, +Y, -Y, +Z and -Z, or one panorama",
+        ),
+        Dimension::CubeArray if !count.is_multiple_of(6) => (
+            "each cube has six faces",
+            "list +X, -X, +Y, -Y, +Z and -Z for each cube",
+        ),
         _ => return Ok(()),
     };
     Err(Diagnostic::error("asset", format!("{rule}, and here are {count}")).help(help))
@@ -95,7 +138,10 @@ fn check_sizes(images: &[DynamicImage], paths: &[Placed<PathBuf>], is_cube: bool
     for (image, Placed { value: path, .. }) in images.iter().zip(paths) {
         if image.width() != width || image.height() != height {
             let found = format!("{} by {}", image.width(), image.height());
-            let message = format!("`{}` is {found} pixels, not {width} by {height}", shown(path));
+            let message = format!(
+                "`{}` is {found} pixels, not {width} by {height}",
+                shown(path)
+            );
             let help = "the layers of a texture have one size, and a cube's are square";
             return Err(Diagnostic::error("asset", message).in_file(path).help(help));
         }

@@ -47,11 +47,21 @@ impl Builder<'_, '_> {
     pub(super) fn add_shown_value(&mut self, marked: Marked) -> Result<Vec<(usize, Wired)>> {
         let mut outline = self.outlines[marked.pass].clone();
         outline.name = super::SHOWN_PASS.into();
-        (outline.config.format, outline.config.blend, outline.config.onto) = (None, None, None);
+        (
+            outline.config.format,
+            outline.config.blend,
+            outline.config.onto,
+        ) = (None, None, None);
         if let Some(Chosen { entry, .. }) = outline.stages.last_mut() {
             let layout = Arc::new(Layout::vector(Scalar::F32, 4));
             let name = "the shown value".into();
-            entry.outputs = vec![Varying { name, span: None, location: 0, layout, interpolation: String::new() }];
+            entry.outputs = vec![Varying {
+                name,
+                span: None,
+                location: 0,
+                layout,
+                interpolation: String::new(),
+            }];
             entry.writes_depth = false;
         }
         outline.config.clear.get_or_insert(self.background());
@@ -88,12 +98,13 @@ impl Builder<'_, '_> {
     /// Gives each pass its targets. If the last picture is not fit for the screen, one more pass copies it there.
     pub(super) fn attach_all(&mut self) -> Result<()> {
         let last = self.outlines.iter().rposition(Outline::draws_color);
-        let roots =
-            (0..self.outlines.len()).map(|pass| targets::root_of(&self.outlines, pass)).collect::<Result<Vec<_>>>()?;
+        let roots = (0..self.outlines.len())
+            .map(|pass| targets::root_of(&self.outlines, pass))
+            .collect::<Result<Vec<_>>>()?;
         let on_screen = |pass: &usize| last.is_some_and(|last| roots[*pass] == roots[last]);
-        let is_plain = !(0..roots.len())
-            .filter(on_screen)
-            .any(|pass| self.outlines[pass].has_shapes() || self.outlines[pass].config.blend.is_some());
+        let is_plain = !(0..roots.len()).filter(on_screen).any(|pass| {
+            self.outlines[pass].has_shapes() || self.outlines[pass].config.blend.is_some()
+        });
         let format = self.screen_format(is_plain);
         for (pass, root) in roots.iter().enumerate() {
             let attached = targets::attach(
@@ -111,7 +122,11 @@ impl Builder<'_, '_> {
         let drawn = last.and_then(|last| self.attachments[last].colors.iter().flatten().next());
         let picture = drawn
             .or(self.storage_of.iter().flatten().last())
-            .or(self.attachments.iter().flat_map(|attached| &attached.depth).last())
+            .or(self
+                .attachments
+                .iter()
+                .flat_map(|attached| &attached.depth)
+                .last())
             .copied();
         self.screen = self.bring_to_screen(picture, format)?;
         Ok(())
@@ -120,14 +135,22 @@ impl Builder<'_, '_> {
     /// The target that shows `picture`: itself if it has the screen's size and `format`, else that of a new pass.
     fn bring_to_screen(&mut self, picture: Option<usize>, format: TextureFormat) -> Result<usize> {
         if let Some(index) = picture.filter(|index| {
-            (self.targets[*index].format, self.targets[*index].extent, self.targets[*index].kind)
-                == (format, Extent::Scaled(1.0), TargetKind::Color)
+            (
+                self.targets[*index].format,
+                self.targets[*index].extent,
+                self.targets[*index].kind,
+            ) == (format, Extent::Scaled(1.0), TargetKind::Color)
         }) {
             return Ok(index);
         }
         let outline = self.showing(picture)?;
         let format = self.screen_format(true);
-        self.attachments.push(targets::attach(&outline, None, Some(format), &mut self.targets)?);
+        self.attachments.push(targets::attach(
+            &outline,
+            None,
+            Some(format),
+            &mut self.targets,
+        )?);
         self.outlines.push(outline);
         self.storage_of.push(vec![]);
         Ok(self.targets.len() - 1)
@@ -143,12 +166,22 @@ impl Builder<'_, '_> {
                     Some(TextureSampleType::Uint) => Kind::Unsigned,
                     _ => Kind::Float,
                 };
-                let span = self.outlines[0].stages[0].shader.linked.files[0].source.span(0..0);
-                let placed = |text: &str| Placed { value: text.into(), span: span.clone() };
-                let picture = Some(Picture::Pass(placed(target.name.trim_end_matches(".depth"))));
+                let span = self.outlines[0].stages[0].shader.linked.files[0]
+                    .source
+                    .span(0..0);
+                let placed = |text: &str| Placed {
+                    value: text.into(),
+                    span: span.clone(),
+                };
+                let picture = Some(Picture::Pass(placed(
+                    target.name.trim_end_matches(".depth"),
+                )));
                 config.textures.push(Named {
                     name: placed("picture"),
-                    settings: TextureConfig { picture, ..TextureConfig::default() },
+                    settings: TextureConfig {
+                        picture,
+                        ..TextureConfig::default()
+                    },
                 });
                 stand_ins::show_texture(kind, target.dimension, target.format.components())
             }
@@ -159,7 +192,8 @@ impl Builder<'_, '_> {
                     .and_then(|outline| outline.stages.last())
                     .and_then(|chosen| chosen.entry.span.clone());
                 let warning =
-                    Diagnostic::warning("no-picture", "this shader runs, but it makes no picture").at(last, "");
+                    Diagnostic::warning("no-picture", "this shader runs, but it makes no picture")
+                        .at(last, "");
                 self.warnings.push(
                     warning.help("write to a storage texture, or add a `@fragment` function that reads its buffers"),
                 );
@@ -167,8 +201,14 @@ impl Builder<'_, '_> {
             }
         };
         let fragment = self.loader.stand_in(text)?;
-        let vertex = self.loader.stand_in(stand_ins::vertex_stage(&fragment.entry)?)?;
-        Ok(Outline { name: super::SCREEN_PASS.into(), config, stages: vec![vertex, fragment] })
+        let vertex = self
+            .loader
+            .stand_in(stand_ins::vertex_stage(&fragment.entry)?)?;
+        Ok(Outline {
+            name: super::SCREEN_PASS.into(),
+            config,
+            stages: vec![vertex, fragment],
+        })
     }
 
     /// Four samples wherever shapes are drawn, unless the targets cannot have them.
@@ -181,13 +221,19 @@ impl Builder<'_, '_> {
                     .filter(|(_, other)| other.colors == attached.colors)
                     .map(|(outline, _)| outline)
             };
-            let wanted =
-                sharing().find_map(|outline| outline.config.antialias).unwrap_or(sharing().any(Outline::has_shapes));
+            let wanted = sharing()
+                .find_map(|outline| outline.config.antialias)
+                .unwrap_or(sharing().any(Outline::has_shapes));
             let colors: Vec<_> = attached.colors.iter().flatten().copied().collect();
             let possible = matches!(colors[..], [only] if !targets::is_float32(self.targets[only].format))
-                && attached.depth.is_none_or(|depth| !self.sampled_targets.contains(&depth));
+                && attached
+                    .depth
+                    .is_none_or(|depth| !self.sampled_targets.contains(&depth));
             if wanted && possible {
-                colors.into_iter().chain(attached.depth).for_each(|index| self.targets[index].samples = 4);
+                colors
+                    .into_iter()
+                    .chain(attached.depth)
+                    .for_each(|index| self.targets[index].samples = 4);
             }
         }
     }
@@ -196,18 +242,29 @@ impl Builder<'_, '_> {
     pub(super) fn add_probe(&mut self, pass: usize) -> Result<usize> {
         let mut outline = self.outlines[pass].clone();
         outline.name = super::PROBE_PASS.into();
-        (outline.config.format, outline.config.blend, outline.config.onto) =
-            (Some(TextureFormat::Rgba32Float), None, None);
-        outline.config.clear = outline
-            .config
-            .clear
-            .or(Some(self.background()).filter(|_| self.attachments[pass].colors.contains(&Some(self.screen))));
+        (
+            outline.config.format,
+            outline.config.blend,
+            outline.config.onto,
+        ) = (Some(TextureFormat::Rgba32Float), None, None);
+        outline.config.clear = outline.config.clear.or(Some(self.background())
+            .filter(|_| self.attachments[pass].colors.contains(&Some(self.screen))));
         self.add_copy(pass, outline, None)
     }
 
     /// Adds `outline` as a pass with targets of its own, as large as those of `original`.
-    fn add_copy(&mut self, original: usize, outline: Outline, format: Option<TextureFormat>) -> Result<usize> {
-        let first = self.attachments[original].colors.iter().flatten().next().map(|index| self.targets[*index].extent);
+    fn add_copy(
+        &mut self,
+        original: usize,
+        outline: Outline,
+        format: Option<TextureFormat>,
+    ) -> Result<usize> {
+        let first = self.attachments[original]
+            .colors
+            .iter()
+            .flatten()
+            .next()
+            .map(|index| self.targets[*index].extent);
         let attached = targets::attach(&outline, None, format, &mut self.targets)?;
         for index in attached.colors.iter().flatten().chain(&attached.depth) {
             let target = &mut self.targets[*index];

@@ -19,8 +19,16 @@ pub struct Value {
 
 /// Whether the fragment stage asks for more than the whole picture can give.
 fn needs_mesh(inputs: &[Varying], attributes: &[Attribute]) -> bool {
-    let is_flat = |attribute: &Attribute| matches!(attribute, Attribute::Uv | Attribute::SecondUv | Attribute::Color);
-    inputs.iter().zip(attributes).any(|(input, attribute)| !is_flat(attribute) && lanes(input) > 2)
+    let is_flat = |attribute: &Attribute| {
+        matches!(
+            attribute,
+            Attribute::Uv | Attribute::SecondUv | Attribute::Color
+        )
+    };
+    inputs
+        .iter()
+        .zip(attributes)
+        .any(|(input, attribute)| !is_flat(attribute) && lanes(input) > 2)
 }
 
 /// One for each of the stage's inputs.
@@ -34,10 +42,14 @@ pub fn values(fragment: &Entry) -> Result<Vec<Value>> {
         let is_playground = !on_mesh && name == "coord";
         let (code, description) = match attributes[index] {
             Attribute::Color if !on_mesh => ("vec4f(uv, 0.5, 1.0)", "a gradient over the picture"),
-            _ if is_playground || Words::of(name).has(&["clip", "ndc"]) => {
-                ("(clip / clip.w)", "the place in the picture, from -1 to 1 with Y up")
-            }
-            _ if !on_mesh => ("vec4f(uv, 0.0, 1.0)", "the place in the picture, from 0 to 1 with Y down"),
+            _ if is_playground || Words::of(name).has(&["clip", "ndc"]) => (
+                "(clip / clip.w)",
+                "the place in the picture, from -1 to 1 with Y up",
+            ),
+            _ if !on_mesh => (
+                "vec4f(uv, 0.0, 1.0)",
+                "the place in the picture, from 0 to 1 with Y down",
+            ),
             Attribute::Uv => ("vec4f(uv, 0.0, 1.0)", "the mesh's uv"),
             Attribute::SecondUv => ("vec4f(uv_b, 0.0, 1.0)", "the mesh's second uv"),
             Attribute::Normal => ("vec4f(normal, 0.0)", "the mesh's normal"),
@@ -46,10 +58,23 @@ pub fn values(fragment: &Entry) -> Result<Vec<Value>> {
             Attribute::Color => ("color", "the mesh's colour"),
             _ => ("world", "the position in the world"),
         };
-        let says_uv =
-            Words::of(name).has(&["uv", "uvs", "tex", "texture", "texcoord", "texcoords", "st", "clip", "ndc"]);
+        let says_uv = Words::of(name).has(&[
+            "uv",
+            "uvs",
+            "tex",
+            "texture",
+            "texcoord",
+            "texcoords",
+            "st",
+            "clip",
+            "ndc",
+        ]);
         let is_guess = named[index].is_none() || (!on_mesh && !says_uv);
-        Value { code, description, is_guess }
+        Value {
+            code,
+            description,
+            is_guess,
+        }
     };
     Ok((0..attributes.len()).map(value).collect())
 }
@@ -60,12 +85,23 @@ pub fn vertex_stage(fragment: &Entry) -> Result<String> {
     let attributes = wanted(fragment)?;
     let (mut members, mut results) = (String::new(), String::new());
     for (input, value) in fragment.inputs.iter().zip(values(fragment)?) {
-        let Varying { location, interpolation, .. } = input;
+        let Varying {
+            location,
+            interpolation,
+            ..
+        } = input;
         let lanes = lanes(input);
-        let _ = write!(members, "@location({location}) @interpolate({interpolation}) at_{location}: vec{lanes}f, ");
+        let _ = write!(
+            members,
+            "@location({location}) @interpolate({interpolation}) at_{location}: vec{lanes}f, "
+        );
         let _ = write!(results, ", {}.{}", value.code, &"xyzw"[..lanes]);
     }
-    let second_uv = if attributes.contains(&Attribute::SecondUv) { "@location(7) uv_b: vec2f," } else { "" };
+    let second_uv = if attributes.contains(&Attribute::SecondUv) {
+        "@location(7) uv_b: vec2f,"
+    } else {
+        ""
+    };
     let body = if needs_mesh(&fragment.inputs, &attributes) {
         format!(
             "@group(0) @binding({CAMERA_BINDING}) var<uniform> view_proj: mat4x4f;
@@ -83,7 +119,9 @@ pub fn vertex_stage(fragment: &Entry) -> Result<String> {
             let clip = vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0);"
             .into()
     };
-    Ok(format!("struct Out {{ @builtin(position) clip: vec4f, {members} }}\n{body}\nreturn Out(clip{results}); }}"))
+    Ok(format!(
+        "struct Out {{ @builtin(position) clip: vec4f, {members} }}\n{body}\nreturn Out(clip{results}); }}"
+    ))
 }
 
 /// Zero unless it is made of `f32`, which is all that wgslive's own stage writes.
@@ -97,7 +135,12 @@ fn lanes(input: &Varying) -> usize {
 
 fn wanted(fragment: &Entry) -> Result<Vec<Attribute>> {
     let named = attributes::by_names(&fragment.inputs);
-    fragment.inputs.iter().zip(named).map(|(input, named)| attribute(input, named, fragment)).collect()
+    fragment
+        .inputs
+        .iter()
+        .zip(named)
+        .map(|(input, named)| attribute(input, named, fragment))
+        .collect()
 }
 
 fn attribute(input: &Varying, named: Option<Attribute>, fragment: &Entry) -> Result<Attribute> {
@@ -118,7 +161,11 @@ fn attribute(input: &Varying, named: Option<Attribute>, fragment: &Entry) -> Res
 }
 
 /// A fragment stage that stretches the texture `picture` over the screen. One channel is shown as grey.
-pub fn show_texture(kind: Kind, dimension: wgpu_types::TextureViewDimension, channels: u8) -> String {
+pub fn show_texture(
+    kind: Kind,
+    dimension: wgpu_types::TextureViewDimension,
+    channels: u8,
+) -> String {
     use wgpu_types::TextureViewDimension as Dimension;
     let (scalar, scale) = match kind {
         Kind::Signed => ("i32", "127.0"),

@@ -23,7 +23,9 @@ pub fn map_of(name: &str) -> Option<Map> {
         Some(Map::Occlusion)
     } else if words.has(&["specular"]) {
         Some(Map::Specular)
-    } else if words.has(&["diffuse", "albedo", "base", "color", "colour", "main"]) || words.iter().all(says_nothing) {
+    } else if words.has(&["diffuse", "albedo", "base", "color", "colour", "main"])
+        || words.iter().all(says_nothing)
+    {
         Some(Map::BaseColor)
     } else {
         None
@@ -32,8 +34,18 @@ pub fn map_of(name: &str) -> Option<Map> {
 
 /// Whether its image holds numbers that are no colours, and so are not in sRGB.
 pub fn holds_data(name: &str) -> bool {
-    let kinds =
-        ["height", "heights", "heightfield", "displace", "displacement", "mask", "masks", "noise", "lut", "depth"];
+    let kinds = [
+        "height",
+        "heights",
+        "heightfield",
+        "displace",
+        "displacement",
+        "mask",
+        "masks",
+        "noise",
+        "lut",
+        "depth",
+    ];
     Words::of(name).has(&kinds) || map_of(name).is_some_and(|map| !map.is_color())
 }
 
@@ -43,7 +55,14 @@ pub fn is_noise(name: &str) -> bool {
 
 /// Whether it reads the last frame of its own pass.
 pub fn is_feedback(name: &str) -> bool {
-    ["previousframe", "prevframe", "lastframe", "backbuffer", "feedback"].contains(&crate::layout::plain(name).as_str())
+    [
+        "previousframe",
+        "prevframe",
+        "lastframe",
+        "backbuffer",
+        "feedback",
+    ]
+    .contains(&crate::layout::plain(name).as_str())
 }
 
 #[cfg(test)]
@@ -53,14 +72,24 @@ mod tests {
     #[test]
     fn a_map_is_known_by_its_word() {
         assert_eq!(map_of("t_normalmap"), Some(Map::Normal));
-        assert_eq!(map_of("metallicRoughnessTexture"), Some(Map::MetallicRoughness));
+        assert_eq!(
+            map_of("metallicRoughnessTexture"),
+            Some(Map::MetallicRoughness)
+        );
         assert_eq!(map_of("roughness_map"), Some(Map::Roughness));
         assert_eq!(map_of("texture0"), Some(Map::BaseColor));
     }
 
     #[test]
     fn a_longer_word_is_no_map() {
-        for name in ["normalized", "bumper", "basement", "maintenance", "text", "roughly"] {
+        for name in [
+            "normalized",
+            "bumper",
+            "basement",
+            "maintenance",
+            "text",
+            "roughly",
+        ] {
             assert_eq!(map_of(name), None, "{name}");
         }
     }

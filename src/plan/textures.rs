@@ -1,6 +1,8 @@
 //! What each texture of a pass is bound to.
 
-use wgpu_types::{self as wgt, AddressMode, FilterMode, TextureFormat, TextureViewDimension as Dimension};
+use wgpu_types::{
+    self as wgt, AddressMode, FilterMode, TextureFormat, TextureViewDimension as Dimension,
+};
 
 use super::build::Builder;
 use super::choose::Outline;
@@ -56,7 +58,9 @@ impl Bound {
 
 impl Builder<'_, '_> {
     fn texture_config(&self, outline: &Outline, name: &str) -> TextureConfig {
-        let shared = settings_of(&self.config.textures, name).cloned().unwrap_or_default();
+        let shared = settings_of(&self.config.textures, name)
+            .cloned()
+            .unwrap_or_default();
         match settings_of(&outline.config.textures, name) {
             Some(own) => own.over(shared),
             None => shared,
@@ -71,28 +75,49 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn storage_texture(&mut self, pass: usize, global: &Global) -> Result<usize> {
-        let Resource::StorageTexture { dimension, format, .. } = global.resource else {
+        let Resource::StorageTexture {
+            dimension, format, ..
+        } = global.resource
+        else {
             unreachable!("the caller matched it")
         };
         let config = self.texture_config(&self.outlines[pass], &global.name);
-        if config.picture.as_ref().is_some_and(|picture| !matches!(picture, Picture::Pass(_))) {
+        if config
+            .picture
+            .as_ref()
+            .is_some_and(|picture| !matches!(picture, Picture::Pass(_)))
+        {
             return Err(Diagnostic::error(
                 "binding",
-                format!("`{}` is a storage texture, and cannot show an image", global.name),
+                format!(
+                    "`{}` is a storage texture, and cannot show an image",
+                    global.name
+                ),
             )
             .at(global.span.clone(), "")
             .help("declare a `texture_2d<f32>` for the image, and read it with `textureLoad`"));
         }
-        let name = if let Some(Picture::Pass(other)) = &config.picture { &other.value } else { &global.name };
-        if let Some(index) =
-            self.targets.iter().position(|target| target.kind == TargetKind::Storage && target.name == *name)
+        let name = if let Some(Picture::Pass(other)) = &config.picture {
+            &other.value
+        } else {
+            &global.name
+        };
+        if let Some(index) = self
+            .targets
+            .iter()
+            .position(|target| target.kind == TargetKind::Storage && target.name == *name)
         {
             let known = &self.targets[index];
-            return (known.format == format && known.dimension == dimension).then_some(index).ok_or_else(|| {
-                Diagnostic::error("binding", format!("two storage textures are named `{name}`, and their types differ"))
+            return (known.format == format && known.dimension == dimension)
+                .then_some(index)
+                .ok_or_else(|| {
+                    Diagnostic::error(
+                        "binding",
+                        format!("two storage textures are named `{name}`, and their types differ"),
+                    )
                     .at(global.span.clone(), "")
                     .help("give them the same type, or rename one")
-            });
+                });
         }
         let extent = config.size.map(Extent::Fixed).unwrap_or(match dimension {
             Dimension::D1 => Extent::Fixed([256, 1, 1]),
@@ -100,14 +125,30 @@ impl Builder<'_, '_> {
             Dimension::D3 => Extent::Fixed([64; 3]),
             _ => Extent::Fixed([256, 256, 6]),
         });
-        let index = targets::add(&mut self.targets, name.clone(), format, extent, TargetKind::Storage);
+        let index = targets::add(
+            &mut self.targets,
+            name.clone(),
+            format,
+            extent,
+            TargetKind::Storage,
+        );
         self.targets[index].dimension = dimension;
         Ok(index)
     }
 
     /// `is_sampled` says that the pass reads it through a sampler.
-    pub(super) fn texture(&mut self, pass: usize, global: &Global, is_sampled: bool) -> Result<Bound> {
-        let Resource::Texture { dimension, sample, multisampled } = global.resource else {
+    pub(super) fn texture(
+        &mut self,
+        pass: usize,
+        global: &Global,
+        is_sampled: bool,
+    ) -> Result<Bound> {
+        let Resource::Texture {
+            dimension,
+            sample,
+            multisampled,
+        } = global.resource
+        else {
             unreachable!("the caller matched it")
         };
         let config = self.texture_config(&self.outlines[pass], &global.name);
@@ -122,31 +163,59 @@ impl Builder<'_, '_> {
             return self.picture_texture(global, &config, dimension, is_sampled);
         }
         if config.picture.is_some() {
-            return Err(Diagnostic::error("binding", format!("`{}` cannot show an image", global.name))
-                .at(global.span.clone(), "")
-                .help("declare it as a 2D, array or cube texture of `f32`, or take it out of the config"));
+            return Err(Diagnostic::error(
+                "binding",
+                format!("`{}` cannot show an image", global.name),
+            )
+            .at(global.span.clone(), "")
+            .help(
+                "declare it as a 2D, array or cube texture of `f32`, or take it out of the config",
+            ));
         }
         self.warn_of_idle_keys(&config, &["srgb", "mipmaps"], "this texture shows no image");
         let (index, filterable) = self.blank(global, dimension, sample, multisampled);
-        let binding = Binding::Target { index, last_frame: false, mipmaps: false };
-        Ok(Bound { filterable, ..Bound::new(global, &config, binding, Origin::Default) })
+        let binding = Binding::Target {
+            index,
+            last_frame: false,
+            mipmaps: false,
+        };
+        Ok(Bound {
+            filterable,
+            ..Bound::new(global, &config, binding, Origin::Default)
+        })
     }
 
     /// A texture that reads the output of a pass, or a storage texture.
-    fn target_texture(&mut self, pass: usize, global: &Global, config: &TextureConfig, index: usize) -> Result<Bound> {
-        let Resource::Texture { dimension, sample, multisampled } = global.resource else {
+    fn target_texture(
+        &mut self,
+        pass: usize,
+        global: &Global,
+        config: &TextureConfig,
+        index: usize,
+    ) -> Result<Bound> {
+        let Resource::Texture {
+            dimension,
+            sample,
+            multisampled,
+        } = global.resource
+        else {
             unreachable!("the caller matched it")
         };
         let target = &self.targets[index];
-        let (kind, filterable) = match target.format.sample_type(None, Some(self.capabilities.features)) {
-            Some(wgt::TextureSampleType::Float { filterable }) => (Sample::Number(Kind::Float), filterable),
+        let (kind, filterable) = match target
+            .format
+            .sample_type(None, Some(self.capabilities.features))
+        {
+            Some(wgt::TextureSampleType::Float { filterable }) => {
+                (Sample::Number(Kind::Float), filterable)
+            }
             Some(wgt::TextureSampleType::Sint) => (Sample::Number(Kind::Signed), false),
             Some(wgt::TextureSampleType::Uint) => (Sample::Number(Kind::Unsigned), false),
             _ if sample == Sample::Depth => (sample, false),
             _ => (Sample::Number(Kind::Float), false),
         };
-        let has_same_shape =
-            target.dimension == dimension || (target.dimension == Dimension::D2Array && dimension == Dimension::Cube);
+        let has_same_shape = target.dimension == dimension
+            || (target.dimension == Dimension::D2Array && dimension == Dimension::Cube);
         if kind != sample || multisampled || !has_same_shape {
             return Err(Diagnostic::error(
                 "binding",
@@ -162,24 +231,46 @@ impl Builder<'_, '_> {
             None => Origin::Known(format!("the output of `{}`", target.name)),
         };
         // Each level is drawn from the one above it.
-        let usages = target.format.guaranteed_format_features(self.capabilities.features).allowed_usages;
-        let can_have_mipmaps =
-            filterable && target.dimension == Dimension::D2 && usages.contains(wgt::TextureUsages::RENDER_ATTACHMENT);
+        let usages = target
+            .format
+            .guaranteed_format_features(self.capabilities.features)
+            .allowed_usages;
+        let can_have_mipmaps = filterable
+            && target.dimension == Dimension::D2
+            && usages.contains(wgt::TextureUsages::RENDER_ATTACHMENT);
         let mipmaps = config.mipmaps == Some(true) && can_have_mipmaps;
         if config.mipmaps == Some(true) && !can_have_mipmaps {
-            self.warn_of_idle_keys(config, &["mipmaps"], "only a 2D target that this device can filter has them");
+            self.warn_of_idle_keys(
+                config,
+                &["mipmaps"],
+                "only a 2D target that this device can filter has them",
+            );
         }
-        self.warn_of_idle_keys(config, &["srgb"], "the `format` of a pass says how it keeps its colours");
+        self.warn_of_idle_keys(
+            config,
+            &["srgb"],
+            "the `format` of a pass says how it keeps its colours",
+        );
 
         let last_frame = self.is_written_from(pass, index);
         self.targets[index].has_history |= last_frame;
         self.targets[index].has_mipmaps |= mipmaps;
         self.sampled_targets.push(index);
-        let default_sampling = DefaultSampling::One(Sampling::default().with_wrap(AddressMode::ClampToEdge));
+        let default_sampling =
+            DefaultSampling::One(Sampling::default().with_wrap(AddressMode::ClampToEdge));
         Ok(Bound {
             filterable,
             default_sampling,
-            ..Bound::new(global, config, Binding::Target { index, last_frame, mipmaps }, origin)
+            ..Bound::new(
+                global,
+                config,
+                Binding::Target {
+                    index,
+                    last_frame,
+                    mipmaps,
+                },
+                origin,
+            )
         })
     }
 
@@ -192,12 +283,16 @@ impl Builder<'_, '_> {
         is_sampled: bool,
     ) -> Result<Bound> {
         let is_cube = matches!(dimension, Dimension::Cube | Dimension::CubeArray);
-        let chosen = self.dropped_picture(global, is_cube).or(config.picture.clone());
+        let chosen = self
+            .dropped_picture(global, is_cube)
+            .or(config.picture.clone());
         let map = map_of(&global.name).filter(|_| chosen.is_none() && dimension == Dimension::D2);
         let is_linear = self.config.color_space() == ColorSpace::Linear;
         let is_data_by_name = config.srgb.is_none() && is_linear && holds_data(&global.name);
         let origin = match &chosen {
-            Some(Picture::Files(_)) if is_data_by_name => Origin::Guessed("data, and not sRGB colours".into()),
+            Some(Picture::Files(_)) if is_data_by_name => {
+                Origin::Guessed("data, and not sRGB colours".into())
+            }
             Some(_) => Origin::Config,
             None => Origin::Default,
         };
@@ -208,35 +303,67 @@ impl Builder<'_, '_> {
             _ => Picture::Checker,
         });
         let holds_colors = is_linear && picture != Picture::Noise && !holds_data(&global.name);
-        let filters_float32 = self.capabilities.features.contains(wgt::Features::FLOAT32_FILTERABLE);
+        let filters_float32 = self
+            .capabilities
+            .features
+            .contains(wgt::Features::FLOAT32_FILTERABLE);
         let mut treatment = Treatment {
             srgb: config.srgb.unwrap_or(holds_colors),
-            mipmaps: config.mipmaps.unwrap_or(matches!(picture, Picture::Files(_) | Picture::Sky)),
+            mipmaps: config
+                .mipmaps
+                .unwrap_or(matches!(picture, Picture::Files(_) | Picture::Sky)),
             allows_float32: filters_float32 || !is_sampled,
         };
-        let is_filterable = |pixels: &Pixels| filters_float32 || pixels.format != TextureFormat::Rgba32Float;
+        let is_filterable =
+            |pixels: &Pixels| filters_float32 || pixels.format != TextureFormat::Rgba32Float;
 
         if let Some(map) = map.filter(|map| self.geometry.mesh.has(*map)) {
             treatment.mipmaps = config.mipmaps.unwrap_or(true);
             let baked = self.loader.map(&self.mesh_choice, map, treatment)?;
-            baked.warnings.iter().for_each(|warning| self.warn(warning.clone()));
+            baked
+                .warnings
+                .iter()
+                .for_each(|warning| self.warn(warning.clone()));
             self.uv_needs.maps.insert(map);
-            let binding = Binding::ByMaterial(baked.by_material.iter().cloned().map(Binding::Pixels).collect());
-            let samplings = self.geometry.mesh.materials.iter().map(|material| material.sampling(map));
+            let binding = Binding::ByMaterial(
+                baked
+                    .by_material
+                    .iter()
+                    .cloned()
+                    .map(Binding::Pixels)
+                    .collect(),
+            );
+            let samplings = self
+                .geometry
+                .mesh
+                .materials
+                .iter()
+                .map(|material| material.sampling(map));
             return Ok(Bound {
                 filterable: baked.by_material.iter().all(|pixels| is_filterable(pixels)),
                 default_sampling: DefaultSampling::ByMaterial(samplings.collect()),
-                ..Bound::new(global, config, binding, Origin::Known("the mesh's material".into()))
+                ..Bound::new(
+                    global,
+                    config,
+                    binding,
+                    Origin::Known("the mesh's material".into()),
+                )
             });
         }
         let pixels = self.pixels(&picture, dimension, treatment)?;
         let default_sampling = match picture {
-            Picture::Checker => DefaultSampling::One(Sampling::default().with_filter(FilterMode::Nearest)),
+            Picture::Checker => {
+                DefaultSampling::One(Sampling::default().with_filter(FilterMode::Nearest))
+            }
             Picture::Color(_) | Picture::Hex(_) | Picture::FlatNormal => DefaultSampling::Any,
             _ => DefaultSampling::One(Sampling::default()),
         };
         let filterable = is_filterable(&pixels);
-        Ok(Bound { filterable, default_sampling, ..Bound::new(global, config, Binding::Pixels(pixels), origin) })
+        Ok(Bound {
+            filterable,
+            default_sampling,
+            ..Bound::new(global, config, Binding::Pixels(pixels), origin)
+        })
     }
 
     /// The image that was dropped on the window, if this is the first texture that holds colours.
@@ -249,30 +376,57 @@ impl Builder<'_, '_> {
         if *first_in_line != global.name {
             return None;
         }
-        Some(Picture::Files(vec![Placed { value, span: global.span.clone()? }]))
+        Some(Picture::Files(vec![Placed {
+            value,
+            span: global.span.clone()?,
+        }]))
     }
 
     /// The pass output or storage texture that a texture reads, by its config or by its name.
-    fn source_target(&self, pass: usize, global: &Global, config: &TextureConfig) -> Result<Option<usize>> {
-        let Resource::Texture { dimension, sample, multisampled } = global.resource else { return Ok(None) };
+    fn source_target(
+        &self,
+        pass: usize,
+        global: &Global,
+        config: &TextureConfig,
+    ) -> Result<Option<usize>> {
+        let Resource::Texture {
+            dimension,
+            sample,
+            multisampled,
+        } = global.resource
+        else {
+            return Ok(None);
+        };
         let output_of = |index: usize| {
             let attachments = &self.attachments[index];
             let color = if config.output == 0 {
                 attachments.colors.iter().flatten().next()
             } else {
-                attachments.colors.get(config.output as usize).and_then(Option::as_ref)
+                attachments
+                    .colors
+                    .get(config.output as usize)
+                    .and_then(Option::as_ref)
             };
             let storage = self.storage_of[index].first();
             if sample == Sample::Depth {
                 attachments.depth
             } else {
-                color.or(storage).copied().or(attachments.depth.filter(|_| config.output == 0))
+                color
+                    .or(storage)
+                    .copied()
+                    .or(attachments.depth.filter(|_| config.output == 0))
             }
         };
         let named = |name: &str| {
-            let storage =
-                self.targets.iter().position(|target| target.kind == TargetKind::Storage && target.name == name);
-            self.outlines.iter().position(|outline| outline.name == name).and_then(output_of).or(storage)
+            let storage = self
+                .targets
+                .iter()
+                .position(|target| target.kind == TargetKind::Storage && target.name == name);
+            self.outlines
+                .iter()
+                .position(|outline| outline.name == name)
+                .and_then(output_of)
+                .or(storage)
         };
         match &config.picture {
             Some(Picture::Pass(name)) => named(&name.value).map(Some).ok_or_else(|| {
@@ -323,17 +477,34 @@ impl Builder<'_, '_> {
     }
 
     /// A target that nothing writes, and whether it can be filtered.
-    fn blank(&mut self, global: &Global, dimension: Dimension, sample: Sample, multisampled: bool) -> (usize, bool) {
+    fn blank(
+        &mut self,
+        global: &Global,
+        dimension: Dimension,
+        sample: Sample,
+        multisampled: bool,
+    ) -> (usize, bool) {
         let format = match sample {
             Sample::Depth => DEPTH_FORMAT,
             Sample::Number(Kind::Signed) => TextureFormat::Rgba8Sint,
             Sample::Number(Kind::Unsigned) => TextureFormat::Rgba8Uint,
             Sample::Number(_) => TextureFormat::Rgba8Unorm,
         };
-        let layers = if matches!(dimension, Dimension::Cube | Dimension::CubeArray) { 6 } else { 1 };
+        let layers = if matches!(dimension, Dimension::Cube | Dimension::CubeArray) {
+            6
+        } else {
+            1
+        };
         let name = format!("{} (blank {})", global.name, self.targets.len());
-        let index = targets::add(&mut self.targets, name, format, Extent::Fixed([1, 1, layers]), TargetKind::Blank);
-        (self.targets[index].dimension, self.targets[index].samples) = (dimension, if multisampled { 4 } else { 1 });
+        let index = targets::add(
+            &mut self.targets,
+            name,
+            format,
+            Extent::Fixed([1, 1, layers]),
+            TargetKind::Blank,
+        );
+        (self.targets[index].dimension, self.targets[index].samples) =
+            (dimension, if multisampled { 4 } else { 1 });
         (index, format == TextureFormat::Rgba8Unorm && !multisampled)
     }
 }

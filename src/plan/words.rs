@@ -46,13 +46,17 @@ fn split_joined(word: &str) -> Option<(&str, &str)> {
     let known = || OFTEN_JOINED.split_ascii_whitespace();
     known().find_map(|first| {
         let second = word.strip_prefix(first)?;
-        known().any(|other| other == second).then_some((first, second))
+        known()
+            .any(|other| other == second)
+            .then_some((first, second))
     })
 }
 
 /// The number that a name ends with, as in `uv1` or `model_matrix_3`.
 pub fn last_number(name: &str) -> Option<u32> {
-    name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..].parse().ok()
+    name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..]
+        .parse()
+        .ok()
 }
 
 #[cfg(test)]
@@ -61,7 +65,15 @@ mod tests {
 
     #[test]
     fn a_word_is_found_in_any_style() {
-        for name in ["light", "point_light", "PointLight", "pointlight", "LIGHT_0", "light2", "GPULight"] {
+        for name in [
+            "light",
+            "point_light",
+            "PointLight",
+            "pointlight",
+            "LIGHT_0",
+            "light2",
+            "GPULight",
+        ] {
             assert!(Words::of(name).has(&["light"]), "{name}");
         }
     }
@@ -75,6 +87,9 @@ mod tests {
 
     #[test]
     fn the_last_number_may_have_several_digits() {
-        assert_eq!([last_number("uv"), last_number("uv1"), last_number("row_12")], [None, Some(1), Some(12)]);
+        assert_eq!(
+            [last_number("uv"), last_number("uv1"), last_number("row_12")],
+            [None, Some(1), Some(12)]
+        );
     }
 }

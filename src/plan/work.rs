@@ -20,12 +20,24 @@ impl Builder<'_, '_> {
         let mut raster = targets::raster(outline, attachments, &self.targets, self.capabilities)?;
         raster.attributes = attributes::vertex_buffers(&vertex.entry.inputs);
         let all_shapes = if vertex.entry.inputs.is_empty() {
-            let indexed = stage.usage.by_vertex.iter().map(|array| reach(array, wired)).max();
-            vec![Shapes::Vertices(outline.config.vertices.or(indexed).unwrap_or(3))]
+            let indexed = stage
+                .usage
+                .by_vertex
+                .iter()
+                .map(|array| reach(array, wired))
+                .max();
+            vec![Shapes::Vertices(
+                outline.config.vertices.or(indexed).unwrap_or(3),
+            )]
         } else if self.draws_quad(pass) {
             vec![Shapes::Quad]
         } else {
-            self.geometry.mesh.topologies().into_iter().map(Shapes::Mesh).collect()
+            self.geometry
+                .mesh
+                .topologies()
+                .into_iter()
+                .map(Shapes::Mesh)
+                .collect()
         };
 
         let shows_scene = outline.has_shapes() || attachments.colors.contains(&Some(self.screen));
@@ -38,7 +50,9 @@ impl Builder<'_, '_> {
         for shapes in all_shapes {
             let mut raster = raster.clone();
             let own_topology = match shapes {
-                Shapes::Vertices(4) if outline.config.topology.is_none() => Some(PrimitiveTopology::TriangleStrip),
+                Shapes::Vertices(4) if outline.config.topology.is_none() => {
+                    Some(PrimitiveTopology::TriangleStrip)
+                }
                 Shapes::Mesh(Topology::Lines) => Some(PrimitiveTopology::LineList),
                 Shapes::Mesh(Topology::Points) => Some(PrimitiveTopology::PointList),
                 _ => None,
@@ -63,8 +77,11 @@ impl Builder<'_, '_> {
 
     /// A position with no depth asks for a quad, unless the user has named a mesh that no other pass would draw.
     pub(super) fn draws_quad(&self, pass: usize) -> bool {
-        let inputs =
-            |pass: usize| self.outlines[pass].stage(StageKind::Vertex).map_or(&[][..], |one| &one.entry.inputs);
+        let inputs = |pass: usize| {
+            self.outlines[pass]
+                .stage(StageKind::Vertex)
+                .map_or(&[][..], |one| &one.entry.inputs)
+        };
         let names_mesh = self.request.mesh.is_some() || self.config.mesh.is_some();
         let is_solid = |pass: usize| !inputs(pass).is_empty() && !attributes::is_flat(inputs(pass));
         attributes::is_flat(inputs(pass)) && (!names_mesh || (0..self.outlines.len()).any(is_solid))
@@ -83,23 +100,43 @@ impl Builder<'_, '_> {
         let arrays = &stage.usage.by_instance;
         let in_buffers = arrays.iter().filter(|array| array.slot.is_some());
         let draws_mesh = !vertex.entry.inputs.is_empty();
-        if draws_mesh && let Some(count) = in_buffers.map(|array| self.placed_instances(array, wired)).max() {
+        if draws_mesh
+            && let Some(count) = in_buffers
+                .map(|array| self.placed_instances(array, wired))
+                .max()
+        {
             return count;
         }
-        arrays.iter().map(|array| reach(array, wired)).max().unwrap_or(1)
+        arrays
+            .iter()
+            .map(|array| reach(array, wired))
+            .max()
+            .unwrap_or(1)
     }
 
     /// How many copies of the mesh an array in a buffer places. Any more would all be drawn on one spot.
     fn placed_instances(&self, array: &Indexed, wired: &Wired) -> u32 {
         let whole_array = reach(array, wired);
         // A shader that writes the buffer may fill all of it.
-        let Some(Binding::Bytes(filled)) = wired.bindings.get(&array.slot) else { return whole_array };
-        let mut variables = wired.stages[0].0.shader.globals.iter().filter(|global| global.slot == array.slot);
-        let has_length = |name: &str| settings_of(&self.config.buffers, name).is_some_and(|one| one.length.is_some());
+        let Some(Binding::Bytes(filled)) = wired.bindings.get(&array.slot) else {
+            return whole_array;
+        };
+        let mut variables = wired.stages[0]
+            .0
+            .shader
+            .globals
+            .iter()
+            .filter(|global| global.slot == array.slot);
+        let has_length = |name: &str| {
+            settings_of(&self.config.buffers, name).is_some_and(|one| one.length.is_some())
+        };
         if variables.any(|variable| has_length(&variable.name)) {
             return whole_array;
         }
-        let listed = filled.given_elements.get(&array.member).or(filled.given_elements.get(&None));
+        let listed = filled
+            .given_elements
+            .get(&array.member)
+            .or(filled.given_elements.get(&None));
         let listed = (listed.copied().unwrap_or(0) as u32).saturating_mul(array.sharing);
         listed.max(self.geometry.grid.instances()).min(whole_array)
     }
@@ -110,10 +147,19 @@ impl Builder<'_, '_> {
         match &stages[..] {
             [vertex, ..] if !vertex.is_stand_in => {
                 let is_quad = self.draws_quad(pass);
-                for (input, feed) in vertex.entry.inputs.iter().zip(attributes::feeds(&vertex.entry.inputs)) {
+                for (input, feed) in vertex
+                    .entry
+                    .inputs
+                    .iter()
+                    .zip(attributes::feeds(&vertex.entry.inputs))
+                {
                     let name = format!("vertex.{}", input.name);
                     match feed {
-                        Feed::Constant => self.supplies.push(Supply { name, origin: Origin::Default, control: None }),
+                        Feed::Constant => self.supplies.push(Supply {
+                            name,
+                            origin: Origin::Default,
+                            control: None,
+                        }),
                         _ if is_quad && feed.attribute() == Some(Attribute::Position) => {
                             self.supply_by_guess(name, "a corner of a quad from -1 to 1");
                         }
@@ -121,12 +167,19 @@ impl Builder<'_, '_> {
                             self.supply_by_guess(name, "the mesh's only uv");
                         }
                         Feed::Named(attribute) => self.supply(name, attribute.describe()),
-                        Feed::Guessed(attribute) => self.supply_by_guess(name, &attribute.describe()),
+                        Feed::Guessed(attribute) => {
+                            self.supply_by_guess(name, &attribute.describe())
+                        }
                     }
                 }
             }
             [_, fragment] if !fragment.is_stand_in => {
-                for (input, value) in fragment.entry.inputs.iter().zip(stand_ins::values(&fragment.entry)?) {
+                for (input, value) in fragment
+                    .entry
+                    .inputs
+                    .iter()
+                    .zip(stand_ins::values(&fragment.entry)?)
+                {
                     let name = format!("fragment.{}", input.name);
                     if value.is_guess {
                         self.supply_by_guess(name, value.description);
@@ -143,6 +196,14 @@ impl Builder<'_, '_> {
 
 /// How many indices it takes to reach every element of an array.
 fn reach(array: &Indexed, wired: &Wired) -> u32 {
-    let of_buffer = array.slot.and_then(|slot| wired.lengths.get(&slot)).map(|length| *length as u32);
-    array.length.or(of_buffer).unwrap_or(1).saturating_mul(array.sharing).min(10 * MAX_INSTANCES)
+    let of_buffer = array
+        .slot
+        .and_then(|slot| wired.lengths.get(&slot))
+        .map(|length| *length as u32);
+    array
+        .length
+        .or(of_buffer)
+        .unwrap_or(1)
+        .saturating_mul(array.sharing)
+        .min(10 * MAX_INSTANCES)
 }

@@ -74,12 +74,19 @@ impl Compiler {
     pub fn finish(&mut self, Compiled { key, pipeline }: Compiled) {
         self.running.remove(&key);
         self.cache
-            .entry(pipeline.as_ref().map_or(key, |pipeline| pipeline.program.key))
+            .entry(
+                pipeline
+                    .as_ref()
+                    .map_or(key, |pipeline| pipeline.program.key),
+            )
             .or_insert((pipeline, self.turn));
     }
 
     fn count(&self, lane: Lane) -> usize {
-        self.running.values().filter(|compile| compile.lane == lane).count()
+        self.running
+            .values()
+            .filter(|compile| compile.lane == lane)
+            .count()
     }
 
     /// Frees the lanes of the long compiles that none of `plans` needs, and says whether there were any.
@@ -116,15 +123,26 @@ impl Compiler {
         let mut pipelines = vec![];
         for (index, pass) in plan.passes.iter().enumerate() {
             let allows_preview = is_running || !plan.leaves_traces(index);
-            let previews = [pass.exact.draft_key(), pass.shape()].map(|key| self.cached(key).and_then(Result::ok));
-            let preview = previews.into_iter().flatten().next().filter(|_| allows_preview);
+            let previews = [pass.exact.draft_key(), pass.shape()]
+                .map(|key| self.cached(key).and_then(Result::ok));
+            let preview = previews
+                .into_iter()
+                .flatten()
+                .next()
+                .filter(|_| allows_preview);
             match (self.cached(pass.exact.key), preview) {
-                (Some(Err(error)), _) => return Readiness::Failed(error.at(pass.span.clone(), "in this pass")),
+                (Some(Err(error)), _) => {
+                    return Readiness::Failed(error.at(pass.span.clone(), "in this pass"));
+                }
                 (Some(Ok(pipeline)), _) | (None, Some(pipeline)) => pipelines.push(pipeline),
                 (None, None) => self.start_for_save(plan, index, allows_preview),
             }
         }
-        if pipelines.len() == plan.passes.len() { Readiness::Ready(pipelines) } else { Readiness::Compiling }
+        if pipelines.len() == plan.passes.len() {
+            Readiness::Ready(pipelines)
+        } else {
+            Readiness::Compiling
+        }
     }
 
     /// Unless it is going on already, or must wait for a lane.
@@ -138,23 +156,52 @@ impl Compiler {
             // That lane has the lowest priority, so the save takes the program over, and the lane starts anew.
             self.background = None;
         }
-        self.running.insert(key, Compile { since: Instant::now(), lane: Lane::Save });
+        self.running.insert(
+            key,
+            Compile {
+                since: Instant::now(),
+                lane: Lane::Save,
+            },
+        );
         let (gpu, plan, deliver) = (self.gpu.clone(), plan.clone(), self.deliver.clone());
-        spawn("compile", move || deliver(Compiled { key, pipeline: soonest(&gpu, &plan, pass, allows_draft) }));
+        spawn("compile", move || {
+            deliver(Compiled {
+                key,
+                pipeline: soonest(&gpu, &plan, pass, allows_draft),
+            })
+        });
     }
 
     /// Starts on one program of the plan that is missing, if the lane is free. Says whether any is missing.
     pub fn prepare(&mut self, plan: &Arc<Plan>, twins_only: bool) -> bool {
-        let exact = plan.passes.iter().enumerate().map(|(index, pass)| (index, &pass.exact)).filter(|_| !twins_only);
+        let exact = plan
+            .passes
+            .iter()
+            .enumerate()
+            .map(|(index, pass)| (index, &pass.exact))
+            .filter(|_| !twins_only);
         // The last pass is the likeliest to be tuned.
-        let twins = plan.passes.iter().enumerate().rev().filter_map(|(index, pass)| Some((index, pass.twin.as_ref()?)));
-        let missing = exact
-            .chain(twins)
-            .find(|(_, program)| !self.cache.contains_key(&program.key) && !self.running.contains_key(&program.key));
+        let twins = plan
+            .passes
+            .iter()
+            .enumerate()
+            .rev()
+            .filter_map(|(index, pass)| Some((index, pass.twin.as_ref()?)));
+        let missing = exact.chain(twins).find(|(_, program)| {
+            !self.cache.contains_key(&program.key) && !self.running.contains_key(&program.key)
+        });
         if let (Some((index, program)), false) = (missing, self.is_preparing()) {
-            let lane = self.background.get_or_insert_with(|| background_lane(self.gpu.clone(), self.deliver.clone()));
+            let lane = self
+                .background
+                .get_or_insert_with(|| background_lane(self.gpu.clone(), self.deliver.clone()));
             if lane.send((plan.clone(), index, program.clone())).is_ok() {
-                self.running.insert(program.key, Compile { since: Instant::now(), lane: Lane::Background });
+                self.running.insert(
+                    program.key,
+                    Compile {
+                        since: Instant::now(),
+                        lane: Lane::Background,
+                    },
+                );
             }
         }
         missing.is_some()
@@ -166,14 +213,24 @@ impl Compiler {
 
     /// `in_use` is how many passes the plans at hand have.
     pub fn trim(&mut self, in_use: usize) {
-        let mut by_age: Vec<_> = self.cache.iter().map(|(key, (_, turn))| (std::cmp::Reverse(*turn), *key)).collect();
+        let mut by_age: Vec<_> = self
+            .cache
+            .iter()
+            .map(|(key, (_, turn))| (std::cmp::Reverse(*turn), *key))
+            .collect();
         by_age.sort_unstable();
-        by_age.into_iter().skip(3 * in_use + PIPELINES_KEPT).for_each(|(_, key)| drop(self.cache.remove(&key)));
+        by_age
+            .into_iter()
+            .skip(3 * in_use + PIPELINES_KEPT)
+            .for_each(|(_, key)| drop(self.cache.remove(&key)));
     }
 }
 
 /// glibc keeps what a driver's compiler has freed, thread by thread, and that comes to tens of megabytes.
-#[cfg_attr(all(target_os = "linux", target_env = "gnu"), expect(unsafe_code, reason = "no safe crate offers it"))]
+#[cfg_attr(
+    all(target_os = "linux", target_env = "gnu"),
+    expect(unsafe_code, reason = "no safe crate offers it")
+)]
 pub fn release_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it touches only memory that is free, and takes the allocator's locks.
@@ -185,7 +242,8 @@ pub fn release_freed_memory() {
 fn soonest(gpu: &Gpu, plan: &Plan, pass: usize, allows_draft: bool) -> Result<Arc<Pipeline>> {
     let compile = |program: &Arc<Program>| {
         // lavapipe would compile inside the first frame, which no later save could then get past.
-        if gpu.capabilities.software && program.stages.iter().any(|code| code.may_compile_slowly()) {
+        if gpu.capabilities.software && program.stages.iter().any(|code| code.may_compile_slowly())
+        {
             log::debug!("compiling `{}` beside the frames", plan.passes[pass].name);
             warm(Warmer::new(gpu).as_ref(), plan, pass, program);
         }
@@ -217,7 +275,10 @@ fn background_lane(gpu: Gpu, deliver: Deliver) -> mpsc::Sender<Job> {
         let warmer = Warmer::new(&gpu);
         for (plan, pass, program) in jobs {
             warm(warmer.as_ref(), &plan, pass, &program);
-            deliver(Compiled { key: program.key, pipeline: Pipeline::compile(&gpu, &program) });
+            deliver(Compiled {
+                key: program.key,
+                pipeline: Pipeline::compile(&gpu, &program),
+            });
         }
     });
     sender

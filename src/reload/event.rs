@@ -44,7 +44,11 @@ impl Event {
             Outcome::Unchanged => json!({"event": "unchanged"}),
             Outcome::Superseded => json!({"event": "superseded"}),
         };
-        line["files"] = self.files.iter().map(|path| path.to_string_lossy()).collect();
+        line["files"] = self
+            .files
+            .iter()
+            .map(|path| path.to_string_lossy())
+            .collect();
         crate::diagnostic::print(&line.to_string());
     }
 }

@@ -105,7 +105,8 @@ impl Player {
     }
 
     pub fn picture(&self) -> Option<&wgpu::Texture> {
-        self.renderer.target(self.proven.as_ref()?.scene.plan.screen)
+        self.renderer
+            .target(self.proven.as_ref()?.scene.plan.screen)
     }
 
     /// What was too large at the old size may fit now.
@@ -124,14 +125,20 @@ impl Player {
     /// Takes in what the worker has sent, and says whether the picture must be drawn again.
     pub fn receive(&mut self) -> bool {
         for update in self.updates.try_iter() {
-            self.current =
-                update.loaded.filter(|loaded| loaded.device_number == self.device_number).or(self.current.take());
-            self.diagnostics = update.diagnostics.unwrap_or(std::mem::take(&mut self.diagnostics));
+            self.current = update
+                .loaded
+                .filter(|loaded| loaded.device_number == self.device_number)
+                .or(self.current.take());
+            self.diagnostics = update
+                .diagnostics
+                .unwrap_or(std::mem::take(&mut self.diagnostics));
             self.compiling = update.compiling;
             for event in update.events {
                 let replaces = |earlier: &Event| {
-                    matches!((&earlier.outcome, &event.outcome), (Outcome::Applied { .. }, Outcome::Applied { .. }))
-                        && earlier.files == event.files
+                    matches!(
+                        (&earlier.outcome, &event.outcome),
+                        (Outcome::Applied { .. }, Outcome::Applied { .. })
+                    ) && earlier.files == event.files
                 };
                 self.events
                     .iter_mut()
@@ -141,10 +148,17 @@ impl Player {
             }
             self.is_unreported = true;
         }
-        let Some(current) = &self.current else { return false };
+        let Some(current) = &self.current else {
+            return false;
+        };
         let looks_the_same = |proven: &Arc<Loaded>| {
             current.scene.plan.change_from(&proven.scene.plan).is_none()
-                && current.scene.pipelines.iter().zip(&proven.scene.pipelines).all(|(a, b)| Arc::ptr_eq(a, b))
+                && current
+                    .scene
+                    .pipelines
+                    .iter()
+                    .zip(&proven.scene.pipelines)
+                    .all(|(a, b)| Arc::ptr_eq(a, b))
         };
         if self.proven.as_ref().is_some_and(looks_the_same) {
             self.proven.clone_from(&self.current);
@@ -156,16 +170,27 @@ impl Player {
     /// Says whether there is a picture. If the newest scene fails, it is that of the last good one.
     pub fn draw(&mut self, frame: &Frame, advance: bool) -> bool {
         while let Some(loaded) = self.current.clone() {
-            let is_new = !self.proven.as_ref().is_some_and(|proven| Arc::ptr_eq(proven, &loaded));
+            let is_new = !self
+                .proven
+                .as_ref()
+                .is_some_and(|proven| Arc::ptr_eq(proven, &loaded));
             let plan = &loaded.scene.plan;
             // A few pixels go first, on stores of their own, where a frame with a runaway loop would cost much. It
             // would spoil feedback and storage, and on DirectX 12 every pixel may use up its whole budget.
             let spoils_state = self.proven.is_some() && plan.has_stores();
             let may_hang = self.gpu.capabilities.backend == Some(wgpu::Backend::Dx12);
-            let needs_trial =
-                is_new && (spoils_state || may_hang) && plan.passes.iter().any(|pass| pass.reports_loops());
+            let needs_trial = is_new
+                && (spoils_state || may_hang)
+                && plan.passes.iter().any(|pass| pass.reports_loops());
             let trial = if needs_trial {
-                Renderer::new(&self.gpu).draw(&loaded.scene, &Frame { size: [16, 16], ..frame.clone() }, true)
+                Renderer::new(&self.gpu).draw(
+                    &loaded.scene,
+                    &Frame {
+                        size: [16, 16],
+                        ..frame.clone()
+                    },
+                    true,
+                )
             } else {
                 Ok(())
             };
@@ -184,7 +209,10 @@ impl Player {
     fn refuse(&mut self, loaded: Arc<Loaded>, error: Diagnostic) {
         self.proven.take_if(|proven| Arc::ptr_eq(proven, &loaded));
         self.current.clone_from(&self.proven);
-        let events = self.events.extract_if(.., |event| matches!(event.outcome, Outcome::Applied { .. })).collect();
+        let events = self
+            .events
+            .extract_if(.., |event| matches!(event.outcome, Outcome::Applied { .. }))
+            .collect();
         self.send(Message::Refused(loaded, error, events));
     }
 
@@ -195,7 +223,8 @@ impl Player {
         mut self,
         open: impl FnOnce(Option<Capabilities>) -> Result<(Gpu, T), String>,
     ) -> Result<(Self, T), String> {
-        self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
+        self.losses
+            .retain(|time| time.elapsed() < Duration::from_secs(60));
         if self.losses.len() >= MOST_LOSSES {
             return Err("the GPU keeps being reset; check its driver".into());
         }
@@ -203,7 +232,11 @@ impl Player {
         self.losses.push_back(Instant::now());
         self.set_running_shader_aside();
 
-        let (old_name, restriction, presence) = (self.gpu.name.clone(), self.gpu.restriction(), self.gpu.presence());
+        let (old_name, restriction, presence) = (
+            self.gpu.name.clone(),
+            self.gpu.restriction(),
+            self.gpu.presence(),
+        );
         drop(self.renderer);
         drop(self.gpu);
         self.worker.send(Message::DropDevice);
@@ -217,23 +250,43 @@ impl Player {
 
         let (gpu, extra) = open(restriction)?;
         if gpu.name != old_name {
-            let notice = format!("{old_name} could not be opened again, so {} draws now", gpu.name);
+            let notice = format!(
+                "{old_name} could not be opened again, so {} draws now",
+                gpu.name
+            );
             log::warn!("{notice}");
             self.notices.push(notice);
         }
         self.worker.send(Message::NewDevice(Box::new(gpu.clone())));
-        let player = Self { renderer: Renderer::new(&gpu), gpu, device_number: self.device_number + 1, ..self };
+        let player = Self {
+            renderer: Renderer::new(&gpu),
+            gpu,
+            device_number: self.device_number + 1,
+            ..self
+        };
         Ok((player, extra))
     }
 
     fn set_running_shader_aside(&mut self) {
         self.receive();
         self.proven = None;
-        let Some(loaded) = self.current.clone() else { return };
-        let place = loaded.scene.plan.passes.iter().rev().find_map(|pass| pass.span.clone());
-        let message = "the GPU was reset while this shader ran, so it is set aside until it changes";
+        let Some(loaded) = self.current.clone() else {
+            return;
+        };
+        let place = loaded
+            .scene
+            .plan
+            .passes
+            .iter()
+            .rev()
+            .find_map(|pass| pass.span.clone());
+        let message =
+            "the GPU was reset while this shader ran, so it is set aside until it changes";
         let error = Diagnostic::error("device-lost", message).at(place, "");
-        self.refuse(loaded, error.help("make it lighter; any edit to the file runs it again"));
+        self.refuse(
+            loaded,
+            error.help("make it lighter; any edit to the file runs it again"),
+        );
     }
 
     /// Call it once a frame is presented or written, or if there is none to wait for.
@@ -248,15 +301,27 @@ impl Player {
             if let Outcome::Applied { change, .. } = event.outcome {
                 self.last_reload = Some((change, event.milliseconds()));
                 let names: Vec<_> = event.files.iter().map(|path| shown(path)).collect();
-                log::info!("{} in {:.1} ms ({})", list(&names), event.milliseconds(), change.name());
+                log::info!(
+                    "{} in {:.1} ms ({})",
+                    list(&names),
+                    event.milliseconds(),
+                    change.name()
+                );
             }
         }
         if let Some(proven) = self.proven.clone() {
             self.log_news(&proven.scene.plan);
             self.send(Message::Drawn(proven));
         }
-        let texts: Vec<_> = self.diagnostics.iter().map(|diagnostic| diagnostic.format(Format::Human)).collect();
-        texts.iter().filter(|text| !self.logged.1.contains(text)).for_each(|text| crate::diagnostic::eprint(text));
+        let texts: Vec<_> = self
+            .diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic.format(Format::Human))
+            .collect();
+        texts
+            .iter()
+            .filter(|text| !self.logged.1.contains(text))
+            .for_each(|text| crate::diagnostic::eprint(text));
         self.logged.1 = texts;
     }
 
@@ -264,12 +329,23 @@ impl Player {
         let old = self.logged.0.replace(plan.clone());
         let (facts, old_facts) = (&plan.facts, old.as_ref().map(|old| &*old.facts));
         let news = |facts: &Facts| -> Vec<_> {
-            [facts.config_news()].into_iter().chain(facts.checks.clone()).chain(facts.default_news()).collect()
+            [facts.config_news()]
+                .into_iter()
+                .chain(facts.checks.clone())
+                .chain(facts.default_news())
+                .collect()
         };
         let known = old_facts.map(news).unwrap_or_default();
-        news(facts).iter().filter(|line| !known.contains(line)).for_each(|line| log::info!("{line}"));
+        news(facts)
+            .iter()
+            .filter(|line| !known.contains(line))
+            .for_each(|line| log::info!("{line}"));
         let old_checks = old_facts.map_or(&[][..], |facts| &facts.checks);
-        let has_contract = |checks: &[String]| checks.iter().any(|check| check.starts_with("LightUniforms"));
+        let has_contract = |checks: &[String]| {
+            checks
+                .iter()
+                .any(|check| check.starts_with("LightUniforms"))
+        };
         let mut notices = vec![];
         if has_contract(old_checks) && !has_contract(&facts.checks) {
             notices.push(
@@ -278,9 +354,15 @@ impl Player {
             );
         }
         for buffer in &plan.buffers {
-            if old.iter().flat_map(|old| &old.buffers).any(|old| old.name == buffer.name && old != buffer) {
-                notices
-                    .push(format!("`{}` starts again, because its type, length or first values changed", buffer.name));
+            if old
+                .iter()
+                .flat_map(|old| &old.buffers)
+                .any(|old| old.name == buffer.name && old != buffer)
+            {
+                notices.push(format!(
+                    "`{}` starts again, because its type, length or first values changed",
+                    buffer.name
+                ));
             }
         }
         notices.iter().for_each(|notice| log::info!("{notice}"));

@@ -25,20 +25,37 @@ impl Saves {
 
     /// A file has new content. The halves of one save count once.
     pub fn begin(&mut self, path: PathBuf, since: Instant) {
-        if let Some(earlier) =
-            self.waiting.insert(path.clone(), Save { since, is_building: false }).filter(|earlier| earlier.is_building)
+        if let Some(earlier) = self
+            .waiting
+            .insert(
+                path.clone(),
+                Save {
+                    since,
+                    is_building: false,
+                },
+            )
+            .filter(|earlier| earlier.is_building)
         {
-            self.events.push(Event { outcome: Outcome::Superseded, files: vec![path], since: earlier.since });
+            self.events.push(Event {
+                outcome: Outcome::Superseded,
+                files: vec![path],
+                since: earlier.since,
+            });
         }
     }
 
     /// A file was saved with the bytes that it had.
     pub fn repeat(&mut self, path: PathBuf, since: Instant) {
-        self.waiting.entry(path).or_insert(Save { since, is_building: false });
+        self.waiting.entry(path).or_insert(Save {
+            since,
+            is_building: false,
+        });
     }
 
     pub fn mark_building(&mut self) {
-        self.waiting.values_mut().for_each(|save| save.is_building = true);
+        self.waiting
+            .values_mut()
+            .for_each(|save| save.is_building = true);
     }
 
     /// Gives an outcome to the saves that `covered` picks, if there are any. `also` are files that share it.
@@ -48,12 +65,25 @@ impl Saves {
         also: Vec<PathBuf>,
         outcome: impl FnOnce(&[PathBuf]) -> Outcome,
     ) {
-        let settled: Vec<_> = self.waiting.extract_if(.., |path, _| covered(path)).collect();
-        let Some(since) = settled.iter().map(|(_, save)| save.since).min() else { return };
-        let mut files: Vec<_> = settled.into_iter().map(|(path, _)| path).chain(also).collect();
+        let settled: Vec<_> = self
+            .waiting
+            .extract_if(.., |path, _| covered(path))
+            .collect();
+        let Some(since) = settled.iter().map(|(_, save)| save.since).min() else {
+            return;
+        };
+        let mut files: Vec<_> = settled
+            .into_iter()
+            .map(|(path, _)| path)
+            .chain(also)
+            .collect();
         files.sort();
         files.dedup();
-        self.events.push(Event { outcome: outcome(&files), files, since });
+        self.events.push(Event {
+            outcome: outcome(&files),
+            files,
+            since,
+        });
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {

@@ -119,7 +119,9 @@ pub fn start(
         saves.begin(request.shader.clone(), Instant::now());
         let worker = Worker {
             compiler: compiler(&gpu, 0, &own),
-            watch: Watch::new(move |signal| signals.send(Message::Signal(signal)).unwrap_or_default()),
+            watch: Watch::new(move |signal| {
+                signals.send(Message::Signal(signal)).unwrap_or_default()
+            }),
             gpu,
             device_number: 0,
             request,
@@ -145,7 +147,11 @@ pub fn start(
 
 fn compiler(gpu: &Gpu, device_number: u64, sender: &mpsc::Sender<Message>) -> Compiler {
     let sender = sender.clone();
-    Compiler::new(gpu, move |compiled| sender.send(Message::Compiled(device_number, compiled)).unwrap_or_default())
+    Compiler::new(gpu, move |compiled| {
+        sender
+            .send(Message::Compiled(device_number, compiled))
+            .unwrap_or_default()
+    })
 }
 
 impl Worker {
@@ -156,9 +162,16 @@ impl Worker {
             let changes = self.watch.changes(&mut self.files);
             if !changes.changed.is_empty() || !changes.resaved.is_empty() {
                 // What failed on the GPU gets another try at each save, unless it took the device down.
-                self.refusals.retain(|refusal| refusal.revision.is_none() || changes.resaved.is_empty());
-                changes.changed.into_iter().for_each(|path| self.saves.begin(path, noticed));
-                changes.resaved.into_iter().for_each(|path| self.saves.repeat(path, noticed));
+                self.refusals
+                    .retain(|refusal| refusal.revision.is_none() || changes.resaved.is_empty());
+                changes
+                    .changed
+                    .into_iter()
+                    .for_each(|path| self.saves.begin(path, noticed));
+                changes
+                    .resaved
+                    .into_iter()
+                    .for_each(|path| self.saves.repeat(path, noticed));
                 is_stale = true;
             }
             is_stale |= self.abandon_old_compiles();
@@ -166,11 +179,15 @@ impl Worker {
                 self.reconcile();
             }
             self.watch.follow(&self.files);
-            let deadline = self.prepare_ahead().map_or(self.watch.deadline(), |wake| wake.min(self.watch.deadline()));
+            let deadline = self.prepare_ahead().map_or(self.watch.deadline(), |wake| {
+                wake.min(self.watch.deadline())
+            });
             let first = messages.recv_timeout(deadline.saturating_duration_since(Instant::now()));
             for message in first.into_iter().chain(messages.try_iter()) {
                 if let Message::DropDevice = message {
-                    let Some(worker) = self.change_device(messages) else { return };
+                    let Some(worker) = self.change_device(messages) else {
+                        return;
+                    };
                     self = worker;
                     is_stale = true;
                     continue;
@@ -202,13 +219,21 @@ impl Worker {
             self.request.capabilities = gpu.capabilities.clone();
         }
         let device_number = self.device_number + 1;
-        Some(Self { compiler: compiler(&gpu, device_number, &self.sender), gpu, device_number, ..self })
+        Some(Self {
+            compiler: compiler(&gpu, device_number, &self.sender),
+            gpu,
+            device_number,
+            ..self
+        })
     }
 
     /// Says whether a save that waits for a lane can now have one.
     fn abandon_old_compiles(&mut self) -> bool {
-        let plans: Vec<_> =
-            self.compiling.iter().chain(self.running.iter().map(|running| &running.scene.plan)).collect();
+        let plans: Vec<_> = self
+            .compiling
+            .iter()
+            .chain(self.running.iter().map(|running| &running.scene.plan))
+            .collect();
         self.compiler.abandon_others(&plans) && self.compiling.is_some()
     }
 
@@ -236,30 +261,42 @@ impl Worker {
                 self.revision += 1;
                 if self.request.shader != shader {
                     self.analyser.config_in_use = None;
-                    self.saves.begin(self.request.shader.clone(), Instant::now());
+                    self.saves
+                        .begin(self.request.shader.clone(), Instant::now());
                 }
             }
             Message::Refused(loaded, error, events) => {
                 let revision = (error.code != "device-lost").then_some(loaded.revision);
-                let refusal = Refusal { snapshot: loaded.snapshot.clone(), revision, error };
-                self.drawn.retain(|snapshot| !refusal.covers(snapshot, loaded.revision));
-                self.running.take_if(|running| refusal.covers(&running.snapshot, running.revision));
-                self.refusals.drain(..self.refusals.len().saturating_sub(REFUSALS_KEPT));
+                let refusal = Refusal {
+                    snapshot: loaded.snapshot.clone(),
+                    revision,
+                    error,
+                };
+                self.drawn
+                    .retain(|snapshot| !refusal.covers(snapshot, loaded.revision));
+                self.running
+                    .take_if(|running| refusal.covers(&running.snapshot, running.revision));
+                self.refusals
+                    .drain(..self.refusals.len().saturating_sub(REFUSALS_KEPT));
                 self.refusals.push(refusal);
                 events
                     .iter()
                     .flat_map(|event| event.files.iter().map(move |path| (path, event.since)))
                     .for_each(|(path, since)| self.saves.repeat(path.clone(), since));
                 if events.is_empty() {
-                    self.saves.repeat(self.request.shader.clone(), Instant::now());
+                    self.saves
+                        .repeat(self.request.shader.clone(), Instant::now());
                 }
             }
             Message::Resized => {
-                let too_large =
-                    self.refusals.extract_if(.., |refusal| ["limit", "gpu-memory"].contains(&refusal.error.code));
+                let too_large = self.refusals.extract_if(.., |refusal| {
+                    ["limit", "gpu-memory"].contains(&refusal.error.code)
+                });
                 return Some(too_large.count() > 0);
             }
-            Message::DropDevice | Message::NewDevice(_) => unreachable!("`change_device` takes these"),
+            Message::DropDevice | Message::NewDevice(_) => {
+                unreachable!("`change_device` takes these")
+            }
             Message::Stop => return None,
         }
         Some(true)
@@ -269,9 +306,17 @@ impl Worker {
         let mut newest = self.attempt(Snapshot::default());
         let mut needed = newest.snapshot.clone();
         let mut compiling = newest.compiling.clone();
-        let mut chosen = newest.scene.take().map(|scene| (scene, newest.snapshot.clone()));
+        let mut chosen = newest
+            .scene
+            .take()
+            .map(|scene| (scene, newest.snapshot.clone()));
         let newest_is_good = chosen.is_some();
-        let base = self.running.as_ref().map(|running| &running.snapshot).or(self.drawn.last()).cloned();
+        let base = self
+            .running
+            .as_ref()
+            .map(|running| &running.snapshot)
+            .or(self.drawn.last())
+            .cloned();
         if let (None, Some(base)) = (&chosen, &base) {
             needed.merge(base);
             for roles in subsets(&self.files.changed_roles(base)) {
@@ -287,22 +332,39 @@ impl Worker {
         let fails = has_errors(&newest.diagnostics);
         self.holds_error = fails && self.watch.is_unsettled();
         let loaded = chosen.map(|(scene, snapshot)| {
-            Arc::new(Loaded { scene, snapshot, device_number: self.device_number, revision: self.revision })
+            Arc::new(Loaded {
+                scene,
+                snapshot,
+                device_number: self.device_number,
+                revision: self.revision,
+            })
         });
         if let Some(loaded) = &loaded {
             self.settle_applied(loaded, &newest.snapshot, newest_is_good);
         }
         if fails && !self.holds_error && (compiling.is_none() || self.running.is_none()) {
-            self.saves.settle(|_| true, vec![], |_| Outcome::Rejected(newest.diagnostics.clone()));
+            self.saves.settle(
+                |_| true,
+                vec![],
+                |_| Outcome::Rejected(newest.diagnostics.clone()),
+            );
         } else if !fails {
             self.saves.mark_building();
         }
         // An error stays until the picture that replaces it is there.
-        let diagnostics = Some(newest.diagnostics).filter(|_| newest_is_good || (fails && !self.holds_error));
+        let diagnostics =
+            Some(newest.diagnostics).filter(|_| newest_is_good || (fails && !self.holds_error));
         self.shows_error = diagnostics.as_deref().map_or(self.shows_error, has_errors);
-        let shapes =
-            |plan: &Plan| plan.passes.iter().map(|pass| (pass.shape(), pass.exact.key)).unzip::<_, _, Vec<_>, Vec<_>>();
-        let earlier = self.compiling.as_deref().or(self.running.as_ref().map(|running| &*running.scene.plan));
+        let shapes = |plan: &Plan| {
+            plan.passes
+                .iter()
+                .map(|pass| (pass.shape(), pass.exact.key))
+                .unzip::<_, _, Vec<_>, Vec<_>>()
+        };
+        let earlier = self
+            .compiling
+            .as_deref()
+            .or(self.running.as_ref().map(|running| &*running.scene.plan));
         let is_number_edit = compiling
             .as_deref()
             .map(shapes)
@@ -319,19 +381,38 @@ impl Worker {
         self.compiling = compiling;
         self.analyser.sweep(newest_is_good);
         self.files.keep_only(&needed);
-        let plans = self.compiling.iter().chain(self.running.iter().map(|running| &running.scene.plan));
-        self.compiler.trim(plans.map(|plan| plan.passes.len()).sum());
+        let plans = self
+            .compiling
+            .iter()
+            .chain(self.running.iter().map(|running| &running.scene.plan));
+        self.compiler
+            .trim(plans.map(|plan| plan.passes.len()).sum());
     }
 
     fn attempt(&mut self, pinned: Snapshot) -> Attempt {
         let (analyser, request) = (&mut self.analyser, &self.request);
-        let (analysis, snapshot) = self
-            .files
-            .with_pinned(pinned, |files| contain("wgslive", &request.shader, || Ok(analyser.analyse(request, files))));
-        let analysis = analysis.unwrap_or_else(|error| crate::plan::Analysis { plan: None, diagnostics: vec![error] });
-        let mut attempt = Attempt { snapshot, diagnostics: analysis.diagnostics, scene: None, compiling: None };
-        let Some(plan) = analysis.plan else { return attempt };
-        let refusal = self.refusals.iter().find(|refusal| refusal.covers(&attempt.snapshot, self.revision));
+        let (analysis, snapshot) = self.files.with_pinned(pinned, |files| {
+            contain("wgslive", &request.shader, || {
+                Ok(analyser.analyse(request, files))
+            })
+        });
+        let analysis = analysis.unwrap_or_else(|error| crate::plan::Analysis {
+            plan: None,
+            diagnostics: vec![error],
+        });
+        let mut attempt = Attempt {
+            snapshot,
+            diagnostics: analysis.diagnostics,
+            scene: None,
+            compiling: None,
+        };
+        let Some(plan) = analysis.plan else {
+            return attempt;
+        };
+        let refusal = self
+            .refusals
+            .iter()
+            .find(|refusal| refusal.covers(&attempt.snapshot, self.revision));
         let failure = match refusal.map_or_else(
             || self.compiler.ask(&plan, self.running.is_some()),
             |refusal| Readiness::Failed(refusal.error.clone()),
@@ -342,13 +423,24 @@ impl Worker {
                 None
             }
             Readiness::Ready(pipelines) => {
-                let scene = Scene::new(&self.gpu, plan, pipelines, self.running.as_ref().map(|running| &running.scene));
+                let scene = Scene::new(
+                    &self.gpu,
+                    plan,
+                    pipelines,
+                    self.running.as_ref().map(|running| &running.scene),
+                );
                 scene.map(|scene| attempt.scene = Some(scene)).err()
             }
         };
         attempt.diagnostics.splice(
             0..0,
-            failure.map(|error| if error.labels.is_empty() { error.in_file(&request.shader) } else { error }),
+            failure.map(|error| {
+                if error.labels.is_empty() {
+                    error.in_file(&request.shader)
+                } else {
+                    error
+                }
+            }),
         );
         attempt
     }
@@ -365,7 +457,8 @@ impl Worker {
             }
             Some((change, _)) => change,
             // After a refusal, the last good version comes back without a save of its own.
-            None => Some(Change::Code).filter(|_| is_newest || self.drawn.last() != Some(&loaded.snapshot)),
+            None => Some(Change::Code)
+                .filter(|_| is_newest || self.drawn.last() != Some(&loaded.snapshot)),
         };
         if change.is_some() {
             self.quiet_since = None;
@@ -375,21 +468,34 @@ impl Worker {
             old.is_none_or(|old| !old.snapshot.agrees_on(&loaded.snapshot, path))
                 && loaded.snapshot.role(path) != Some(Role::Rust)
         };
-        let brought: Vec<PathBuf> = loaded.snapshot.found().filter(is_new).map(Into::into).collect();
+        let brought: Vec<PathBuf> = loaded
+            .snapshot
+            .found()
+            .filter(is_new)
+            .map(Into::into)
+            .collect();
         let clears_error = is_newest && self.shows_error;
         let base = old.map(|old| &old.snapshot).or(self.drawn.last());
         let is_in = |path: &PathBuf| {
             is_newest
-                || (loaded.snapshot.agrees_on(newest, path) && base.is_some_and(|base| !base.agrees_on(newest, path)))
+                || (loaded.snapshot.agrees_on(newest, path)
+                    && base.is_some_and(|base| !base.agrees_on(newest, path)))
         };
         self.saves.settle(is_in, brought, |files| {
-            let by_role = || match files.iter().filter_map(|path| loaded.snapshot.role(path)).min() {
+            let by_role = || match files
+                .iter()
+                .filter_map(|path| loaded.snapshot.role(path))
+                .min()
+            {
                 Some(Role::Config) => Change::Values,
                 Some(Role::Asset) => Change::Asset,
                 _ => Change::Code,
             };
             let change = change.or(clears_error.then(by_role));
-            change.map_or(Outcome::Unchanged, |change| Outcome::Applied { change, preview: !loaded.scene.is_exact() })
+            change.map_or(Outcome::Unchanged, |change| Outcome::Applied {
+                change,
+                preview: !loaded.scene.is_exact(),
+            })
         });
     }
 
@@ -401,10 +507,22 @@ impl Worker {
             }
             return None;
         }
-        let scene = &self.running.as_ref().filter(|_| self.saves.is_empty() && !self.compiler.is_preparing())?.scene;
-        for (wait, twins_only) in
-            [(BEFORE_TWIN, true), (if scene.is_exact() { BEFORE_TWIN } else { BEFORE_EXACT }, false)]
-        {
+        let scene = &self
+            .running
+            .as_ref()
+            .filter(|_| self.saves.is_empty() && !self.compiler.is_preparing())?
+            .scene;
+        for (wait, twins_only) in [
+            (BEFORE_TWIN, true),
+            (
+                if scene.is_exact() {
+                    BEFORE_TWIN
+                } else {
+                    BEFORE_EXACT
+                },
+                false,
+            ),
+        ] {
             let due = self.quiet_since? + wait;
             if Instant::now() < due {
                 return Some(due);
@@ -426,6 +544,11 @@ fn subsets(roles: &[Role]) -> Vec<Vec<Role>> {
     masks.sort_by_key(|mask| mask.count_ones());
     masks
         .into_iter()
-        .map(|mask| (0..roles.len()).filter(|bit| mask >> bit & 1 == 1).map(|bit| roles[bit]).collect())
+        .map(|mask| {
+            (0..roles.len())
+                .filter(|bit| mask >> bit & 1 == 1)
+                .map(|bit| roles[bit])
+                .collect()
+        })
         .collect()
 }

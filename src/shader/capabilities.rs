@@ -36,7 +36,11 @@ impl Capabilities {
             max_immediate_size: 256,
             ..Limits::default()
         };
-        Self { features: Features::all(), limits, ..Self::webgpu() }
+        Self {
+            features: Features::all(),
+            limits,
+            ..Self::webgpu()
+        }
     }
 
     /// What every browser offers.
@@ -55,7 +59,11 @@ impl Capabilities {
     }
 
     pub(super) fn validator(&self) -> naga::valid::Validator {
-        wgpu_naga_bridge::create_validator(self.features, self.downlevel, naga::valid::ValidationFlags::all())
+        wgpu_naga_bridge::create_validator(
+            self.features,
+            self.downlevel,
+            naga::valid::ValidationFlags::all(),
+        )
     }
 }
 
@@ -65,13 +73,24 @@ impl std::str::FromStr for Capabilities {
 
     fn from_str(list: &str) -> Result<Self, String> {
         let mut capabilities = Self::webgpu();
-        for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
-            let name = word.trim_start_matches('-').to_uppercase().replace('-', "_");
+        for word in list
+            .split(',')
+            .map(str::trim)
+            .filter(|word| !word.is_empty())
+        {
+            let name = word
+                .trim_start_matches('-')
+                .to_uppercase()
+                .replace('-', "_");
             match (name.as_str(), Features::from_name(&name)) {
                 ("DESKTOP", _) => capabilities = Self::desktop(),
                 ("WEBGPU" | "NONE", _) => capabilities = Self::webgpu(),
                 (_, Some(feature)) => capabilities.features.set(feature, !word.starts_with('-')),
-                _ => return Err(format!("{word:?} is not `desktop`, `webgpu` or a wgpu feature such as `shader-f16`")),
+                _ => {
+                    return Err(format!(
+                        "{word:?} is not `desktop`, `webgpu` or a wgpu feature such as `shader-f16`"
+                    ));
+                }
             }
         }
         Ok(capabilities)

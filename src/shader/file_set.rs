@@ -15,7 +15,10 @@ pub struct FileSet<'a> {
 
 impl<'a> FileSet<'a> {
     pub fn new(files: &'a [Arc<Outline>]) -> Self {
-        Self { files, by_name: OnceCell::new() }
+        Self {
+            files,
+            by_name: OnceCell::new(),
+        }
     }
 
     /// The files that declare `name`.
@@ -36,8 +39,14 @@ impl<'a> FileSet<'a> {
     pub fn sources_of(&self, name: &str, user: &Outline) -> Vec<&'a Arc<Outline>> {
         best(self.declaring(name).iter().copied(), |file| {
             let path = &file.source.path;
-            let is_imported = path.file_stem().is_some_and(|stem| user.imports_word(&stem.to_string_lossy()));
-            (is_imported, shared_folders(path, &user.source.path), !file.has_entry_point)
+            let is_imported = path
+                .file_stem()
+                .is_some_and(|stem| user.imports_word(&stem.to_string_lossy()));
+            (
+                is_imported,
+                shared_folders(path, &user.source.path),
+                !file.has_entry_point,
+            )
         })
     }
 }

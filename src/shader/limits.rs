@@ -22,8 +22,11 @@ struct Chain {
 }
 
 pub fn check(outline: &Outline) -> Result<()> {
-    let refuse =
-        |range, what: String, help| Err(Diagnostic::error("limit", what).at(outline.source.span(range), "").help(help));
+    let refuse = |range, what: String, help| {
+        Err(Diagnostic::error("limit", what)
+            .at(outline.source.span(range), "")
+            .help(help))
+    };
     if let Some(extra) = outline.declarations.get(MOST_DECLARATIONS) {
         return refuse(
             extra.name.clone(),
@@ -61,16 +64,27 @@ pub fn check(outline: &Outline) -> Result<()> {
                 outer.push(chain);
             }
             ")" | "]" => chain = outer.pop().unwrap_or_default(),
-            "}" => chain = Chain { operators: 0, ..outer.pop().unwrap_or_default() },
+            "}" => {
+                chain = Chain {
+                    operators: 0,
+                    ..outer.pop().unwrap_or_default()
+                }
+            }
             "," => chain.operators = base.operators,
             ";" => chain = base,
             "else" => chain.branches += 1,
             "if" if before != "else" => chain.branches = base.branches,
-            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | "!" | "~" | "." => chain.operators += 1,
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | "!" | "~" | "." => {
+                chain.operators += 1
+            }
             _ => {}
         }
         before = token.text;
-        statements = if outer.is_empty() { 0 } else { statements + usize::from(token.text == ";") };
+        statements = if outer.is_empty() {
+            0
+        } else {
+            statements + usize::from(token.text == ";")
+        };
         if statements > MOST_STATEMENTS {
             return refuse(
                 token.range(),
@@ -109,7 +123,10 @@ fn expansion(
     declaration: &Declaration,
     measured: &mut HashMap<usize, (usize, usize)>,
 ) -> (usize, usize) {
-    if !matches!(declaration.keyword, Keyword::Const | Keyword::Struct | Keyword::Alias) {
+    if !matches!(
+        declaration.keyword,
+        Keyword::Const | Keyword::Struct | Keyword::Alias
+    ) {
         return (0, 0);
     }
     if let Some(known) = measured.get(&declaration.name.start) {
@@ -125,8 +142,13 @@ fn expansion(
         .chain([&declaration.rest])
         .flat_map(|range| outline.words(range))
     {
-        let inner = outline.declaration(word).map_or((0, 0), |inner| expansion(outline, inner, measured));
-        (size, depth) = (size.saturating_add(inner.0).saturating_add(1), depth.max(inner.1));
+        let inner = outline
+            .declaration(word)
+            .map_or((0, 0), |inner| expansion(outline, inner, measured));
+        (size, depth) = (
+            size.saturating_add(inner.0).saturating_add(1),
+            depth.max(inner.1),
+        );
     }
     measured.insert(declaration.name.start, (size, depth + 1));
     (size, depth + 1)

@@ -16,7 +16,8 @@ pub fn failing_statement(text: &str, still_fails: impl Fn(&str) -> bool) -> Opti
             "(" => brackets += 1,
             ")" => brackets = brackets.saturating_sub(1),
             "{" | "}" | ";" if in_function && brackets == 0 => {
-                braces = (braces + usize::from(token.text == "{")).saturating_sub(usize::from(token.text == "}"));
+                braces = (braces + usize::from(token.text == "{"))
+                    .saturating_sub(usize::from(token.text == "}"));
                 match (token.text, braces) {
                     ("{", 1) => bodies.push(token.start + 1..text.len()),
                     ("}", 0) => (bodies.last_mut()?.end, in_function) = (token.start, false),
@@ -39,5 +40,7 @@ pub fn failing_statement(text: &str, still_fails: impl Fn(&str) -> bool) -> Opti
         }
         cut + &text[copied..]
     };
-    pieces.get(pieces.partition_point(|piece| !still_fails(&cut_after(piece)))).map(|(piece, _)| piece.clone())
+    pieces
+        .get(pieces.partition_point(|piece| !still_fails(&cut_after(piece))))
+        .map(|(piece, _)| piece.clone())
 }

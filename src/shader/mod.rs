@@ -54,7 +54,9 @@ pub struct Shader {
 
 impl Shader {
     pub fn load(path: &Path, files: &mut Files, capabilities: &Capabilities) -> Result<Arc<Self>> {
-        let source = files.read_text(path, Role::Shader).map_err(|error| Diagnostic::unreadable(path, &error))?;
+        let source = files
+            .read_text(path, Role::Shader)
+            .map_err(|error| Diagnostic::unreadable(path, &error))?;
         if source.text.trim().is_empty() {
             return Err(Diagnostic::error("wgsl-empty", "the shader is empty")
                 .at(source.span(0..0), "")
@@ -72,22 +74,43 @@ impl Shader {
                 .validate(&module)
                 .map_err(|error| errors::from_validation(&error, &module, &linked))?;
             let mut types = reflect::Types::new(&module, &linked);
-            let (structs, globals, entries, overrides) =
-                (types.structs(), types.globals(), types.entries(), types.overrides());
-            Ok(Arc::new(Self { linked, structs, globals, entries, overrides, module, info, stages: Mutex::default() }))
+            let (structs, globals, entries, overrides) = (
+                types.structs(),
+                types.globals(),
+                types.entries(),
+                types.overrides(),
+            );
+            Ok(Arc::new(Self {
+                linked,
+                structs,
+                globals,
+                entries,
+                overrides,
+                module,
+                info,
+                stages: Mutex::default(),
+            }))
         })
     }
 
     /// What is amiss though the shader is valid.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.disputes().chain(self.linked.files.iter().flat_map(|outline| annotations::mistakes(outline)))
+        self.disputes().chain(
+            self.linked
+                .files
+                .iter()
+                .flat_map(|outline| annotations::mistakes(outline)),
+        )
     }
 
     /// Where naga lays a struct out otherwise than the specification does.
     fn disputes(&self) -> impl Iterator<Item = Diagnostic> {
         self.structs.iter().filter_map(|layout| {
             let declared = |name: &str| {
-                self.linked.files.iter().find_map(|outline| Some((&**outline, outline.declaration(name)?)))
+                self.linked
+                    .files
+                    .iter()
+                    .find_map(|outline| Some((&**outline, outline.declaration(name)?)))
             };
             structs::dispute(layout, &declared)
         })
@@ -99,8 +122,10 @@ impl Shader {
 }
 
 fn parse(linked: &Linked, capabilities: &Capabilities) -> Result<naga::Module> {
-    let options =
-        naga::front::wgsl::Options { capabilities: capabilities.for_naga(), ..naga::front::wgsl::Options::new() };
+    let options = naga::front::wgsl::Options {
+        capabilities: capabilities.for_naga(),
+        ..naga::front::wgsl::Options::new()
+    };
     let parsed = naga::front::wgsl::Frontend::new_with_options(options).parse(linked.text());
     parsed.map_err(|error| errors::from_parse(&error, linked))
 }

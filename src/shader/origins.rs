@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use wesl::syntax::{
-    CompoundStatement, Expression, ExpressionNode, GlobalDeclaration, Statement, StatementNode, TranslationUnit,
+    CompoundStatement, Expression, ExpressionNode, GlobalDeclaration, Statement, StatementNode,
+    TranslationUnit,
 };
 
 #[derive(Debug)]
@@ -21,7 +22,10 @@ pub fn trace(
 ) -> Vec<Origin> {
     let linked: TranslationUnit = text.parse().unwrap_or_default();
     let declarations = |unit: &TranslationUnit| {
-        let real = unit.global_declarations.iter().filter(|node| !matches!(node.node(), GlobalDeclaration::Void));
+        let real = unit
+            .global_declarations
+            .iter()
+            .filter(|node| !matches!(node.node(), GlobalDeclaration::Void));
         real.map(|node| {
             let mut spans = vec![node.span().range()];
             let name = declaration(node.node(), &mut spans);
@@ -30,14 +34,26 @@ pub fn trace(
         .collect::<Vec<_>>()
     };
     let mut origins = vec![];
-    for ((_, linked), (name, written)) in declarations(&linked).into_iter().zip(declarations(written)) {
+    for ((_, linked), (name, written)) in
+        declarations(&linked).into_iter().zip(declarations(written))
+    {
         let file = file_of(name.as_deref(), &written[0]);
-        let trusted = if linked.len() == written.len() { linked.len() } else { 1 };
-        origins.extend(linked.into_iter().zip(written).take(trusted).map(|(linked, written)| Origin {
-            linked,
-            file,
-            written,
-        }));
+        let trusted = if linked.len() == written.len() {
+            linked.len()
+        } else {
+            1
+        };
+        origins.extend(
+            linked
+                .into_iter()
+                .zip(written)
+                .take(trusted)
+                .map(|(linked, written)| Origin {
+                    linked,
+                    file,
+                    written,
+                }),
+        );
     }
     origins
 }
@@ -47,7 +63,10 @@ type Spans = Vec<Range<usize>>;
 fn declaration(node: &GlobalDeclaration, spans: &mut Spans) -> Option<String> {
     let ident = match node {
         GlobalDeclaration::Declaration(value) => {
-            value.initializer.iter().for_each(|node| expression(node, spans));
+            value
+                .initializer
+                .iter()
+                .for_each(|node| expression(node, spans));
             &value.ident
         }
         GlobalDeclaration::Struct(record) => {
@@ -65,7 +84,10 @@ fn declaration(node: &GlobalDeclaration, spans: &mut Spans) -> Option<String> {
 }
 
 fn block(block: &CompoundStatement, spans: &mut Spans) {
-    block.statements.iter().for_each(|node| statement(node, spans));
+    block
+        .statements
+        .iter()
+        .for_each(|node| statement(node, spans));
 }
 
 fn statement(node: &StatementNode, spans: &mut Spans) {
@@ -74,20 +96,35 @@ fn statement(node: &StatementNode, spans: &mut Spans) {
         Statement::Compound(inner) => (vec![], vec![inner]),
         Statement::Assignment(assignment) => (vec![&assignment.lhs, &assignment.rhs], vec![]),
         Statement::If(branches) => {
-            let others = branches.else_if_clauses.iter().map(|clause| (&clause.expression, &clause.body));
+            let others = branches
+                .else_if_clauses
+                .iter()
+                .map(|clause| (&clause.expression, &clause.body));
             let (conditions, mut bodies): (_, Vec<_>) =
-                [(&branches.if_clause.expression, &branches.if_clause.body)].into_iter().chain(others).unzip();
+                [(&branches.if_clause.expression, &branches.if_clause.body)]
+                    .into_iter()
+                    .chain(others)
+                    .unzip();
             bodies.extend(branches.else_clause.iter().map(|clause| &clause.body));
             (conditions, bodies)
         }
-        Statement::Switch(switch) => {
-            (vec![&switch.expression], switch.clauses.iter().map(|clause| &clause.body).collect())
-        }
-        Statement::Loop(endless) => {
-            (vec![], [&endless.body].into_iter().chain(endless.continuing.iter().map(|c| &c.body)).collect())
-        }
+        Statement::Switch(switch) => (
+            vec![&switch.expression],
+            switch.clauses.iter().map(|clause| &clause.body).collect(),
+        ),
+        Statement::Loop(endless) => (
+            vec![],
+            [&endless.body]
+                .into_iter()
+                .chain(endless.continuing.iter().map(|c| &c.body))
+                .collect(),
+        ),
         Statement::For(counted) => {
-            counted.initializer.iter().chain(&counted.update).for_each(|node| statement(node, spans));
+            counted
+                .initializer
+                .iter()
+                .chain(&counted.update)
+                .for_each(|node| statement(node, spans));
             (counted.condition.iter().collect(), vec![&counted.body])
         }
         Statement::While(checked) => (vec![&checked.condition], vec![&checked.body]),
@@ -97,7 +134,9 @@ fn statement(node: &StatementNode, spans: &mut Spans) {
         _ => (vec![], vec![]),
     };
     spans.push(node.span().range());
-    expressions.into_iter().for_each(|node| expression(node, spans));
+    expressions
+        .into_iter()
+        .for_each(|node| expression(node, spans));
     blocks.into_iter().for_each(|inner| block(inner, spans));
 }
 
@@ -113,5 +152,7 @@ fn expression(node: &ExpressionNode, spans: &mut Spans) {
         Expression::Literal(_) | Expression::TypeOrIdentifier(_) => vec![],
     };
     spans.push(node.span().range());
-    operands.into_iter().for_each(|node| expression(node, spans));
+    operands
+        .into_iter()
+        .for_each(|node| expression(node, spans));
 }

@@ -60,21 +60,33 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(source: &Arc<Source>) -> Arc<Self> {
-        let (comments, code): (Vec<_>, Vec<_>) = tokens(&source.text).partition(|token| token.kind == Kind::Comment);
-        let first_directive = code.iter().find(|token| token.kind == Kind::Directive).map(Token::range);
+        let (comments, code): (Vec<_>, Vec<_>) =
+            tokens(&source.text).partition(|token| token.kind == Kind::Comment);
+        let first_directive = code
+            .iter()
+            .find(|token| token.kind == Kind::Directive)
+            .map(Token::range);
         let is_wesl = |two: &[Token]| match (two[0].text, two[1].text) {
             (":", ":") | ("@", "if") => true,
             ("import", _) => two[1].kind == Kind::Word,
             _ => false,
         };
         let has_wesl_syntax = first_directive.is_none() && code.windows(2).any(is_wesl);
-        let declarations = Reader { tokens: &code, at: 0 }.declarations();
+        let declarations = Reader {
+            tokens: &code,
+            at: 0,
+        }
+        .declarations();
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for (index, declaration) in declarations.iter().enumerate() {
-            by_name.entry(source.text[declaration.name.clone()].to_owned()).or_default().push(index);
+            by_name
+                .entry(source.text[declaration.name.clone()].to_owned())
+                .or_default()
+                .push(index);
         }
         let has_attribute = |names: &[&str]| {
-            code.windows(2).any(|two| ["@", "["].contains(&two[0].text) && names.contains(&two[1].text))
+            code.windows(2)
+                .any(|two| ["@", "["].contains(&two[0].text) && names.contains(&two[1].text))
         };
         Arc::new(Self {
             source: source.clone(),
@@ -103,7 +115,11 @@ impl Outline {
     }
 
     pub fn declarations_of(&self, name: &str) -> impl Iterator<Item = &Declaration> + use<'_> {
-        self.by_name.get(name).into_iter().flatten().map(|index| &self.declarations[*index])
+        self.by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|index| &self.declarations[*index])
     }
 
     pub fn declared_names(&self) -> impl Iterator<Item = &str> {
@@ -122,7 +138,9 @@ impl Outline {
 
     /// The words in a range, without those in comments.
     pub fn words(&self, range: &Range<usize>) -> impl Iterator<Item = &str> {
-        tokens(self.text(range)).filter(|token| token.kind == Kind::Word).map(|token| token.text)
+        tokens(self.text(range))
+            .filter(|token| token.kind == Kind::Word)
+            .map(|token| token.text)
     }
 
     /// The first `word` in a range that a colon follows, as one does a parameter's name.
@@ -131,17 +149,26 @@ impl Outline {
             let mut typed_names = HashMap::<_, Vec<_>>::new();
             let code: Vec<_> = code_tokens(&self.source.text).collect();
             for two in code.windows(2).filter(|two| two[1].text == ":") {
-                typed_names.entry(two[0].text.to_owned()).or_default().push(two[0].start);
+                typed_names
+                    .entry(two[0].text.to_owned())
+                    .or_default()
+                    .push(two[0].start);
             }
             typed_names
         });
         let starts = typed_names.get(word)?;
         let start = *starts.get(starts.partition_point(|start| *start < range.start))?;
-        range.contains(&start).then(|| self.source.span(start..start + word.len()))
+        range
+            .contains(&start)
+            .then(|| self.source.span(start..start + word.len()))
     }
 
     pub fn attribute(&self, member: &Member, name: &str) -> Option<&str> {
-        member.attributes.iter().find(|(found, _)| self.text(found) == name).map(|(_, arguments)| self.text(arguments))
+        member
+            .attributes
+            .iter()
+            .find(|(found, _)| self.text(found) == name)
+            .map(|(_, arguments)| self.text(arguments))
     }
 
     /// The brackets after `@name`, or an empty span, in a comment on the line of `offset` or on the lines above it.
@@ -152,7 +179,9 @@ impl Outline {
 
     /// Every comment's `@name`.
     pub fn annotations<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Span> {
-        self.comments.all(&self.source.text, name).map(|annotation| self.span(&annotation.arguments))
+        self.comments
+            .all(&self.source.text, name)
+            .map(|annotation| self.span(&annotation.arguments))
     }
 }
 
@@ -171,7 +200,9 @@ impl Imports {
         let mut last_word = "";
         for token in code {
             match token.kind {
-                Kind::Directive if token.text.starts_with("#import") || token.text.starts_with("#include") => {
+                Kind::Directive
+                    if token.text.starts_with("#import") || token.text.starts_with("#include") =>
+                {
                     for word in tokens(&token.text[1..]).filter(|word| word.kind == Kind::Word) {
                         imports.add(word.text, last_word);
                         last_word = word.text;
@@ -214,14 +245,21 @@ impl<'a> Reader<'a> {
     }
 
     fn since(&self, first: usize) -> Range<usize> {
-        match self.tokens.get(first..self.at.min(self.tokens.len())).unwrap_or_default() {
+        match self
+            .tokens
+            .get(first..self.at.min(self.tokens.len()))
+            .unwrap_or_default()
+        {
             [] => 0..0,
             all @ [first, ..] => first.start..all[all.len() - 1].range().end,
         }
     }
 
     fn word(&mut self) -> Option<Range<usize>> {
-        let token = self.tokens.get(self.at).filter(|token| token.kind == Kind::Word)?;
+        let token = self
+            .tokens
+            .get(self.at)
+            .filter(|token| token.kind == Kind::Word)?;
         self.at += 1;
         Some(token.range())
     }
@@ -265,7 +303,14 @@ impl<'a> Reader<'a> {
             let names_follow = self.peek() != "]";
             self.at += 1;
             if names_follow && let Some(name) = self.word() {
-                attributes.push((name, if self.peek() == "(" { self.inside_brackets() } else { 0..0 }));
+                attributes.push((
+                    name,
+                    if self.peek() == "(" {
+                        self.inside_brackets()
+                    } else {
+                        0..0
+                    },
+                ));
             }
         }
     }
@@ -306,23 +351,44 @@ impl<'a> Reader<'a> {
             let start = self.at + 1;
             self.inside_brackets();
             if keyword == Keyword::Struct {
-                let body = self.tokens.get(start..(self.at - 1).min(self.tokens.len()))?;
-                (members, varies) = Reader { tokens: body, at: 0 }.members();
+                let body = self
+                    .tokens
+                    .get(start..(self.at - 1).min(self.tokens.len()))?;
+                (members, varies) = Reader {
+                    tokens: body,
+                    at: 0,
+                }
+                .members();
             }
         }
-        Some(Declaration { keyword, name, extent: self.since(first), rest, space, members, varies })
+        Some(Declaration {
+            keyword,
+            name,
+            extent: self.since(first),
+            rest,
+            space,
+            members,
+            varies,
+        })
     }
 
     /// The members, and whether anything else stands among them.
     fn members(mut self) -> (Vec<Member>, bool) {
         let mut members = vec![];
-        let mut varies = self.tokens.iter().any(|token| token.kind == Kind::Directive || token.text == "if");
+        let mut varies = self
+            .tokens
+            .iter()
+            .any(|token| token.kind == Kind::Directive || token.text == "if");
         while !self.done() {
             let mut attributes = self.attributes();
             if let (Some(name), ":") = (self.word(), self.peek()) {
                 self.at += 1;
                 attributes.extend(self.attributes());
-                members.push(Member { name, ty: self.skip_to(&[",", ";"], true), attributes });
+                members.push(Member {
+                    name,
+                    ty: self.skip_to(&[",", ";"], true),
+                    attributes,
+                });
             } else {
                 varies = true;
             }

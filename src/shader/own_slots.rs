@@ -23,7 +23,11 @@ pub const OPTIONAL: Range<u32> = 960..FIRST_RESERVED;
 
 /// The two stages of a pass share their copies if they are from one file, and else each takes a half.
 pub fn sampler_bindings(is_apart_from_fragment: bool) -> Range<u32> {
-    if is_apart_from_fragment { 976..992 } else { 960..976 }
+    if is_apart_from_fragment {
+        976..992
+    } else {
+        960..976
+    }
 }
 
 pub fn tables_slot(kind: StageKind) -> Slot {

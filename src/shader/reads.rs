@@ -27,7 +27,10 @@ struct Place {
 
 impl Place {
     fn new(source: &Arc<Source>, start: usize) -> Self {
-        Self { source_address: Arc::as_ptr(source).addr(), start }
+        Self {
+            source_address: Arc::as_ptr(source).addr(),
+            start,
+        }
     }
 
     fn of(span: &Span) -> Self {
@@ -48,7 +51,10 @@ impl Lanes {
             [bracket, ..] if bracket.text == "[" => return Self::default(),
             _ => return Self([true; 4]),
         };
-        Self([['x', 'r'], ['y', 'g'], ['z', 'b'], ['w', 'a']].map(|letters| swizzle.contains(letters)))
+        Self(
+            [['x', 'r'], ['y', 'g'], ['z', 'b'], ['w', 'a']]
+                .map(|letters| swizzle.contains(letters)),
+        )
     }
 
     fn add(&mut self, other: Self) {
@@ -75,12 +81,22 @@ pub struct Reads {
 impl Reads {
     pub fn of_file<'a>(outline: &'a Arc<Outline>, set: &FileSet<'a>) -> Self {
         let mut reads = Self::default();
-        if outline.declarations.iter().any(|declaration| declaration.keyword == Keyword::Fn) {
-            let structs = outline.declarations.iter().filter(|declaration| declaration.keyword == Keyword::Struct);
-            reads.with_code = structs.map(|declaration| Place::new(&outline.source, declaration.name.start)).collect();
+        if outline
+            .declarations
+            .iter()
+            .any(|declaration| declaration.keyword == Keyword::Fn)
+        {
+            let structs = outline
+                .declarations
+                .iter()
+                .filter(|declaration| declaration.keyword == Keyword::Struct);
+            reads.with_code = structs
+                .map(|declaration| Place::new(&outline.source, declaration.name.start))
+                .collect();
         }
-        let code: Vec<_> =
-            tokens(&outline.source.text).filter(|token| matches!(token.kind, Kind::Word | Kind::Mark)).collect();
+        let code: Vec<_> = tokens(&outline.source.text)
+            .filter(|token| matches!(token.kind, Kind::Word | Kind::Mark))
+            .collect();
         let mut scanner = Scanner {
             outline,
             set,
@@ -115,7 +131,10 @@ impl Reads {
 
     /// For files that may be only a part of the program: no field then counts as unread.
     pub fn in_part(self) -> Self {
-        Self { with_code: HashSet::new(), ..self }
+        Self {
+            with_code: HashSet::new(),
+            ..self
+        }
     }
 
     /// The same layout, with each field's [`Reading`].
@@ -128,13 +147,19 @@ impl Reads {
             Shape::Array { element, .. } => *element = self.mark(element),
             Shape::Struct(fields) => {
                 for field in fields {
-                    let by_place = field.span.as_ref().and_then(|span| self.fields.get(&Place::of(span)));
+                    let by_place = field
+                        .span
+                        .as_ref()
+                        .and_then(|span| self.fields.get(&Place::of(span)));
                     let by_name = self.names.get(&field.name);
                     let mut lanes = by_place.copied().unwrap_or_default();
                     lanes.add(by_name.copied().unwrap_or_default());
                     field.lanes_read = lanes.0;
                     // A copy takes plain padding along too, but only into the padding of the copy.
-                    if by_place.is_some() || by_name.is_some() || (is_copied_out && field.may_be_data()) {
+                    if by_place.is_some()
+                        || by_name.is_some()
+                        || (is_copied_out && field.may_be_data())
+                    {
                         field.reading = Reading::Read;
                     } else if has_code {
                         field.reading = Reading::Unread;
@@ -174,13 +199,17 @@ struct Value<'a> {
 
 impl<'a> Value<'a> {
     fn anything() -> Self {
-        Self { may_be_anything: true, ..Self::default() }
+        Self {
+            may_be_anything: true,
+            ..Self::default()
+        }
     }
 
     /// Makes this a value that may also be `other`.
     fn widen(&mut self, other: Value<'a>) {
         self.structs.extend(other.structs);
-        self.structs.sort_by_key(|one| (one.place().source_address, one.place().start));
+        self.structs
+            .sort_by_key(|one| (one.place().source_address, one.place().start));
         self.structs.dedup_by_key(|one| one.place());
         self.may_be_anything |= other.may_be_anything;
         self.is_writable |= other.is_writable;
@@ -231,7 +260,8 @@ impl<'a> Scanner<'a, '_> {
                 _ if self.scopes.is_empty() => {}
                 "." => {}
                 _ if is_word && before == "." => {
-                    current = self.member(&current, token.text, Lanes::read_before(&code[at + 1..]));
+                    current =
+                        self.member(&current, token.text, Lanes::read_before(&code[at + 1..]));
                 }
                 _ if is_word && text_at(at + 1) == ":" && text_at(at + 2) == ":" => {}
                 _ if is_word && text_at(at + 1) == ":" && is_declared_after(before) => {
@@ -242,15 +272,29 @@ impl<'a> Scanner<'a, '_> {
                     at = end - 1;
                 }
                 _ if is_word && ["let", "var", "const"].contains(&before) => {
-                    binding = Some(Binding { name: token.text, is_copy: before == "var" });
+                    binding = Some(Binding {
+                        name: token.text,
+                        is_copy: before == "var",
+                    });
                     current = Value::default();
                 }
-                _ if is_word => current = self.named(token.text, before == ":" && text_at(at.wrapping_sub(2)) == ":"),
+                _ if is_word => {
+                    current = self.named(
+                        token.text,
+                        before == ":" && text_at(at.wrapping_sub(2)) == ":",
+                    )
+                }
                 "[" => brackets.push(Some(current.clone())),
-                "(" if before == ">" && closes_array_type(code, at - 1) => brackets.push(Some(Value::anything())),
+                "(" if before == ">" && closes_array_type(code, at - 1) => {
+                    brackets.push(Some(Value::anything()))
+                }
                 "(" if at > 0 && code[at - 1].kind == Kind::Word && !is_keyword(before) => {
                     // `array(a, b)` has the type of what is in it.
-                    brackets.push(if before == "array" { None } else { Some(current.clone()) });
+                    brackets.push(if before == "array" {
+                        None
+                    } else {
+                        Some(current.clone())
+                    });
                 }
                 "(" => brackets.push(None),
                 ")" | "]" => current = brackets.pop().flatten().unwrap_or(current),
@@ -262,7 +306,13 @@ impl<'a> Scanner<'a, '_> {
                     } else if mark == ";"
                         && let Some(Binding { name, is_copy }) = binding.take()
                     {
-                        self.declare(name, Value { is_writable: value.is_writable && !is_copy, ..value });
+                        self.declare(
+                            name,
+                            Value {
+                                is_writable: value.is_writable && !is_copy,
+                                ..value
+                            },
+                        );
                     }
                 }
             }
@@ -272,7 +322,11 @@ impl<'a> Scanner<'a, '_> {
 
     fn close_scope(&mut self) {
         self.scopes.pop();
-        if self.for_scopes.pop_if(|length| *length == self.scopes.len()).is_some() {
+        if self
+            .for_scopes
+            .pop_if(|length| *length == self.scopes.len())
+            .is_some()
+        {
             self.scopes.pop();
         }
     }
@@ -327,9 +381,20 @@ impl<'a> Scanner<'a, '_> {
         value
     }
 
-    fn value_of(&mut self, outline: &'a Arc<Outline>, declaration: &'a Declaration, depth: usize) -> Value<'a> {
+    fn value_of(
+        &mut self,
+        outline: &'a Arc<Outline>,
+        declaration: &'a Declaration,
+        depth: usize,
+    ) -> Value<'a> {
         if declaration.keyword == Keyword::Struct {
-            return Value { structs: vec![Struct { outline, declaration }], ..Value::default() };
+            return Value {
+                structs: vec![Struct {
+                    outline,
+                    declaration,
+                }],
+                ..Value::default()
+            };
         }
         let place = Place::new(&outline.source, declaration.name.start);
         if let Some(known) = self.globals.get(&place) {
@@ -337,16 +402,26 @@ impl<'a> Scanner<'a, '_> {
         }
         let mut range = declaration.rest.clone();
         if declaration.keyword == Keyword::Fn {
-            range.start = outline.text(&range).rfind("->").map_or(range.end, |arrow| range.start + arrow);
+            range.start = outline
+                .text(&range)
+                .rfind("->")
+                .map_or(range.end, |arrow| range.start + arrow);
         }
         let mut value = self.type_at(outline, &range, depth + 1);
         let head = declaration.extent.start..declaration.name.start;
-        value.is_writable = outline.words(&head).any(|word| word == "read_write" || word == "write");
+        value.is_writable = outline
+            .words(&head)
+            .any(|word| word == "read_write" || word == "write");
         self.globals.insert(place, value.clone());
         value
     }
 
-    fn type_at(&mut self, outline: &'a Arc<Outline>, range: &Range<usize>, depth: usize) -> Value<'a> {
+    fn type_at(
+        &mut self,
+        outline: &'a Arc<Outline>,
+        range: &Range<usize>,
+        depth: usize,
+    ) -> Value<'a> {
         let code: Vec<_> = tokens(outline.text(range)).collect();
         self.type_in(outline, &code, depth)
     }
@@ -355,7 +430,10 @@ impl<'a> Scanner<'a, '_> {
         let mut value = Value::default();
         for (index, token) in code.iter().enumerate() {
             let is_module = code.get(index + 1).is_some_and(|next| next.text == ":");
-            let has_path = index >= 2 && code[index - 2..index].iter().all(|before| before.text == ":");
+            let has_path = index >= 2
+                && code[index - 2..index]
+                    .iter()
+                    .all(|before| before.text == ":");
             if token.kind != Kind::Word || is_module {
                 continue;
             }
@@ -381,18 +459,28 @@ impl<'a> Scanner<'a, '_> {
         for holder in &base.structs {
             self.reads.with_code.insert(holder.place());
             for member in self.members_named(*holder, name) {
-                self.reads.fields.entry(Place::new(&holder.outline.source, member.name.start)).or_default().add(lanes);
+                self.reads
+                    .fields
+                    .entry(Place::new(&holder.outline.source, member.name.start))
+                    .or_default()
+                    .add(lanes);
                 value.widen(self.type_at(holder.outline, &member.ty, 0));
             }
         }
-        Value { is_writable: base.is_writable, ..value }
+        Value {
+            is_writable: base.is_writable,
+            ..value
+        }
     }
 
     fn members_named(&mut self, holder: Struct<'a>, name: &str) -> Vec<&'a Member> {
         let by_name = self.members.entry(holder.place()).or_insert_with(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
             for member in &holder.declaration.members {
-                by_name.entry(holder.outline.text(&member.name)).or_default().push(member);
+                by_name
+                    .entry(holder.outline.text(&member.name))
+                    .or_default()
+                    .push(member);
             }
             by_name
         });
@@ -480,7 +568,10 @@ mod tests {
     /// How `Look::gain` is read, with this in another file.
     fn reading(user: &str) -> Reading {
         let files = [DECLARED, user].map(|text| Outline::of(&Source::new("s.wgsl", text)));
-        let look = buffer_structs(&files[0], &|_| vec![]).remove(0).layout.unwrap();
+        let look = buffer_structs(&files[0], &|_| vec![])
+            .remove(0)
+            .layout
+            .unwrap();
         Reads::of_files(&FileSet::new(&files)).mark(&look).fields()[0].reading
     }
 
@@ -519,6 +610,9 @@ mod tests {
     #[test]
     fn what_is_stored_whole_may_be_read_by_anything() {
         assert_eq!(reading("fn f() { all_of.looks[0] = look; }"), Reading::Read);
-        assert_eq!(reading("fn f() { let to = &all_of; *to = All(); }"), Reading::Read);
+        assert_eq!(
+            reading("fn f() { let to = &all_of; *to = All(); }"),
+            Reading::Read
+        );
     }
 }

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use naga::common::wgsl::TypeContext;
-use naga::{AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
+use naga::{
+    AddressSpace, ArraySize, Binding, Handle, ImageClass, ImageDimension, Module, ScalarKind,
+    TypeInner,
+};
 use wgpu_types::{StorageTextureAccess, TextureFormat, TextureViewDimension};
 
 use super::Linked;
@@ -119,27 +122,49 @@ fn kind(kind: ScalarKind) -> Kind {
 impl<'a> Types<'a> {
     pub fn new(module: &'a Module, linked: &'a Linked) -> Self {
         let mut layouter = naga::proc::Layouter::default();
-        layouter.update(module.to_ctx()).expect("naga laid out these types while it parsed them");
-        Self { module, linked, layouter, done: HashMap::new() }
+        layouter
+            .update(module.to_ctx())
+            .expect("naga laid out these types while it parsed them");
+        Self {
+            module,
+            linked,
+            layouter,
+            done: HashMap::new(),
+        }
     }
 
     pub fn layout(&mut self, handle: Handle<naga::Type>) -> Arc<Layout> {
         if let Some(done) = self.done.get(&handle) {
             return done.clone();
         }
-        let scalar = |scalar: &naga::Scalar| Scalar { kind: kind(scalar.kind), bytes: scalar.width.into() };
+        let scalar = |scalar: &naga::Scalar| Scalar {
+            kind: kind(scalar.kind),
+            bytes: scalar.width.into(),
+        };
         let (module, linked) = (self.module, self.linked);
         let ty = &module.types[handle];
         let declared = ty.name.as_deref().and_then(|name| linked.declaration(name));
         let shape = match &ty.inner {
             TypeInner::Scalar(one) | TypeInner::Atomic(one) => Shape::Scalar(scalar(one)),
-            TypeInner::Vector { size, scalar: lane } => Layout::vector(scalar(lane), *size as u64).shape,
-            TypeInner::Matrix { columns, rows, scalar: lane } => {
-                Layout::matrix(scalar(lane), *columns as u64, *rows as u64).shape
+            TypeInner::Vector { size, scalar: lane } => {
+                Layout::vector(scalar(lane), *size as u64).shape
             }
+            TypeInner::Matrix {
+                columns,
+                rows,
+                scalar: lane,
+            } => Layout::matrix(scalar(lane), *columns as u64, *rows as u64).shape,
             TypeInner::Array { base, size, stride } => {
-                let length = if let ArraySize::Constant(length) = size { Some(length.get().into()) } else { None };
-                Shape::Array { element: self.layout(*base), stride: (*stride).into(), length }
+                let length = if let ArraySize::Constant(length) = size {
+                    Some(length.get().into())
+                } else {
+                    None
+                };
+                Shape::Array {
+                    element: self.layout(*base),
+                    stride: (*stride).into(),
+                    length,
+                }
             }
             TypeInner::Struct { members, .. } => {
                 let field = |(index, member): (usize, &naga::StructMember)| {
@@ -172,8 +197,15 @@ impl<'a> Types<'a> {
 
     /// The structs that the user declared.
     pub fn structs(&mut self) -> Vec<Arc<Layout>> {
-        let structs = self.module.types.iter().filter(|(_, ty)| matches!(ty.inner, TypeInner::Struct { .. }));
-        structs.map(|(handle, _)| self.layout(handle)).filter(|layout| layout.span.is_some()).collect()
+        let structs = self
+            .module
+            .types
+            .iter()
+            .filter(|(_, ty)| matches!(ty.inner, TypeInner::Struct { .. }));
+        structs
+            .map(|(handle, _)| self.layout(handle))
+            .filter(|layout| layout.span.is_some())
+            .collect()
     }
 
     pub fn globals(&mut self) -> Vec<Global> {
@@ -182,18 +214,38 @@ impl<'a> Types<'a> {
             let name = variable.name.as_deref()?;
             let resource = match (variable.space, &module.types[variable.ty].inner) {
                 (_, TypeInner::BindingArray { .. }) => Resource::Unsupported("a binding array"),
-                (AddressSpace::Uniform | AddressSpace::Immediate, _) => Resource::Uniform(self.layout(variable.ty)),
+                (AddressSpace::Uniform | AddressSpace::Immediate, _) => {
+                    Resource::Uniform(self.layout(variable.ty))
+                }
                 (AddressSpace::Storage { access }, _) => Resource::Storage {
                     layout: self.layout(variable.ty),
                     writable: access.contains(naga::StorageAccess::STORE),
                 },
-                (_, TypeInner::Image { dim, arrayed, class }) => image(*dim, *arrayed, *class),
-                (_, TypeInner::Sampler { comparison }) => Resource::Sampler { comparison: *comparison },
+                (
+                    _,
+                    TypeInner::Image {
+                        dim,
+                        arrayed,
+                        class,
+                    },
+                ) => image(*dim, *arrayed, *class),
+                (_, TypeInner::Sampler { comparison }) => Resource::Sampler {
+                    comparison: *comparison,
+                },
                 (AddressSpace::Handle, _) => Resource::Unsupported("an acceleration structure"),
                 _ => return None,
             };
-            let (own_name, span) = (self.linked.own_name(name).into(), self.linked.name_span(name));
-            Some(Global { name: own_name, span, slot: slot(variable), resource, linked_name: name.into() })
+            let (own_name, span) = (
+                self.linked.own_name(name).into(),
+                self.linked.name_span(name),
+            );
+            Some(Global {
+                name: own_name,
+                span,
+                slot: slot(variable),
+                resource,
+                linked_name: name.into(),
+            })
         };
         module.global_variables.iter().filter_map(global).collect()
     }
@@ -238,7 +290,13 @@ impl<'a> Types<'a> {
                     .linked
                     .declaration(&point.name)
                     .and_then(|(outline, declaration)| outline.find_word(&declaration.rest, name));
-                entry.inputs.extend(self.varyings(name, place, argument.ty, argument.binding.as_ref(), &mut false));
+                entry.inputs.extend(self.varyings(
+                    name,
+                    place,
+                    argument.ty,
+                    argument.binding.as_ref(),
+                    &mut false,
+                ));
             }
             if let Some(result) = &point.function.result {
                 entry.outputs = self.varyings(
@@ -251,7 +309,12 @@ impl<'a> Types<'a> {
             }
             Some(entry)
         };
-        module.entry_points.iter().enumerate().filter_map(entry).collect()
+        module
+            .entry_points
+            .iter()
+            .enumerate()
+            .filter_map(entry)
+            .collect()
     }
 
     fn varyings(
@@ -264,16 +327,38 @@ impl<'a> Types<'a> {
     ) -> Vec<Varying> {
         let layout = self.layout(ty);
         match (binding, &self.module.types[ty].inner) {
-            (Some(Binding::Location { location, interpolation, sampling, .. }), _) => {
-                let words =
-                    interpolation.iter().map(|i| format!("{i:?}")).chain(sampling.iter().map(|s| format!("{s:?}")));
+            (
+                Some(Binding::Location {
+                    location,
+                    interpolation,
+                    sampling,
+                    ..
+                }),
+                _,
+            ) => {
+                let words = interpolation
+                    .iter()
+                    .map(|i| format!("{i:?}"))
+                    .chain(sampling.iter().map(|s| format!("{s:?}")));
                 let interpolation = words.collect::<Vec<_>>().join(", ").to_lowercase();
-                vec![Varying { name: name.into(), span, location: *location, layout, interpolation }]
+                vec![Varying {
+                    name: name.into(),
+                    span,
+                    location: *location,
+                    layout,
+                    interpolation,
+                }]
             }
             (None, TypeInner::Struct { members, .. }) => {
                 let both = members.iter().zip(layout.fields());
                 both.flat_map(|(member, field)| {
-                    self.varyings(&field.name, field.span.clone(), member.ty, member.binding.as_ref(), depth)
+                    self.varyings(
+                        &field.name,
+                        field.span.clone(),
+                        member.ty,
+                        member.binding.as_ref(),
+                        depth,
+                    )
                 })
                 .collect()
             }
@@ -299,10 +384,19 @@ fn image(dim: ImageDimension, arrayed: bool, class: ImageClass) -> Resource {
         (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
     };
     match class {
-        ImageClass::Sampled { kind: number, multi } => {
-            Resource::Texture { dimension, sample: Sample::Number(kind(number)), multisampled: multi }
-        }
-        ImageClass::Depth { multi } => Resource::Texture { dimension, sample: Sample::Depth, multisampled: multi },
+        ImageClass::Sampled {
+            kind: number,
+            multi,
+        } => Resource::Texture {
+            dimension,
+            sample: Sample::Number(kind(number)),
+            multisampled: multi,
+        },
+        ImageClass::Depth { multi } => Resource::Texture {
+            dimension,
+            sample: Sample::Depth,
+            multisampled: multi,
+        },
         ImageClass::External => Resource::Unsupported("an external texture"),
         ImageClass::Storage { format, access } => {
             let access = match access {

@@ -72,7 +72,10 @@ pub struct Stage {
 
 /// naga keeps every constant that has a name, and its value would then count as code.
 fn drop_unused(module: &mut Module) {
-    module.constants.iter_mut().for_each(|(_, constant)| constant.name = None);
+    module
+        .constants
+        .iter_mut()
+        .for_each(|(_, constant)| constant.name = None);
     compact(module, KeepUnused::No);
 }
 
@@ -80,7 +83,11 @@ impl Code {
     fn new(kind: StageKind, module: Module) -> Arc<Self> {
         let mut hasher = DefaultHasher::new();
         hasher.write(&postcard::to_allocvec(&module).expect("IR is plain data"));
-        Arc::new(Self { kind, module, key: hasher.finish() })
+        Arc::new(Self {
+            kind,
+            module,
+            key: hasher.finish(),
+        })
     }
 
     pub fn may_compile_slowly(&self) -> bool {
@@ -92,7 +99,8 @@ impl Code {
         let validate = |module: &Module| capabilities.validator().validate(module).ok();
         let module = ir::draft(&self.module, &validate(&self.module)?)?;
         // Its own loops count against lavapipe's limit, and a barrier or a texel offset may not be valid in them.
-        let is_sound = (!capabilities.software || ir::plainly_ends(&module, SOFTWARE_PLAIN_LOOP_LIMIT))
+        let is_sound = (!capabilities.software
+            || ir::plainly_ends(&module, SOFTWARE_PLAIN_LOOP_LIMIT))
             && validate(&module).is_some();
         is_sound.then(|| Self::new(self.kind, module))
     }
@@ -106,25 +114,41 @@ impl Loops {
 
     /// The head of the loop that a report names, or else of the last guarded one.
     pub fn place(&self, report: u32, shader: &Shader) -> Option<Span> {
-        let span = ir::reported_loop(report).map_or(self.spans.last(), |number| self.spans.get(number));
+        let span =
+            ir::reported_loop(report).map_or(self.spans.last(), |number| self.spans.get(number));
         let range = span?.to_range()?;
         let keyword = range.end - shader.linked.text()[range].trim_start().len();
         let Span { source, range } = shader.linked.place(keyword..keyword + 1)?;
-        let head = source.text[range.start..].split(['{', '\n']).next().unwrap_or_default().trim_end().len();
+        let head = source.text[range.start..]
+            .split(['{', '\n'])
+            .next()
+            .unwrap_or_default()
+            .trim_end()
+            .len();
         Some(source.span(range.start..range.start + head))
     }
 }
 
 impl Shader {
-    pub fn stage(&self, entry: &Entry, options: StageOptions, capabilities: &Capabilities) -> Result<Arc<Stage>> {
+    pub fn stage(
+        &self,
+        entry: &Entry,
+        options: StageOptions,
+        capabilities: &Capabilities,
+    ) -> Result<Arc<Stage>> {
         let mut stages = lock(&self.stages);
         if stages.len() >= STAGES_KEPT {
             stages.clear();
         }
         let build = |(_, options): &(usize, StageOptions)| {
-            contain("naga", self.path(), || self.build_stage(entry, options, capabilities))
+            contain("naga", self.path(), || {
+                self.build_stage(entry, options, capabilities)
+            })
         };
-        stages.entry((entry.index, options)).or_insert_with_key(build).clone()
+        stages
+            .entry((entry.index, options))
+            .or_insert_with_key(build)
+            .clone()
     }
 
     fn leaves_optional_bindings_free(&self) -> bool {
@@ -132,7 +156,12 @@ impl Shader {
         !slots.any(|(group, binding)| group == 0 && own_slots::OPTIONAL.contains(&binding))
     }
 
-    fn build_stage(&self, entry: &Entry, options: &StageOptions, capabilities: &Capabilities) -> Result<Arc<Stage>> {
+    fn build_stage(
+        &self,
+        entry: &Entry,
+        options: &StageOptions,
+        capabilities: &Capabilities,
+    ) -> Result<Arc<Stage>> {
         let mut module = self.module.clone();
         let shown = if options.show && entry.kind == StageKind::Fragment {
             ir::show(&mut module, self, entry.index)?
@@ -145,25 +174,32 @@ impl Shader {
         }
         drop_unused(&mut module);
         let failed = |cause: String| {
-            Diagnostic::error("override", format!("`{}` cannot be built: {cause}", entry.name))
-                .at(entry.span.clone(), "")
+            Diagnostic::error(
+                "override",
+                format!("`{}` cannot be built: {cause}", entry.name),
+            )
+            .at(entry.span.clone(), "")
         };
         if !module.overrides.is_empty() {
             let is_used = |key: &String| {
-                module
-                    .overrides
-                    .iter()
-                    .any(|(_, o)| o.id.map(|id| id.to_string()).or(o.name.clone()).as_ref() == Some(key))
+                module.overrides.iter().any(|(_, o)| {
+                    o.id.map(|id| id.to_string()).or(o.name.clone()).as_ref() == Some(key)
+                })
             };
             let values = options
                 .overrides
                 .iter()
                 .map(|(index, bits)| (self.overrides[*index].key.clone(), f64::from_bits(*bits)));
             let values = values.filter(|(key, _)| is_used(key)).collect();
-            let info = capabilities.validator().validate(&module).map_err(|error| failed(error.to_string()))?;
+            let info = capabilities
+                .validator()
+                .validate(&module)
+                .map_err(|error| failed(error.to_string()))?;
             let resolved = process_overrides(&module, &info, None, &values);
             module = resolved
-                .map_err(|error| failed(error.to_string()).help("check the values under `overrides`"))?
+                .map_err(|error| {
+                    failed(error.to_string()).help("check the values under `overrides`")
+                })?
                 .0
                 .into_owned();
             // They are constants now, and wgpu would ask for any that stayed.
@@ -178,7 +214,11 @@ impl Shader {
         let mut sampler_copies = BTreeMap::new();
         if self.leaves_optional_bindings_free() {
             let bindings = own_slots::sampler_bindings(options.is_apart_from_fragment);
-            let copies = ir::plan_copies(&self.module, bindings, capabilities.limits.max_samplers_per_shader_stage);
+            let copies = ir::plan_copies(
+                &self.module,
+                bindings,
+                capabilities.limits.max_samplers_per_shader_stage,
+            );
             ir::use_copies(&mut module, &copies);
             sampler_copies.extend(copies.into_iter().map(|(pair, copy)| (copy, pair.sampler)));
         }
@@ -192,10 +232,26 @@ impl Shader {
             let slot = tables_slot(entry.kind);
             tables = ir::move_tables(&mut module, slot).map(|bytes| (slot, bytes));
         }
-        let loops = guard_loops(&mut module, entry.kind, &usage, options.loop_budget, capabilities);
-        let twin = ir::twin(&module, numbers_slot(entry.kind))
-            .map(|(module, numbers)| Twin { code: Code::new(entry.kind, module), numbers });
-        Ok(Arc::new(Stage { exact: Code::new(entry.kind, module), twin, usage, loops, shown, sampler_copies, tables }))
+        let loops = guard_loops(
+            &mut module,
+            entry.kind,
+            &usage,
+            options.loop_budget,
+            capabilities,
+        );
+        let twin = ir::twin(&module, numbers_slot(entry.kind)).map(|(module, numbers)| Twin {
+            code: Code::new(entry.kind, module),
+            numbers,
+        });
+        Ok(Arc::new(Stage {
+            exact: Code::new(entry.kind, module),
+            twin,
+            usage,
+            loops,
+            shown,
+            sampler_copies,
+            tables,
+        }))
     }
 }
 
@@ -208,17 +264,33 @@ fn guard_loops(
     capabilities: &Capabilities,
 ) -> Option<Loops> {
     let can_report = match kind {
-        StageKind::Vertex => capabilities.features.contains(Features::VERTEX_WRITABLE_STORAGE),
-        StageKind::Fragment => capabilities.downlevel.contains(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE),
+        StageKind::Vertex => capabilities
+            .features
+            .contains(Features::VERTEX_WRITABLE_STORAGE),
+        StageKind::Fragment => capabilities
+            .downlevel
+            .contains(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE),
         StageKind::Compute => true,
     };
     // Each `var<workgroup>` counts as 16 bytes or more.
-    let has_room = usage.workgroup_bytes + 16 <= capabilities.limits.max_compute_workgroup_storage_size.into();
+    let has_room = usage.workgroup_bytes + 16
+        <= capabilities
+            .limits
+            .max_compute_workgroup_storage_size
+            .into();
     let options = ir::GuardOptions {
         budget,
         report: can_report.then(|| report_slot(kind)),
-        most_unguarded: if capabilities.software { budget.min(SOFTWARE_PLAIN_LOOP_LIMIT) } else { budget },
-        lockstep: ir::Lockstep::of(module, has_room, capabilities.backend == Some(Backend::Dx12)),
+        most_unguarded: if capabilities.software {
+            budget.min(SOFTWARE_PLAIN_LOOP_LIMIT)
+        } else {
+            budget
+        },
+        lockstep: ir::Lockstep::of(
+            module,
+            has_room,
+            capabilities.backend == Some(Backend::Dx12),
+        ),
     };
     let spans = ir::guard(module, options);
     if spans.is_empty() {

@@ -52,30 +52,55 @@ pub fn buffer_structs<'a>(
     let uses = type_uses(outline);
     let in_uniforms = uniform_types(outline);
     let mut variables = HashMap::<&str, Vec<String>>::new();
-    for variable in outline.declarations.iter().filter(|variable| variable.space.is_some()) {
+    for variable in outline
+        .declarations
+        .iter()
+        .filter(|variable| variable.space.is_some())
+    {
         for word in outline.words(&variable.rest) {
-            variables.entry(word).or_default().push(outline.text(&variable.name).into());
+            variables
+                .entry(word)
+                .or_default()
+                .push(outline.text(&variable.name).into());
         }
     }
     let one = |declaration: &'a Declaration| {
         let name = outline.text(&declaration.name);
-        let is_varying = declaration
-            .members
-            .iter()
-            .any(|m| outline.attribute(m, "location").or(outline.attribute(m, "builtin")).is_some());
+        let is_varying = declaration.members.iter().any(|m| {
+            outline
+                .attribute(m, "location")
+                .or(outline.attribute(m, "builtin"))
+                .is_some()
+        });
         let usage = uses.get(name).copied().unwrap_or(Use::Unused);
         let measured = measure((outline, declaration), elsewhere);
         BufferStruct {
             name: outline.span(&declaration.name),
-            fields: declaration.members.iter().map(|member| outline.text(&member.name).into()).collect(),
-            usage: if is_varying && usage < Use::Buffer { Use::Varying } else { usage },
+            fields: declaration
+                .members
+                .iter()
+                .map(|member| outline.text(&member.name).into())
+                .collect(),
+            usage: if is_varying && usage < Use::Buffer {
+                Use::Varying
+            } else {
+                usage
+            },
             in_uniform: in_uniforms.contains(name),
             variables: variables.get(name).cloned().unwrap_or_default(),
-            dispute: measured.as_ref().ok().and_then(|(_, dispute)| dispute.clone()),
+            dispute: measured
+                .as_ref()
+                .ok()
+                .and_then(|(_, dispute)| dispute.clone()),
             layout: measured.map(|(layout, _)| layout),
         }
     };
-    outline.declarations.iter().filter(|declaration| declaration.keyword == Keyword::Struct).map(one).collect()
+    outline
+        .declarations
+        .iter()
+        .filter(|declaration| declaration.keyword == Keyword::Struct)
+        .map(one)
+        .collect()
 }
 
 /// The structs of one text that needs no other.
@@ -87,10 +112,9 @@ pub fn declared_structs(source: &Arc<Source>) -> Vec<BufferStruct> {
 pub fn type_uses(outline: &Outline) -> HashMap<&str, Use> {
     let mut uses = HashMap::new();
     for variable in &outline.declarations {
-        let in_buffer = variable
-            .space
-            .as_ref()
-            .is_some_and(|space| ["uniform", "storage", "push_constant", "immediate"].contains(&outline.text(space)));
+        let in_buffer = variable.space.as_ref().is_some_and(|space| {
+            ["uniform", "storage", "push_constant", "immediate"].contains(&outline.text(space))
+        });
         if in_buffer {
             mark(outline, &variable.rest, Use::Buffer, &mut uses);
         } else if matches!(variable.keyword, Keyword::Fn | Keyword::Var) {
@@ -104,7 +128,11 @@ pub fn type_uses(outline: &Outline) -> HashMap<&str, Use> {
 pub fn uniform_types(outline: &Outline) -> HashSet<&str> {
     let mut uses = HashMap::new();
     for variable in &outline.declarations {
-        if variable.space.as_ref().is_some_and(|space| outline.text(space) == "uniform") {
+        if variable
+            .space
+            .as_ref()
+            .is_some_and(|space| outline.text(space) == "uniform")
+        {
             mark(outline, &variable.rest, Use::Buffer, &mut uses);
         }
     }
@@ -112,18 +140,31 @@ pub fn uniform_types(outline: &Outline) -> HashSet<&str> {
 }
 
 /// Notes the use of each type in `range`, and of the types inside those.
-fn mark<'a>(outline: &'a Outline, range: &std::ops::Range<usize>, usage: Use, uses: &mut HashMap<&'a str, Use>) {
+fn mark<'a>(
+    outline: &'a Outline,
+    range: &std::ops::Range<usize>,
+    usage: Use,
+    uses: &mut HashMap<&'a str, Use>,
+) {
     let mut ranges = vec![(range, usage)];
     while let Some((range, mut usage)) = ranges.pop() {
         for word in outline.words(range) {
             if word == "array" && usage == Use::Buffer {
                 usage = Use::ArrayElement;
             }
-            let ty = outline.declaration(word).filter(|ty| matches!(ty.keyword, Keyword::Struct | Keyword::Alias));
-            if (ty.is_some() || usage >= Use::Buffer) && uses.get(word).is_none_or(|known| *known < usage) {
+            let ty = outline
+                .declaration(word)
+                .filter(|ty| matches!(ty.keyword, Keyword::Struct | Keyword::Alias));
+            if (ty.is_some() || usage >= Use::Buffer)
+                && uses.get(word).is_none_or(|known| *known < usage)
+            {
                 uses.insert(word, usage);
                 let Some(ty) = ty else { continue };
-                ranges.extend(ty.members.iter().map(|member| (&member.ty, usage.min(Use::Buffer))));
+                ranges.extend(
+                    ty.members
+                        .iter()
+                        .map(|member| (&member.ty, usage.min(Use::Buffer))),
+                );
                 ranges.push((&ty.rest, usage));
             }
         }
@@ -135,17 +176,26 @@ fn measure<'a>(
     elsewhere: &dyn Fn(&str) -> Vec<&'a Arc<Outline>>,
 ) -> Result<(Arc<Layout>, Option<Diagnostic>), String> {
     let own_name = wanted.0.text(&wanted.1.name);
-    let (mut text, mut parts) = ("enable f16;\n".to_owned(), HashMap::from([(own_name, wanted)]));
+    let (mut text, mut parts) = (
+        "enable f16;\n".to_owned(),
+        HashMap::from([(own_name, wanted)]),
+    );
     let mut queue = vec![wanted];
     while let Some((outline, declaration)) = queue.pop() {
         let rewritten = rewrite(outline, declaration)?;
         let mut ranges = vec![&declaration.rest];
         for member in &declaration.members {
             ranges.push(&member.ty);
-            let moving = member.attributes.iter().filter(|(name, _)| ["size", "align"].contains(&outline.text(name)));
+            let moving = member
+                .attributes
+                .iter()
+                .filter(|(name, _)| ["size", "align"].contains(&outline.text(name)));
             ranges.extend(moving.map(|(_, arguments)| arguments));
         }
-        let words: BTreeSet<_> = ranges.into_iter().flat_map(|range| outline.words(range)).collect();
+        let words: BTreeSet<_> = ranges
+            .into_iter()
+            .flat_map(|range| outline.words(range))
+            .collect();
         for word in words {
             if !parts.contains_key(word)
                 && let Some(found) = look_up(word, outline, elsewhere)?
@@ -160,11 +210,20 @@ fn measure<'a>(
     let measured = contain("naga", &source.path, || {
         let linked = Linked::alone(&source)?;
         let module = super::parse(&linked, &Capabilities::desktop())?;
-        Ok(reflect::Types::new(&module, &linked).structs().into_iter().find(|layout| layout.name == own_name))
+        Ok(reflect::Types::new(&module, &linked)
+            .structs()
+            .into_iter()
+            .find(|layout| layout.name == own_name))
     });
-    let layout = measured.map_err(|error| error.message)?.ok_or("it has no members")?;
+    let layout = measured
+        .map_err(|error| error.message)?
+        .ok_or("it has no members")?;
     let layout = place(&layout, &parts, &mut HashMap::new());
-    let dispute = dispute(&layout, &|name| parts.get(name).map(|(outline, declaration)| (&***outline, *declaration)));
+    let dispute = dispute(&layout, &|name| {
+        parts
+            .get(name)
+            .map(|(outline, declaration)| (&***outline, *declaration))
+    });
     Ok((layout, dispute))
 }
 
@@ -173,16 +232,28 @@ fn look_up<'a>(
     outline: &'a Arc<Outline>,
     elsewhere: &dyn Fn(&str) -> Vec<&'a Arc<Outline>>,
 ) -> Result<Option<Found<'a>>, String> {
-    let is_part =
-        |declaration: &Declaration| matches!(declaration.keyword, Keyword::Struct | Keyword::Alias | Keyword::Const);
+    let is_part = |declaration: &Declaration| {
+        matches!(
+            declaration.keyword,
+            Keyword::Struct | Keyword::Alias | Keyword::Const
+        )
+    };
     let files = match outline.declaration(name) {
         Some(_) => vec![outline],
         None if is_built_in(name) => vec![],
         None => elsewhere(name),
     };
-    let all = files.into_iter().flat_map(|file| file.declarations_of(name).map(move |declaration| (file, declaration)));
-    let found: Vec<_> = all.filter(|(_, declaration)| is_part(declaration)).collect();
-    let versions: BTreeSet<_> = found.iter().map(|(file, declaration)| rewrite(file, declaration)).collect();
+    let all = files.into_iter().flat_map(|file| {
+        file.declarations_of(name)
+            .map(move |declaration| (file, declaration))
+    });
+    let found: Vec<_> = all
+        .filter(|(_, declaration)| is_part(declaration))
+        .collect();
+    let versions: BTreeSet<_> = found
+        .iter()
+        .map(|(file, declaration)| rewrite(file, declaration))
+        .collect();
     if versions.len() > 1 {
         Err(format!("`{name}` has several definitions that differ"))
     } else {
@@ -194,7 +265,9 @@ fn look_up<'a>(
 pub(super) fn is_built_in(word: &str) -> bool {
     let is_listed = |word: &str| BUILTIN_IDENTIFIER_SET.contains(word);
     let is_short_name = (word.starts_with("vec") || word.starts_with("mat"))
-        && word.strip_suffix(['f', 'h', 'i', 'u']).is_some_and(is_listed);
+        && word
+            .strip_suffix(['f', 'h', 'i', 'u'])
+            .is_some_and(is_listed);
     word.starts_with(|c: char| c.is_ascii_digit()) || is_listed(word) || is_short_name
 }
 
@@ -202,28 +275,42 @@ pub(super) fn is_built_in(word: &str) -> bool {
 fn rewrite(outline: &Outline, declaration: &Declaration) -> Result<String, String> {
     let name = outline.text(&declaration.name);
     let clean = |range| {
-        let text: String = code_tokens(outline.text(range)).map(|token| token.text).collect();
+        let text: String = code_tokens(outline.text(range))
+            .map(|token| token.text)
+            .collect();
         match text.contains(['#', '$', '{']) {
             true => Err(format!("`{name}` has a part that is filled in at run time")),
             false => Ok(without_paths(&text)),
         }
     };
     match declaration.keyword {
-        Keyword::Struct if declaration.varies => Err(format!("the members of `{name}` depend on a preprocessor")),
+        Keyword::Struct if declaration.varies => {
+            Err(format!("the members of `{name}` depend on a preprocessor"))
+        }
         Keyword::Struct => {
             let mut text = format!("struct {name} {{\n");
             for member in &declaration.members {
-                for (attribute, arguments) in
-                    member.attributes.iter().filter(|(name, _)| ["size", "align"].contains(&outline.text(name)))
+                for (attribute, arguments) in member
+                    .attributes
+                    .iter()
+                    .filter(|(name, _)| ["size", "align"].contains(&outline.text(name)))
                 {
                     let _ = write!(text, "@{}({}) ", outline.text(attribute), clean(arguments)?);
                 }
-                let _ = writeln!(text, "{}: {},", outline.text(&member.name), clean(&member.ty)?);
+                let _ = writeln!(
+                    text,
+                    "{}: {},",
+                    outline.text(&member.name),
+                    clean(&member.ty)?
+                );
             }
             Ok(text + "}\n")
         }
         Keyword::Alias => Ok(format!("alias {name} {};\n", clean(&declaration.rest)?)),
-        _ => Ok(format!("const {name} {};\n", clean(&declaration.rest)?.replace(">=", "> ="))),
+        _ => Ok(format!(
+            "const {name} {};\n",
+            clean(&declaration.rest)?.replace(">=", "> =")
+        )),
     }
 }
 
@@ -238,7 +325,11 @@ fn without_paths(text: &str) -> String {
 }
 
 /// The same layout, with the places of the real files.
-fn place(layout: &Arc<Layout>, parts: &HashMap<&str, Found>, done: &mut HashMap<String, Arc<Layout>>) -> Arc<Layout> {
+fn place(
+    layout: &Arc<Layout>,
+    parts: &HashMap<&str, Found>,
+    done: &mut HashMap<String, Arc<Layout>>,
+) -> Arc<Layout> {
     if let Some(done) = done.get(&layout.name) {
         return done.clone();
     }
@@ -248,14 +339,21 @@ fn place(layout: &Arc<Layout>, parts: &HashMap<&str, Found>, done: &mut HashMap<
         (Shape::Struct(fields), Some((outline, declaration))) => {
             placed.span = Some(outline.span(&declaration.name));
             for (field, member) in fields.iter_mut().zip(&declaration.members) {
-                (field.span, field.layout) = (Some(outline.span(&member.name)), place(&field.layout, parts, done));
-                field.attributes.is_placed_in_wgsl =
-                    outline.attribute(member, "size").or(outline.attribute(member, "align")).is_some();
+                (field.span, field.layout) = (
+                    Some(outline.span(&member.name)),
+                    place(&field.layout, parts, done),
+                );
+                field.attributes.is_placed_in_wgsl = outline
+                    .attribute(member, "size")
+                    .or(outline.attribute(member, "align"))
+                    .is_some();
             }
         }
         _ => {}
     }
-    done.entry(layout.name.clone()).or_insert(Arc::new(placed)).clone()
+    done.entry(layout.name.clone())
+        .or_insert(Arc::new(placed))
+        .clone()
 }
 
 /// By the specification, `@align` on a member raises its struct's alignment. naga forgets that where the struct is used.
@@ -265,8 +363,13 @@ pub(super) fn dispute<'a>(
 ) -> Option<Diagnostic> {
     let largest_align = |name: &str| {
         let (outline, declaration) = declared(name)?;
-        let written = declaration.members.iter().filter_map(|member| outline.attribute(member, "align"));
-        written.filter_map(|align| align.trim_end_matches(['u', 'i']).parse::<u64>().ok()).max()
+        let written = declaration
+            .members
+            .iter()
+            .filter_map(|member| outline.attribute(member, "align"));
+        written
+            .filter_map(|align| align.trim_end_matches(['u', 'i']).parse::<u64>().ok())
+            .max()
     };
     let mut known = HashMap::new();
     layout.fields().iter().find_map(|field| {

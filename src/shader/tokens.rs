@@ -52,7 +52,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             _ if is_word(first) => (Kind::Word, rest.find(|c| !is_word(c)).unwrap_or(rest.len())),
             _ => (Kind::Mark, first.len_utf8()),
         };
-        let token = Token { kind, text: &rest[..length], start: text.len() - rest.len() };
+        let token = Token {
+            kind,
+            text: &rest[..length],
+            start: text.len() - rest.len(),
+        };
         rest = &rest[length..];
         Some(token)
     })

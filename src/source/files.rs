@@ -49,8 +49,16 @@ impl File {
     pub fn decode(&self) -> Result<Arc<Source>, ReadError> {
         let (text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
         // Only naga takes a lone CR for the end of a line.
-        let text = if super::has_cr_line_ends(&text) { text.replace('\r', "\n") } else { text.into_owned() };
-        if text.contains('\0') { Err(ReadError::NotText) } else { Ok(Source::new(&self.path, text)) }
+        let text = if super::has_cr_line_ends(&text) {
+            text.replace('\r', "\n")
+        } else {
+            text.into_owned()
+        };
+        if text.contains('\0') {
+            Err(ReadError::NotText)
+        } else {
+            Ok(Source::new(&self.path, text))
+        }
     }
 }
 
@@ -98,13 +106,22 @@ pub struct Snapshot(BTreeMap<PathBuf, Version>);
 
 impl Snapshot {
     pub fn only(&self, roles: &[Role]) -> Self {
-        let kept = self.0.iter().filter(|(_, version)| roles.contains(&version.role));
-        Self(kept.map(|(path, version)| (path.clone(), version.clone())).collect())
+        let kept = self
+            .0
+            .iter()
+            .filter(|(_, version)| roles.contains(&version.role));
+        Self(
+            kept.map(|(path, version)| (path.clone(), version.clone()))
+                .collect(),
+        )
     }
 
     /// The files that exist.
     pub fn found(&self) -> impl Iterator<Item = &Path> {
-        let found = self.0.iter().filter(|(_, version)| version.content.is_ok() && version.role != Role::Folder);
+        let found = self
+            .0
+            .iter()
+            .filter(|(_, version)| version.content.is_ok() && version.role != Role::Folder);
         found.map(|(path, _)| path.as_path())
     }
 
@@ -118,7 +135,12 @@ impl Snapshot {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.0.extend(other.0.iter().map(|(path, version)| (path.clone(), version.clone())));
+        self.0.extend(
+            other
+                .0
+                .iter()
+                .map(|(path, version)| (path.clone(), version.clone())),
+        );
     }
 }
 
@@ -132,11 +154,17 @@ struct Stamp {
 impl Stamp {
     fn of(path: &Path) -> Option<Self> {
         let metadata = fs::metadata(path).ok()?;
-        Some(Self { modified: metadata.modified().ok(), created: metadata.created().ok(), length: metadata.len() })
+        Some(Self {
+            modified: metadata.modified().ok(),
+            created: metadata.created().ok(),
+            length: metadata.len(),
+        })
     }
 
     fn is_young(self) -> bool {
-        self.modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < COARSE_CLOCK)
+        self.modified
+            .and_then(|time| time.elapsed().ok())
+            .is_some_and(|age| age < COARSE_CLOCK)
     }
 }
 
@@ -181,7 +209,10 @@ pub struct Files {
 impl Files {
     /// Makes `path` read as `text`, whatever is on the disk.
     pub fn provide(&mut self, path: &Path, role: Role, text: &str) {
-        let file = Arc::new(File { path: path.into(), bytes: text.into() });
+        let file = Arc::new(File {
+            path: path.into(),
+            bytes: text.into(),
+        });
         let version = self.version(role, Ok(Content::File(file)));
         self.built_in.0.insert(path.into(), version);
     }
@@ -211,7 +242,11 @@ impl Files {
     }
 
     /// Runs `build` with the `pinned` versions in place of the newest, and says what it read.
-    pub fn with_pinned<T>(&mut self, pinned: Snapshot, build: impl FnOnce(&mut Self) -> T) -> (T, Snapshot) {
+    pub fn with_pinned<T>(
+        &mut self,
+        pinned: Snapshot,
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Snapshot) {
         self.pinned = pinned;
         self.reads = Snapshot::default();
         let built = build(self);
@@ -229,7 +264,10 @@ impl Files {
 
     /// Counts `earlier` as read again, if it is still what reading would give.
     pub(super) fn replay(&mut self, earlier: &Snapshot) -> bool {
-        let holds = earlier.0.iter().all(|(path, version)| self.current(path, version.role) == *version);
+        let holds = earlier
+            .0
+            .iter()
+            .all(|(path, version)| self.current(path, version.role) == *version);
         if holds {
             self.reads.merge(earlier);
         }
@@ -238,7 +276,9 @@ impl Files {
 
     /// Every path on the disk whose change would matter, and whether it is a folder.
     pub fn paths(&self) -> impl Iterator<Item = (&Path, bool)> {
-        self.newest.iter().map(|(path, held)| (path.as_path(), held.version.role == Role::Folder))
+        self.newest
+            .iter()
+            .map(|(path, held)| (path.as_path(), held.version.role == Role::Folder))
     }
 
     /// It stays up to date, also once `self` has moved to another thread.
@@ -249,10 +289,16 @@ impl Files {
     /// The roles of the files that have changed since `snapshot`.
     pub fn changed_roles(&self, snapshot: &Snapshot) -> Vec<Role> {
         let is_old = |(path, version): &(&PathBuf, &Version)| {
-            self.newest.get(*path).is_some_and(|held| held.version != **version)
+            self.newest
+                .get(*path)
+                .is_some_and(|held| held.version != **version)
         };
-        let roles: std::collections::BTreeSet<_> =
-            snapshot.0.iter().filter(is_old).map(|(_, version)| version.role).collect();
+        let roles: std::collections::BTreeSet<_> = snapshot
+            .0
+            .iter()
+            .filter(is_old)
+            .map(|(_, version)| version.role)
+            .collect();
         roles.into_iter().collect()
     }
 
@@ -269,18 +315,28 @@ impl Files {
                 || held.vanished_at.is_some()
                 || (sweep && (held.doubtful || Stamp::of(path) != held.stamp))
         };
-        let suspects: Vec<_> =
-            self.newest.iter().filter(|(p, held)| suspect(p, held)).map(|(p, _)| p.clone()).collect();
+        let suspects: Vec<_> = self
+            .newest
+            .iter()
+            .filter(|(p, held)| suspect(p, held))
+            .map(|(p, _)| p.clone())
+            .collect();
         let mut changes = Changes::default();
         for path in suspects {
-            let Some(mut held) = self.newest.remove(&path) else { continue };
+            let Some(mut held) = self.newest.remove(&path) else {
+                continue;
+            };
             let role = held.version.role;
             let (content, stamp) = load(&path, role);
             let deadline = (is_gap(&content) && !is_gap(&held.version.content))
                 .then(|| *held.vanished_at.get_or_insert_with(Instant::now) + SAVE_GAP)
                 .filter(|deadline| Instant::now() < *deadline);
             if let Some(deadline) = deadline {
-                changes.look_again = Some(changes.look_again.map_or(deadline, |other| other.min(deadline)));
+                changes.look_again = Some(
+                    changes
+                        .look_again
+                        .map_or(deadline, |other| other.min(deadline)),
+                );
             } else if content != held.version.content {
                 held = Held::new(self.version(role, content), stamp);
                 changes.changed.push(path.clone());
@@ -298,8 +354,12 @@ impl Files {
     fn current(&mut self, path: &Path, role: Role) -> Version {
         let known = self.built_in.0.get(path).or(self.pinned.0.get(path));
         // A path that was missing is taken for a file, and may come back as a folder.
-        let is_same_kind = |version: &&Version| (version.role == Role::Folder) == (role == Role::Folder);
-        if let Some(version) = known.or(self.newest.get(path).map(|held| &held.version)).filter(is_same_kind) {
+        let is_same_kind =
+            |version: &&Version| (version.role == Role::Folder) == (role == Role::Folder);
+        if let Some(version) = known
+            .or(self.newest.get(path).map(|held| &held.version))
+            .filter(is_same_kind)
+        {
             return version.clone();
         }
         if role != Role::Folder {
@@ -307,13 +367,18 @@ impl Files {
         }
         let (content, stamp) = load(path, role);
         let version = self.version(role, content);
-        self.newest.insert(path.into(), Held::new(version.clone(), stamp));
+        self.newest
+            .insert(path.into(), Held::new(version.clone(), stamp));
         version
     }
 
     fn version(&mut self, role: Role, content: Result<Content, ReadError>) -> Version {
         self.last_number += 1;
-        Version { number: self.last_number, role, content }
+        Version {
+            number: self.last_number,
+            role,
+            content,
+        }
     }
 }
 
@@ -321,8 +386,14 @@ impl Held {
     fn new(version: Version, stamp: Option<Stamp>) -> Self {
         // A lock or a permission can go without a trace in the stamp.
         let is_refused = matches!(version.content, Err(ReadError::Other(_)));
-        let doubtful = is_refused || stamp.is_some_and(|stamp| stamp.length < MIB && stamp.is_young());
-        Self { version, stamp, doubtful, vanished_at: None }
+        let doubtful =
+            is_refused || stamp.is_some_and(|stamp| stamp.length < MIB && stamp.is_young());
+        Self {
+            version,
+            stamp,
+            doubtful,
+            vanished_at: None,
+        }
     }
 }
 
@@ -353,7 +424,10 @@ fn load_once(path: &Path, role: Role) -> Result<Content, ReadError> {
         return Ok(Content::Folder(Arc::new(Listing::of(path)?)));
     }
     let bytes = read_limited(path, role.size_limit())?;
-    Ok(Content::File(Arc::new(File { path: path.into(), bytes })))
+    Ok(Content::File(Arc::new(File {
+        path: path.into(),
+        bytes,
+    })))
 }
 
 fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
@@ -363,7 +437,9 @@ fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
         return Err(ReadError::NotAFile);
     }
     if metadata.len() > limit {
-        return Err(ReadError::TooLarge { limit_mib: limit / MIB });
+        return Err(ReadError::TooLarge {
+            limit_mib: limit / MIB,
+        });
     }
     Ok(fs::read(path)?)
 }

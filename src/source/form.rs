@@ -22,15 +22,29 @@ impl Form {
         let text = if encoding == UTF_8 {
             decode_utf8(body)
         } else {
-            encoding.decode_without_bom_handling_and_without_replacement(body)?.into_owned()
+            encoding
+                .decode_without_bom_handling_and_without_replacement(body)?
+                .into_owned()
         };
-        let form = Self { encoding, has_byte_order_mark: mark_length > 0, has_cr_line_ends: has_cr_line_ends(&text) };
-        let text = if form.has_cr_line_ends { text.replace('\r', "\n") } else { text };
+        let form = Self {
+            encoding,
+            has_byte_order_mark: mark_length > 0,
+            has_cr_line_ends: has_cr_line_ends(&text),
+        };
+        let text = if form.has_cr_line_ends {
+            text.replace('\r', "\n")
+        } else {
+            text
+        };
         Some((form, text))
     }
 
     pub fn encode(&self, text: &str) -> Vec<u8> {
-        let mut text = if self.has_cr_line_ends { text.replace('\n', "\r") } else { text.to_owned() };
+        let mut text = if self.has_cr_line_ends {
+            text.replace('\n', "\r")
+        } else {
+            text.to_owned()
+        };
         if self.has_byte_order_mark {
             text.insert(0, '\u{feff}');
         }

@@ -30,7 +30,10 @@ impl Listing {
         let mut entries = vec![];
         for entry in fs::read_dir(folder)?.flatten() {
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let listed = Listed { name: entry.file_name(), is_folder };
+            let listed = Listed {
+                name: entry.file_name(),
+                is_folder,
+            };
             if listed.matters() {
                 entries.push(listed);
             }
@@ -48,7 +51,10 @@ impl Listed {
     fn matters(&self) -> bool {
         let extension = extension(Path::new(&self.name));
         let is_source = extension == "rs" || SHADER_EXTENSIONS.contains(&extension.as_str());
-        let is_setting = IGNORE_FILES.iter().chain(&[CACHE_TAG, "Cargo.toml"]).any(|name| self.name == *name);
+        let is_setting = IGNORE_FILES
+            .iter()
+            .chain(&[CACHE_TAG, "Cargo.toml"])
+            .any(|name| self.name == *name);
         self.is_folder || is_source || is_setting
     }
 }

@@ -29,13 +29,20 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
             return entry.value.clone();
         }
         let (value, reads) = files.record(compute);
-        entries.push(Entry { reads, value: value.clone(), used: true, kept: false });
+        entries.push(Entry {
+            reads,
+            value: value.clone(),
+            used: true,
+            kept: false,
+        });
         value
     }
 
     /// Keeps only the newest result for each key.
     pub fn sweep_outdated(&mut self) {
-        self.0.values_mut().for_each(|entries| drop(entries.drain(..entries.len().saturating_sub(1))));
+        self.0
+            .values_mut()
+            .for_each(|entries| drop(entries.drain(..entries.len().saturating_sub(1))));
     }
 
     /// Drops what neither the builds since the last sweep nor the last `good` build used.

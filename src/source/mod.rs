@@ -25,14 +25,20 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into() })
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+        })
     }
 
     /// The span of a byte range, moved inwards to whole characters, since parsers can point past the end.
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
         let start = self.text.floor_char_boundary(range.start);
         let end = self.text.floor_char_boundary(range.end).max(start);
-        Span { source: self.clone(), range: start..end }
+        Span {
+            source: self.clone(),
+            range: start..end,
+        }
     }
 }
 
@@ -52,13 +58,21 @@ impl Span {
     pub fn line_and_column(&self) -> (usize, usize) {
         let before = &self.source.text[..self.range.start];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        (
+            before.matches('\n').count() + 1,
+            before[line_start..].chars().count() + 1,
+        )
     }
 }
 
 impl std::fmt::Display for Span {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}", shown(&self.source.path), self.line_and_column().0)
+        write!(
+            f,
+            "{}:{}",
+            shown(&self.source.path),
+            self.line_and_column().0
+        )
     }
 }
 
@@ -94,15 +108,22 @@ pub fn printable(text: &str) -> String {
 
 /// The extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
 }
 
 /// The folder that holds `path`, which is `.` for a bare file name.
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// The path that `file` names as `relative`, which may have Windows' separators.
 pub fn beside(file: &Path, relative: &str) -> PathBuf {
-    file.parent().unwrap_or(Path::new("")).join(relative.replace('\\', "/"))
+    file.parent()
+        .unwrap_or(Path::new(""))
+        .join(relative.replace('\\', "/"))
 }

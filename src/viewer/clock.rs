@@ -39,7 +39,12 @@ impl Default for Clock {
 
 impl Clock {
     pub fn reset(&mut self) {
-        *self = Self { paused: self.paused, speed: self.speed, loop_seconds: self.loop_seconds, ..Self::default() };
+        *self = Self {
+            paused: self.paused,
+            speed: self.speed,
+            loop_seconds: self.loop_seconds,
+            ..Self::default()
+        };
     }
 
     pub fn step(&mut self) {
@@ -48,8 +53,11 @@ impl Clock {
 
     /// Only the time goes back: feedback and storage cannot.
     pub fn step_back(&mut self) {
-        (self.paused, self.seconds, self.frame) =
-            (true, (self.seconds - STEP_SECONDS).max(0.0), self.frame.saturating_sub(1));
+        (self.paused, self.seconds, self.frame) = (
+            true,
+            (self.seconds - STEP_SECONDS).max(0.0),
+            self.frame.saturating_sub(1),
+        );
     }
 
     pub fn wants_frame(&self, is_animated: bool) -> bool {
@@ -59,14 +67,23 @@ impl Clock {
     /// Moves on to the frame that is about to be drawn, and says whether it is a new one.
     pub fn tick(&mut self, now: Instant, is_animated: bool) -> bool {
         let is_new = self.wants_frame(is_animated);
-        let last = std::mem::replace(&mut self.last_tick, (is_animated && !self.paused).then_some(now));
+        let last = std::mem::replace(
+            &mut self.last_tick,
+            (is_animated && !self.paused).then_some(now),
+        );
         if std::mem::replace(&mut self.has_begun, true) && is_new {
-            let passed =
-                last.filter(|_| self.steps == 0).map_or(STEP_SECONDS, |last| (now - last).as_secs_f64() * self.speed);
+            let passed = last
+                .filter(|_| self.steps == 0)
+                .map_or(STEP_SECONDS, |last| (now - last).as_secs_f64() * self.speed);
             self.steps = self.steps.saturating_sub(1);
-            (self.seconds, self.delta_seconds, self.frame) =
-                (self.seconds + passed, passed.min(LONGEST_DELTA), self.frame + 1);
-            self.seconds = self.loop_seconds.map_or(self.seconds, |length| self.seconds.rem_euclid(length));
+            (self.seconds, self.delta_seconds, self.frame) = (
+                self.seconds + passed,
+                passed.min(LONGEST_DELTA),
+                self.frame + 1,
+            );
+            self.seconds = self
+                .loop_seconds
+                .map_or(self.seconds, |length| self.seconds.rem_euclid(length));
         }
         is_new
     }

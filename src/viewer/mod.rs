@@ -50,9 +50,14 @@ impl Display {
     }
 
     pub fn run(self, request: Request, files: Files, options: Options) -> Result<(), String> {
-        let mut app =
-            App { start: Some((request, files, options, self.0.create_proxy())), session: None, failure: None };
-        self.0.run_app(&mut app).map_err(|error| error.to_string())?;
+        let mut app = App {
+            start: Some((request, files, options, self.0.create_proxy())),
+            session: None,
+            failure: None,
+        };
+        self.0
+            .run_app(&mut app)
+            .map_err(|error| error.to_string())?;
         app.failure.map_or(Ok(()), Err)
     }
 }
@@ -65,11 +70,16 @@ struct App {
 
 impl App {
     fn with_session(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut Session)) {
-        let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) else {
+            return;
+        };
         act(session);
         if session.is_over {
             event_loop.exit();
-        } else if let Some(lost) = self.session.take_if(|session| session.has_lost_its_device()) {
+        } else if let Some(lost) = self
+            .session
+            .take_if(|session| session.has_lost_its_device())
+        {
             self.go_on_with(lost.recover(), event_loop);
         }
     }
@@ -87,16 +97,26 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some((request, files, options, proxy)) = self.start.take() else { return };
+        let Some((request, files, options, proxy)) = self.start.take() else {
+            return;
+        };
         let wake = move || proxy.send_event(()).unwrap_or_default();
-        self.go_on_with(Session::open(event_loop, request, files, &options, wake), event_loop);
+        self.go_on_with(
+            Session::open(event_loop, request, files, &options, wake),
+            event_loop,
+        );
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
         self.with_session(event_loop, Session::receive);
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: winit::window::WindowId, event: WindowEvent) {
+    fn window_event(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        _: winit::window::WindowId,
+        event: WindowEvent,
+    ) {
         self.with_session(event_loop, |session| session.handle(&event));
     }
 

@@ -18,10 +18,14 @@ pub fn event_loop() -> Result<EventLoop<()>, EventLoopError> {
 pub fn window_attributes() -> WindowAttributes {
     let attributes = Window::default_attributes();
     #[cfg(target_os = "linux")]
-    let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "wgslive", "wgslive");
+    let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(
+        attributes, "wgslive", "wgslive",
+    );
     attributes
 }
 
 pub fn is_on_wayland(window: &Window) -> bool {
-    window.window_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Wayland(_)))
+    window
+        .window_handle()
+        .is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Wayland(_)))
 }

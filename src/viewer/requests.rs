@@ -21,7 +21,9 @@ impl Session {
         match kind.as_str() {
             "wgsl" | "wesl" => {
                 self.named_config = None;
-                self.player.edit(|request| (request.shader, request.config, request.picture) = (path, None, None));
+                self.player.edit(|request| {
+                    (request.shader, request.config, request.picture) = (path, None, None)
+                });
             }
             "ron" | "json" | "jsonc" => {
                 self.named_config = Some(path.clone());
@@ -29,12 +31,16 @@ impl Session {
             }
             "gltf" | "glb" | "obj" => {
                 self.has_own_mesh = true;
-                self.player.edit(move |request| request.mesh = Some(path.as_path().into()));
+                self.player
+                    .edit(move |request| request.mesh = Some(path.as_path().into()));
             }
             "png" | "jpg" | "jpeg" | "webp" | "tga" | "bmp" | "hdr" | "exr" => {
                 self.player.edit(|request| request.picture = Some(path))
             }
-            _ => self.desk.tell(format!("{} is not a shader, a config, a mesh or an image", shown(&path))),
+            _ => self.desk.tell(format!(
+                "{} is not a shader, a config, a mesh or an image",
+                shown(&path)
+            )),
         }
     }
 
@@ -78,7 +84,8 @@ impl Session {
         let wanted = (self.desk.tuning.tweaks(), self.desk.probed_pass());
         if wanted != self.requested {
             self.requested.clone_from(&wanted);
-            self.player.edit(|request| (request.tweaks, request.probe) = wanted);
+            self.player
+                .edit(|request| (request.tweaks, request.probe) = wanted);
         }
         if self.desk.comparison.is_none() {
             self.pinned = None;
@@ -90,50 +97,81 @@ impl Session {
                 .filter(|loaded| loaded.scene.is_exact())
                 .map(|loaded| (loaded.clone(), self.player.renderer.fork()));
             self.is_stale = true;
-            self.wake_in(if self.pinned.is_some() { Duration::ZERO } else { STATUS_DELAY });
+            self.wake_in(if self.pinned.is_some() {
+                Duration::ZERO
+            } else {
+                STATUS_DELAY
+            });
         }
         let mode = (self.desk.fullscreen, self.desk.on_top);
         if std::mem::replace(&mut self.window_mode, mode) != mode {
-            self.window.set_fullscreen(mode.0.then_some(Fullscreen::Borderless(None)));
-            self.window.set_window_level(if mode.1 { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal });
+            self.window
+                .set_fullscreen(mode.0.then_some(Fullscreen::Borderless(None)));
+            self.window.set_window_level(if mode.1 {
+                WindowLevel::AlwaysOnTop
+            } else {
+                WindowLevel::Normal
+            });
         }
     }
 
     pub(super) fn keep_camera(&mut self) {
-        let Some(camera) = self.player.plan().map(|plan| self.steering.camera(plan)) else { return };
+        let Some(camera) = self.player.plan().map(|plan| self.steering.camera(plan)) else {
+            return;
+        };
         // Enough digits for the size of the scene.
         let digits = 10_f64.powf(3.0 - f64::from(camera.scene_radius).log10().floor());
         let tidy = |point: glam::Vec3| {
-            tuning::floats(&point.to_array().map(|lane| ((f64::from(lane) * digits).round() / digits) as f32))
+            tuning::floats(
+                &point
+                    .to_array()
+                    .map(|lane| ((f64::from(lane) * digits).round() / digits) as f32),
+            )
         };
         for (key, setting) in [
             ("position", tidy(camera.position)),
             ("target", tidy(camera.target)),
             ("fov_degrees", Setting::Float(camera.fov_degrees)),
         ] {
-            self.desk.tuning.set(&[Key::from("camera"), Key::from(key)], setting);
+            self.desk
+                .tuning
+                .set(&[Key::from("camera"), Key::from(key)], setting);
         }
-        self.desk.tell("the camera is among the changed values; Ctrl+S saves them".into());
+        self.desk
+            .tell("the camera is among the changed values; Ctrl+S saves them".into());
     }
 
     pub(super) fn save(&mut self) -> bool {
-        let Some(facts) = self.player.plan().map(|plan| plan.facts.clone()) else { return false };
+        let Some(facts) = self.player.plan().map(|plan| plan.facts.clone()) else {
+            return false;
+        };
         let saved = match () {
             () if self.desk.tuning.is_empty() => Err("no value has been changed".into()),
-            () if !facts.shader.exists() => {
-                Err("the built-in scene has no files; `wgslive new DIR` writes a copy to edit".into())
-            }
+            () if !facts.shader.exists() => Err(
+                "the built-in scene has no files; `wgslive new DIR` writes a copy to edit".into(),
+            ),
             () => {
                 // A config that has come meanwhile, and does not parse yet, is still the one to write to.
-                let found = || crate::config::places_for(&facts.shader).into_iter().find(|path| path.exists());
-                let path =
-                    self.named_config.clone().or_else(found).unwrap_or_else(|| facts.shader.with_extension("ron"));
-                write_back::save(&path, &mut self.desk.tuning, |tweak| facts.accepts(tweak)).map(|overruled| {
-                    match &overruled[..] {
+                let found = || {
+                    crate::config::places_for(&facts.shader)
+                        .into_iter()
+                        .find(|path| path.exists())
+                };
+                let path = self
+                    .named_config
+                    .clone()
+                    .or_else(found)
+                    .unwrap_or_else(|| facts.shader.with_extension("ron"));
+                write_back::save(&path, &mut self.desk.tuning, |tweak| facts.accepts(tweak)).map(
+                    |overruled| match &overruled[..] {
                         [] => format!("saved {}", shown(&path)),
-                        _ => format!("saved {}, where the file's {} stays", shown(&path), list(&overruled)),
-                    }
-                })
+                        _ => format!(
+                            "saved {}, where the file's {} stays",
+                            shown(&path),
+                            list(&overruled)
+                        ),
+                    },
+                )
             }
         };
         let succeeded = saved.is_ok();
@@ -142,7 +180,8 @@ impl Session {
         } else {
             ""
         };
-        self.desk.tell(saved.map_or_else(|cause| cause, |news| news + reminder));
+        self.desk
+            .tell(saved.map_or_else(|cause| cause, |news| news + reminder));
         succeeded
     }
 
@@ -153,15 +192,27 @@ impl Session {
         };
         let plan = scene.plan.clone();
         if !scene.is_exact() {
-            let exact = scene.made_exact(&self.player.gpu).map_err(|error| error.message)?;
-            self.player.renderer.draw(&exact, frame, false).map_err(|error| error.message)?;
+            let exact = scene
+                .made_exact(&self.player.gpu)
+                .map_err(|error| error.message)?;
+            self.player
+                .renderer
+                .draw(&exact, frame, false)
+                .map_err(|error| error.message)?;
         }
         let image = self
             .downloader
             .whole(self.player.picture().ok_or("there is no picture")?)
             .map_err(|error| error.message)?;
-        let png = Encoding::of(&plan, false).png(image).map_err(|error| error.to_string())?;
-        let stem = plan.facts.shader.file_stem().unwrap_or_default().to_string_lossy();
+        let png = Encoding::of(&plan, false)
+            .png(image)
+            .map_err(|error| error.to_string())?;
+        let stem = plan
+            .facts
+            .shader
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         for path in (1..10_000)
             .map(|number| PathBuf::from(format!("./{stem}-{number:03}.png")))
             .filter(|path| path.symlink_metadata().is_err())

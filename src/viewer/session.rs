@@ -74,13 +74,25 @@ impl Session {
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self, String> {
         let size = winit::dpi::LogicalSize::new(options.size[0], options.size[1]);
-        let attributes = platform::window_attributes().with_title(title(&request.shader)).with_inner_size(size);
-        let window =
-            Arc::new(event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
+        let attributes = platform::window_attributes()
+            .with_title(title(&request.shader))
+            .with_inner_size(size);
+        let window = Arc::new(
+            event_loop
+                .create_window(attributes)
+                .map_err(|error| format!("cannot open a window: {error}"))?,
+        );
         let display = event_loop.owned_display_handle();
         let screen = Screen::open(&window, &display, options.restriction.clone())?;
-        let (gpu, named_config, has_own_mesh) = (screen.gpu.clone(), request.config.clone(), request.mesh.is_some());
-        let request = Request { capabilities: gpu.capabilities.clone(), ..request };
+        let (gpu, named_config, has_own_mesh) = (
+            screen.gpu.clone(),
+            request.config.clone(),
+            request.mesh.is_some(),
+        );
+        let request = Request {
+            capabilities: gpu.capabilities.clone(),
+            ..request
+        };
         let is_on_wayland = platform::is_on_wayland(&window);
         let mut desk = Desk {
             fullscreen: options.fullscreen,
@@ -123,7 +135,11 @@ impl Session {
     }
 
     pub(super) fn wake_in(&mut self, delay: Duration) {
-        self.wake = self.wake.into_iter().chain(Instant::now().checked_add(delay)).min();
+        self.wake = self
+            .wake
+            .into_iter()
+            .chain(Instant::now().checked_add(delay))
+            .min();
     }
 
     pub fn next_wake(&mut self) -> Option<Instant> {
@@ -139,7 +155,10 @@ impl Session {
         self.is_stale |= self.player.receive();
         if let Some(plan) = self.player.plan().cloned() {
             let old = self.known_plan.replace(plan.clone());
-            if old.as_ref().is_some_and(|old| old.facts.framing != plan.facts.framing) {
+            if old
+                .as_ref()
+                .is_some_and(|old| old.facts.framing != plan.facts.framing)
+            {
                 (self.steering.moved, self.is_stale) = (None, true);
             }
             if old.is_some_and(|old| old.facts.shader != plan.facts.shader) {
@@ -147,7 +166,10 @@ impl Session {
             }
             let overruled = self.desk.tuning.merge(plan.facts.config.as_ref());
             if !overruled.is_empty() {
-                self.desk.tell(format!("the file's {} replaced the panel's", list(&overruled)));
+                self.desk.tell(format!(
+                    "the file's {} replaced the panel's",
+                    list(&overruled)
+                ));
             }
         }
         if self.is_stale || diagnostics != self.player.diagnostics || self.news_deadline.is_some() {
@@ -166,12 +188,16 @@ impl Session {
         // Wayland never says that a window is out of sight, and presenting to one blocks until it is shown again.
         // winit holds a redraw back until the compositor wants a frame, so only then is it safe to present.
         self.window.request_redraw();
-        self.news_deadline.get_or_insert(Instant::now() + REDRAW_PATIENCE);
+        self.news_deadline
+            .get_or_insert(Instant::now() + REDRAW_PATIENCE);
     }
 
     /// The redraw stays requested, and shows the picture when the window is back.
     pub fn draw_overdue_news(&mut self) {
-        if self.news_deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+        if self
+            .news_deadline
+            .is_some_and(|deadline| deadline <= Instant::now())
+        {
             self.draw(Destination::Offscreen);
         }
     }
@@ -181,7 +207,8 @@ impl Session {
         if self.desk.asks_to_save {
             // A task bar can close a window that is out of sight, where nobody would see the question.
             self.window.set_minimized(false);
-            self.window.request_user_attention(Some(UserAttentionType::Informational));
+            self.window
+                .request_user_attention(Some(UserAttentionType::Informational));
         }
     }
 
@@ -200,9 +227,11 @@ impl Session {
         let overlay = self.screen.input.egui_ctx();
         let is_typing = overlay.egui_wants_keyboard_input() || egui::Popup::is_any_open(overlay);
         let action = match event {
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.state.is_pressed() && (command || !is_typing) =>
-            {
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } if event.state.is_pressed() && (command || !is_typing) => {
                 // A key that the shader reads is the shader's.
                 let is_taken = !command
                     && key_bit(event.physical_key)
@@ -221,10 +250,20 @@ impl Session {
             }
             None => {
                 let is_command = command && matches!(event, WindowEvent::KeyboardInput { .. });
-                !self.screen.input.on_window_event(&self.window, event).consumed && !is_command
+                !self
+                    .screen
+                    .input
+                    .on_window_event(&self.window, event)
+                    .consumed
+                    && !is_command
             }
         };
-        self.steering.handle(event, is_free, self.player.plan().map(|plan| &**plan), self.window.scale_factor() as f32);
+        self.steering.handle(
+            event,
+            is_free,
+            self.player.plan().map(|plan| &**plan),
+            self.window.scale_factor() as f32,
+        );
         self.carry_out();
         self.window.request_redraw();
     }
@@ -235,7 +274,10 @@ impl Session {
         self.last_size = size.unwrap_or(self.last_size);
         let interval = self.frame_interval();
         // Input brings frames of its own, which must not take an animation past the cap.
-        let is_due = self.desk.last_tick.is_none_or(|last| now >= last + interval);
+        let is_due = self
+            .desk
+            .last_tick
+            .is_none_or(|last| now >= last + interval);
         let mut is_moving = false;
         if let Some(plan) = self.player.plan().cloned() {
             is_moving = self.steering.fly(now, &plan);
@@ -250,7 +292,12 @@ impl Session {
             self.wake_in(delay.max(interval.saturating_sub(now.elapsed())));
             if is_moving {
                 self.wake_in(
-                    (self.desk.last_tick.filter(|last| now < *last + interval).unwrap_or(now) + interval)
+                    (self
+                        .desk
+                        .last_tick
+                        .filter(|last| now < *last + interval)
+                        .unwrap_or(now)
+                        + interval)
                         .saturating_duration_since(Instant::now()),
                 );
             }
@@ -261,7 +308,10 @@ impl Session {
         }
         let reload = self.player.last_reload;
         self.player.report();
-        self.player.notices.drain(..).for_each(|notice| self.desk.show(notice));
+        self.player
+            .notices
+            .drain(..)
+            .for_each(|notice| self.desk.show(notice));
         if reload != self.player.last_reload {
             self.wake_in(STATUS_DELAY);
         }
@@ -277,7 +327,12 @@ impl Session {
                 .map(|rate| f64::from(rate) / 1000.0)
         };
         // A little over the screen's rate, so that vertical sync sets the pace where there is one.
-        Duration::from_secs_f64(1.0 / self.desk.max_fps.unwrap_or_else(|| screen_rate().unwrap_or(60.0) * 1.05))
+        Duration::from_secs_f64(
+            1.0 / self
+                .desk
+                .max_fps
+                .unwrap_or_else(|| screen_rate().unwrap_or(60.0) * 1.05),
+        )
     }
 
     fn draw_picture(&mut self, plan: &Plan, window: [u32; 2], now: Instant, is_due: bool) {
@@ -286,7 +341,8 @@ impl Session {
             self.desk.last_tick = Some(now);
         }
         let most = self.player.gpu.capabilities.limits.max_texture_dimension_2d;
-        let size = window.map(|side| ((side as f32 * self.desk.scale).round() as u32).clamp(1, most));
+        let size =
+            window.map(|side| ((side as f32 * self.desk.scale).round() as u32).clamp(1, most));
         let clock = &self.desk.clock;
         let mut frame = Frame {
             seconds: clock.seconds,
@@ -294,21 +350,30 @@ impl Session {
             ..Frame::at(clock.frame, 0.0, 1.0, size, self.steering.camera(plan))
         };
         if plan.reads(Input::is_pointer) {
-            let stretch = Vec2::new(size[0] as f32 / window[0] as f32, size[1] as f32 / window[1] as f32);
-            (frame.pointer, frame.buttons) =
-                (self.steering.pointer.map_or(frame.pointer, |pointer| pointer * stretch), self.steering.buttons);
+            let stretch = Vec2::new(
+                size[0] as f32 / window[0] as f32,
+                size[1] as f32 / window[1] as f32,
+            );
+            (frame.pointer, frame.buttons) = (
+                self.steering
+                    .pointer
+                    .map_or(frame.pointer, |pointer| pointer * stretch),
+                self.steering.buttons,
+            );
         }
         if plan.reads(|input| matches!(input, Input::Key(_) | Input::Arrows)) {
             frame.keys = self.steering.keys;
         }
-        if advance || std::mem::take(&mut self.is_stale) || self.last_frame.as_ref() != Some(&frame) {
+        if advance || std::mem::take(&mut self.is_stale) || self.last_frame.as_ref() != Some(&frame)
+        {
             self.is_stale = false;
             self.player.renderer.measure(self.desk.wants_times());
             self.player.draw(&frame, advance);
             if let Some((loaded, renderer)) = &mut self.pinned {
                 renderer.measure(self.desk.wants_times());
                 if let Err(error) = renderer.draw(&loaded.scene, &frame, advance) {
-                    self.desk.tell(format!("the pinned version is dropped: {}", error.message));
+                    self.desk
+                        .tell(format!("the pinned version is dropped: {}", error.message));
                     self.desk.act(Action::Pin);
                 }
             }
@@ -318,15 +383,32 @@ impl Session {
 
     fn present(&mut self, size: [u32; 2]) -> Duration {
         let (player, desk) = (&self.player, &mut self.desk);
-        let exact = player.plan().and_then(|plan| plan.probe).and_then(|index| player.renderer.target(index));
-        let patch = exact.zip(self.steering.pointer).filter(|_| desk.probing).and_then(|(exact, pointer)| {
-            read_patch(&mut self.downloader, exact, pointer / Vec2::new(size[0] as f32, size[1] as f32))
-        });
-        let pinned = self.pinned.as_ref().and_then(|(loaded, renderer)| renderer.target(loaded.scene.plan.screen));
+        let exact = player
+            .plan()
+            .and_then(|plan| plan.probe)
+            .and_then(|index| player.renderer.target(index));
+        let patch = exact
+            .zip(self.steering.pointer)
+            .filter(|_| desk.probing)
+            .and_then(|(exact, pointer)| {
+                read_patch(
+                    &mut self.downloader,
+                    exact,
+                    pointer / Vec2::new(size[0] as f32, size[1] as f32),
+                )
+            });
+        let pinned = self
+            .pinned
+            .as_ref()
+            .and_then(|(loaded, renderer)| renderer.target(loaded.scene.plan.screen));
         let layers = player.picture().map(|picture| Layers {
             picture,
-            pinned: pinned.zip(desk.comparison).map(|(pinned, comparison)| (pinned, comparison, desk.wipe)),
-            exact: exact.map(|exact| (exact, desk.marks)).filter(|_| desk.marks != Marks::None),
+            pinned: pinned
+                .zip(desk.comparison)
+                .map(|(pinned, comparison)| (pinned, comparison, desk.wipe)),
+            exact: exact
+                .map(|exact| (exact, desk.marks))
+                .filter(|_| desk.marks != Marks::None),
         });
         let is_exact = player.scene().is_some_and(|scene| scene.is_exact());
         let shown = Shown {
@@ -335,15 +417,28 @@ impl Session {
             diagnostics: &player.diagnostics,
             compiling: player.compiling,
             last_reload: player.last_reload,
-            times: if is_exact { player.renderer.times() } else { &[] },
-            pinned_times: self.pinned.as_ref().map_or(&[], |(_, renderer)| renderer.times()),
+            times: if is_exact {
+                player.renderer.times()
+            } else {
+                &[]
+            },
+            pinned_times: self
+                .pinned
+                .as_ref()
+                .map_or(&[], |(_, renderer)| renderer.times()),
             adapter: &player.gpu.name,
             patch: patch.as_ref(),
         };
         let before = (desk.clock.clone(), desk.scale, desk.wants_times());
-        let delay = self.screen.present(size, layers.as_ref(), |ui| desk.ui(ui, &shown));
+        let delay = self
+            .screen
+            .present(size, layers.as_ref(), |ui| desk.ui(ui, &shown));
         self.is_stale |= before.2 != desk.wants_times();
-        if before == (desk.clock.clone(), desk.scale, desk.wants_times()) { delay } else { Duration::ZERO }
+        if before == (desk.clock.clone(), desk.scale, desk.wants_times()) {
+            delay
+        } else {
+            Duration::ZERO
+        }
     }
 
     pub fn has_lost_its_device(&self) -> bool {
@@ -360,20 +455,35 @@ impl Session {
             let screen = Screen::open(&self.window, &self.display, restriction)?;
             Ok((screen.gpu.clone(), screen))
         };
-        let (player, screen) = self.player.recover(open).inspect_err(|_| warn_of_unsaved(&self.desk))?;
+        let (player, screen) = self
+            .player
+            .recover(open)
+            .inspect_err(|_| warn_of_unsaved(&self.desk))?;
         self.window.request_redraw();
-        Ok(Self { downloader: Downloader::new(&screen.gpu), player, screen, is_stale: true, ..self })
+        Ok(Self {
+            downloader: Downloader::new(&screen.gpu),
+            player,
+            screen,
+            is_stale: true,
+            ..self
+        })
     }
 }
 
 fn warn_of_unsaved(desk: &Desk) {
     if !desk.tuning.is_empty() {
-        log::warn!("these values from the panel were not saved: {}", desk.tuning.describe());
+        log::warn!(
+            "these values from the panel were not saved: {}",
+            desk.tuning.describe()
+        );
     }
 }
 
 fn title(shader: &Path) -> String {
-    format!("{} - wgslive", shown(Path::new(shader.file_name().unwrap_or_default())))
+    format!(
+        "{} - wgslive",
+        shown(Path::new(shader.file_name().unwrap_or_default()))
+    )
 }
 
 /// The texels around a point that is given from 0 to 1.
@@ -382,9 +492,19 @@ fn read_patch(downloader: &mut Downloader, texture: &wgpu::Texture, at: Vec2) ->
         return None;
     }
     let sides = [texture.width(), texture.height()];
-    let texel = [0, 1].map(|axis| ((at[axis] * sides[axis] as f32 + 1e-3) as u32).min(sides[axis] - 1));
+    let texel =
+        [0, 1].map(|axis| ((at[axis] * sides[axis] as f32 + 1e-3) as u32).min(sides[axis] - 1));
     let size = sides.map(|side| side.min(PATCH_SIDE));
-    let origin = [0, 1].map(|axis| texel[axis].saturating_sub(PATCH_SIDE / 2).min(sides[axis] - size[axis]));
+    let origin = [0, 1].map(|axis| {
+        texel[axis]
+            .saturating_sub(PATCH_SIDE / 2)
+            .min(sides[axis] - size[axis])
+    });
     let download = downloader.start(texture, origin, size).ok()?;
-    Some(Patch { texel, origin, size, values: downloader.finish(download).ok()?.floats() })
+    Some(Patch {
+        texel,
+        origin,
+        size,
+        values: downloader.finish(download).ok()?.floats(),
+    })
 }

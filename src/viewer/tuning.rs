@@ -20,14 +20,18 @@ pub struct Tuning {
 
 /// Whether both are missing, or differ at most in spacing, comments and spelling.
 fn say_the_same(a: Option<&Node>, b: Option<&Node>) -> bool {
-    let (Some(a), Some(b)) = (a, b) else { return a.is_none() && b.is_none() };
+    let (Some(a), Some(b)) = (a, b) else {
+        return a.is_none() && b.is_none();
+    };
     match (&a.value, &b.value) {
         (Value::List(a), Value::List(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| say_the_same(Some(a), Some(b)))
         }
         (Value::Record(a), Value::Record(b)) => {
             a.len() == b.len()
-                && a.iter().zip(b).all(|(a, b)| a.key == b.key && say_the_same(Some(&a.node), Some(&b.node)))
+                && a.iter()
+                    .zip(b)
+                    .all(|(a, b)| a.key == b.key && say_the_same(Some(&a.node), Some(&b.node)))
         }
         (a, b) => a == b,
     }
@@ -47,12 +51,25 @@ impl Tuning {
     }
 
     pub fn get(&self, path: &[Key]) -> Option<&Setting> {
-        self.changes.iter().find(|change| change.tweak.path == path).map(|change| &change.tweak.setting)
+        self.changes
+            .iter()
+            .find(|change| change.tweak.path == path)
+            .map(|change| &change.tweak.setting)
     }
 
     pub fn set(&mut self, path: &[Key], setting: Setting) {
-        let change = Change { tweak: Tweak { path: path.into(), setting }, in_file: self.in_file(path).cloned() };
-        match self.changes.iter_mut().find(|known| known.tweak.path == path) {
+        let change = Change {
+            tweak: Tweak {
+                path: path.into(),
+                setting,
+            },
+            in_file: self.in_file(path).cloned(),
+        };
+        match self
+            .changes
+            .iter_mut()
+            .find(|known| known.tweak.path == path)
+        {
             Some(known) => *known = change,
             None => self.changes.push(change),
         }
@@ -60,7 +77,8 @@ impl Tuning {
 
     /// Forgets every change at or below `path`.
     pub fn reset(&mut self, path: &[Key]) {
-        self.changes.retain(|change| !change.tweak.path.starts_with(path));
+        self.changes
+            .retain(|change| !change.tweak.path.starts_with(path));
     }
 
     pub fn keep(&mut self, wanted: impl Fn(&Tweak) -> bool) {
@@ -84,7 +102,9 @@ impl Tuning {
         if source == known {
             return vec![];
         }
-        self.config = source.and_then(|source| config::parse(source).ok()).map(Arc::new);
+        self.config = source
+            .and_then(|source| config::parse(source).ok())
+            .map(Arc::new);
         // Where the file now says what the panel did, nothing is lost.
         self.drop_repeats();
         let mut overruled = vec![];
@@ -107,13 +127,21 @@ impl Tuning {
             ])
         };
         // A config with no lights has the default ones, and a change to one must not drop the others.
-        let needs_defaults = self.in_file(&lights).is_none_or(|found| found.value == Value::Null)
-            && self.changes.iter().any(|change| change.tweak.path.starts_with(&lights));
+        let needs_defaults = self
+            .in_file(&lights)
+            .is_none_or(|found| found.value == Value::Null)
+            && self
+                .changes
+                .iter()
+                .any(|change| change.tweak.path.starts_with(&lights));
         let defaults = needs_defaults.then(|| Tweak {
             path: lights.to_vec(),
             setting: Setting::List(default_lights().iter().map(light).collect()),
         });
-        defaults.into_iter().chain(self.changes.iter().map(|change| change.tweak.clone())).collect()
+        defaults
+            .into_iter()
+            .chain(self.changes.iter().map(|change| change.tweak.clone()))
+            .collect()
     }
 
     /// For the log, as `place = value`.
@@ -122,7 +150,13 @@ impl Tuning {
             format!(
                 "{} = {:?}",
                 Key::join(&change.tweak.path),
-                change.tweak.setting.lanes().iter().map(|lane| *lane as f32).collect::<Vec<_>>()
+                change
+                    .tweak
+                    .setting
+                    .lanes()
+                    .iter()
+                    .map(|lane| *lane as f32)
+                    .collect::<Vec<_>>()
             )
         };
         self.changes.iter().map(one).collect::<Vec<_>>().join(", ")

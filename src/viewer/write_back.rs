@@ -10,7 +10,11 @@ use crate::source::{Form, Source, extension, shown};
 
 /// Saves the changes that `accepted` picks, and names those that an edit of the file has overruled. If it fails, it
 /// says why, and neither the file nor `tuning` has changed.
-pub fn save(path: &Path, tuning: &mut Tuning, accepted: impl Fn(&Tweak) -> bool) -> Result<Vec<String>, String> {
+pub fn save(
+    path: &Path,
+    tuning: &mut Tuning,
+    accepted: impl Fn(&Tweak) -> bool,
+) -> Result<Vec<String>, String> {
     let failed = |cause: &dyn std::fmt::Display| format!("`{}` is not saved: {cause}", shown(path));
     let refuse = |error: Diagnostic| failed(&format!("correct it first, at {}", error.short()));
 
@@ -18,9 +22,13 @@ pub fn save(path: &Path, tuning: &mut Tuning, accepted: impl Fn(&Tweak) -> bool)
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
         read => Some(read.map_err(|error| failed(&error))?),
     };
-    let empty = if extension(path).starts_with("json") { "{\n}\n" } else { "(\n)\n" };
-    let (form, text) =
-        Form::decode(old.as_deref().unwrap_or(empty.as_bytes())).ok_or_else(|| failed(&"it is not valid UTF-16"))?;
+    let empty = if extension(path).starts_with("json") {
+        "{\n}\n"
+    } else {
+        "(\n)\n"
+    };
+    let (form, text) = Form::decode(old.as_deref().unwrap_or(empty.as_bytes()))
+        .ok_or_else(|| failed(&"it is not valid UTF-16"))?;
     let source = Source::new(path, text);
     Config::read(&source).map_err(refuse)?;
 
@@ -48,7 +56,9 @@ fn replace(path: &Path, old: &[u8], new: &[u8]) -> std::io::Result<()> {
     let mut draft = Draft::with(path, new)?;
     draft.sync()?;
     if std::fs::read(path)? != old {
-        return Err(std::io::Error::other("an editor saved it at the same moment; save again"));
+        return Err(std::io::Error::other(
+            "an editor saved it at the same moment; save again",
+        ));
     }
     draft.publish()
 }

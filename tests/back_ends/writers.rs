@@ -35,11 +35,18 @@ const CHECKED: BoundsCheckPolicies = BoundsCheckPolicies {
 
 /// For the shader model 5.1, which is FXC's.
 fn write_hlsl(module: &Module, info: &ModuleInfo) -> Result<(), String> {
-    let options = hlsl::Options { force_loop_bounding: false, ..Default::default() };
+    let options = hlsl::Options {
+        force_loop_bounding: false,
+        ..Default::default()
+    };
     let mut text = String::new();
-    let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(module, info, None);
+    let written =
+        hlsl::Writer::new(&mut text, &options, &Default::default()).write(module, info, None);
     // An entry point that fails is left out, and only its name tells.
-    for name in written.map_err(|error| error.to_string())?.entry_point_names {
+    for name in written
+        .map_err(|error| error.to_string())?
+        .entry_point_names
+    {
         name.map_err(|error| error.to_string())?;
     }
     Ok(())
@@ -66,16 +73,33 @@ fn write_glsl(
     entry: &EntryPoint,
     version: glsl::Version,
 ) -> Result<(), glsl::Error> {
-    let options = glsl::Options { version, ..Default::default() };
-    let stage = glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+    let options = glsl::Options {
+        version,
+        ..Default::default()
+    };
+    let stage = glsl::PipelineOptions {
+        shader_stage: entry.stage,
+        entry_point: entry.name.clone(),
+        multiview: None,
+    };
     let mut text = String::new();
-    glsl::Writer::new(&mut text, module, info, &options, &stage, Default::default())?.write()?;
+    glsl::Writer::new(
+        &mut text,
+        module,
+        info,
+        &options,
+        &stage,
+        Default::default(),
+    )?
+    .write()?;
     Ok(())
 }
 
 fn assert_writes(what: &str, module: &Module) {
     let mut validator = Validator::new(ValidationFlags::all(), naga::valid::Capabilities::all());
-    let info = validator.validate(module).unwrap_or_else(|error| panic!("{what} is not valid: {error:?}"));
+    let info = validator
+        .validate(module)
+        .unwrap_or_else(|error| panic!("{what} is not valid: {error:?}"));
     assert_eq!(write_hlsl(module, &info), Ok(()), "{what} as HLSL");
     assert_eq!(write_msl(module, &info), Ok(()), "{what} as MSL");
     for entry in &module.entry_points {
@@ -90,23 +114,43 @@ fn assert_writes(what: &str, module: &Module) {
 /// A device on which only compute stages can write to a buffer, and so report a loop.
 fn without_reports() -> Capabilities {
     let mut capabilities = Capabilities::desktop();
-    capabilities.features.remove(Features::VERTEX_WRITABLE_STORAGE);
-    capabilities.downlevel.remove(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE);
+    capabilities
+        .features
+        .remove(Features::VERTEX_WRITABLE_STORAGE);
+    capabilities
+        .downlevel
+        .remove(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE);
     capabilities
 }
 
 /// Writes each version of each stage of a scene and of its probe, for each kind of device that gets other rewrites.
 fn write_scene(shader: &str, config: &str) -> BTreeSet<Rewrite> {
     let mut seen = BTreeSet::new();
-    let software = Capabilities { software: true, ..Capabilities::desktop() };
-    let direct_x = Capabilities { backend: Some(wgpu::Backend::Dx12), ..Capabilities::desktop() };
-    for capabilities in [Capabilities::desktop(), without_reports(), software, direct_x] {
+    let software = Capabilities {
+        software: true,
+        ..Capabilities::desktop()
+    };
+    let direct_x = Capabilities {
+        backend: Some(wgpu::Backend::Dx12),
+        ..Capabilities::desktop()
+    };
+    for capabilities in [
+        Capabilities::desktop(),
+        without_reports(),
+        software,
+        direct_x,
+    ] {
         let mut files = Files::default();
         files.provide("s.wgsl".as_ref(), Role::Shader, shader);
         files.provide("s.ron".as_ref(), Role::Config, config);
-        let request = Request { probe: Some(String::new()), ..Request::new("s.wgsl", capabilities.clone()) };
+        let request = Request {
+            probe: Some(String::new()),
+            ..Request::new("s.wgsl", capabilities.clone())
+        };
         let analysis = Analyser::default().analyse(&request, &mut files);
-        let plan = analysis.plan.unwrap_or_else(|| panic!("no plan: {:#?}", analysis.diagnostics));
+        let plan = analysis
+            .plan
+            .unwrap_or_else(|| panic!("no plan: {:#?}", analysis.diagnostics));
         for pass in &plan.passes {
             for (shader, stage) in &pass.stages {
                 let what = format!("the {:?} stage of `{}`", stage.exact.kind, pass.name);
@@ -120,7 +164,11 @@ fn write_scene(shader: &str, config: &str) -> BTreeSet<Rewrite> {
                     seen.insert(Rewrite::Draft);
                 }
                 if let Some(loops) = &stage.loops {
-                    seen.insert(if loops.can_report { Rewrite::GuardWithReport } else { Rewrite::GuardWithoutReport });
+                    seen.insert(if loops.can_report {
+                        Rewrite::GuardWithReport
+                    } else {
+                        Rewrite::GuardWithoutReport
+                    });
                 }
                 if stage.shown.is_some() {
                     seen.insert(Rewrite::Show);
@@ -137,15 +185,24 @@ fn write_scene(shader: &str, config: &str) -> BTreeSet<Rewrite> {
 #[track_caller]
 fn assert_scene_writes(shader: &str, config: &str, wanted: &[Rewrite]) {
     let seen = write_scene(shader, config);
-    assert!(wanted.iter().all(|rewrite| seen.contains(rewrite)), "wanted {wanted:?}, but saw only {seen:?}");
+    assert!(
+        wanted.iter().all(|rewrite| seen.contains(rewrite)),
+        "wanted {wanted:?}, but saw only {seen:?}"
+    );
 }
 
 #[test]
 fn the_templates() {
     for name in TEMPLATES {
-        let read = |path: String| std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let read = |path: String| {
+            std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+        };
         let shader = read(format!("shaders/{name}.wgsl"));
-        assert_scene_writes(&shader, &read(format!("config/{name}.ron")), &[Rewrite::Twin]);
+        assert_scene_writes(
+            &shader,
+            &read(format!("config/{name}.ron")),
+            &[Rewrite::Twin],
+        );
     }
 }
 
@@ -160,7 +217,15 @@ fn each_kind_of_loop_in_a_fragment_stage() {
         }
         return vec4f(n);",
     );
-    assert_scene_writes(&shader, "()", &[Rewrite::GuardWithReport, Rewrite::GuardWithoutReport, Rewrite::Twin]);
+    assert_scene_writes(
+        &shader,
+        "()",
+        &[
+            Rewrite::GuardWithReport,
+            Rewrite::GuardWithoutReport,
+            Rewrite::Twin,
+        ],
+    );
 }
 
 #[test]
@@ -178,7 +243,11 @@ fn loops_in_stages_that_return_structs() {
             while shade > 0.5 { shade *= 0.75; }
             return Pixel(vec4f(shade), 0.5);
         }";
-    assert_scene_writes(shader, "()", &[Rewrite::GuardWithReport, Rewrite::GuardWithoutReport]);
+    assert_scene_writes(
+        shader,
+        "()",
+        &[Rewrite::GuardWithReport, Rewrite::GuardWithoutReport],
+    );
 }
 
 #[test]
@@ -192,7 +261,11 @@ fn a_loop_with_a_barrier_in_a_compute_stage() {
             for (var round = 0u; round < frame; round++) { sums[lane] += 0.25; workgroupBarrier(); }
             textureStore(picture, id.xy, vec4f(sums[63u - lane]));
         }";
-    assert_scene_writes(shader, "()", &[Rewrite::GuardWithReport, Rewrite::Twin, Rewrite::StandIn]);
+    assert_scene_writes(
+        shader,
+        "()",
+        &[Rewrite::GuardWithReport, Rewrite::Twin, Rewrite::StandIn],
+    );
 }
 
 #[test]
@@ -207,7 +280,11 @@ fn shared_samplers_tables_and_powers_in_a_guarded_loop() {
         for (var i = 0u; i < frame; i++) { sum += pow(textureSample(a, s, uv), textureSample(b, s, uv)) * TABLE[i]; }
         if sum.x > 1.0 { discard; }
         return sum;";
-    assert_scene_writes(&fragment(&declarations, body), "()", &[Rewrite::GuardWithReport, Rewrite::Twin]);
+    assert_scene_writes(
+        &fragment(&declarations, body),
+        "()",
+        &[Rewrite::GuardWithReport, Rewrite::Twin],
+    );
 }
 
 #[test]
@@ -246,7 +323,16 @@ fn drafts_of_straight_branching_and_looping_code() {
 
 #[test]
 fn a_shown_value_of_each_type() {
-    for value in ["uv.x", "uv", "vec3f(uv, 0.5)", "p", "i32(p.x)", "vec2u(p.xy)", "uv.x > 0.5", "uv > vec2f(0.5)"] {
+    for value in [
+        "uv.x",
+        "uv",
+        "vec3f(uv, 0.5)",
+        "p",
+        "i32(p.x)",
+        "vec2u(p.xy)",
+        "uv.x > 0.5",
+        "uv > vec2f(0.5)",
+    ] {
         let body = format!("let value = {value}; // @show\n return vec4f(uv, 0.0, 1.0);");
         assert_scene_writes(&fragment("", &body), "()", &[Rewrite::Show]);
     }
@@ -258,7 +344,15 @@ fn a_shown_variable_in_a_guarded_loop_of_another_function() {
         "fn halve(start: f32) -> f32 {\n var x = start; // @show\n while x > 0.01 { x *= 0.5; } return x; }",
         "return vec4f(halve(uv.x));",
     );
-    assert_scene_writes(&shader, "()", &[Rewrite::Show, Rewrite::GuardWithReport, Rewrite::GuardWithoutReport]);
+    assert_scene_writes(
+        &shader,
+        "()",
+        &[
+            Rewrite::Show,
+            Rewrite::GuardWithReport,
+            Rewrite::GuardWithoutReport,
+        ],
+    );
 }
 
 #[test]
@@ -274,7 +368,11 @@ fn the_pass_that_shows_each_kind_of_storage_texture() {
     for (texture, place, texel) in [
         ("texture_storage_2d<r32uint, write>", "id.xy", "vec4u(1)"),
         ("texture_storage_2d<rgba8sint, write>", "id.xy", "vec4i(1)"),
-        ("texture_storage_2d_array<rgba16float, write>", "id.xy, 0", "vec4f(1)"),
+        (
+            "texture_storage_2d_array<rgba16float, write>",
+            "id.xy, 0",
+            "vec4f(1)",
+        ),
         ("texture_storage_3d<rgba8unorm, write>", "id", "vec4f(1)"),
     ] {
         let shader = format!(
@@ -289,8 +387,14 @@ fn the_pass_that_shows_each_kind_of_storage_texture() {
 #[test]
 fn the_shaders_of_wgslive_itself() {
     for (name, text) in [
-        ("present.wgsl", include_str!("../../src/viewer/present.wgsl")),
-        ("completion.wgsl", include_str!("../../src/gpu/completion.wgsl")),
+        (
+            "present.wgsl",
+            include_str!("../../src/viewer/present.wgsl"),
+        ),
+        (
+            "completion.wgsl",
+            include_str!("../../src/gpu/completion.wgsl"),
+        ),
         ("mipmaps.wgsl", include_str!("../../src/gpu/mipmaps.wgsl")),
     ] {
         assert_writes(name, &naga::front::wgsl::parse_str(text).unwrap());

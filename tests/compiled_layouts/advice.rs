@@ -52,7 +52,12 @@ fn check(wgsl: &str, rust: &str) -> Vec<Diagnostic> {
     files.provide("lib.rs".as_ref(), Role::Rust, rust);
     let mut request = Request::new("", Capabilities::desktop());
     request.rust.paths = vec!["lib.rs".into()];
-    let options = Options { paths: vec!["s.wgsl".into()], request, layout_only: false, deny_unjudged: true };
+    let options = Options {
+        paths: vec!["s.wgsl".into()],
+        request,
+        layout_only: false,
+        deny_unjudged: true,
+    };
     Checker::default().check(&options, &mut files).0.diagnostics
 }
 
@@ -64,7 +69,11 @@ fn assert_matches(wgsl: &str, rust: &str, story: &str) {
 }
 
 fn outer_layout(wgsl: &str) -> std::sync::Arc<Layout> {
-    declared_structs(&Source::new("s.wgsl", wgsl)).pop().unwrap().layout.unwrap()
+    declared_structs(&Source::new("s.wgsl", wgsl))
+        .pop()
+        .unwrap()
+        .layout
+        .unwrap()
 }
 
 /// A block that declares `rust`, writes its `Outer`, and compares the bytes with what the shader reads.
@@ -75,16 +84,31 @@ fn trial(name: &str, case: &Case, rust: &str, writer: Writer) -> String {
         scalars(&field.layout, "", field.offset, &mut all);
     }
     let offsets: Vec<_> = all.iter().map(|(_, offset)| offset).collect();
-    let sizes = format!("{}..={}", layout.size, if case.is_element { layout.size } else { 1 << 16 });
+    let sizes = format!(
+        "{}..={}",
+        layout.size,
+        if case.is_element {
+            layout.size
+        } else {
+            1 << 16
+        }
+    );
     let mut block = format!("{{\n{rust}\n");
-    let through_encase = if case.is_uniform { "uniform" } else { "storage" };
+    let through_encase = if case.is_uniform {
+        "uniform"
+    } else {
+        "storage"
+    };
     let writes = match writer {
         Writer::Encase => vec![through_encase],
         Writer::Bytemuck => vec!["cast"],
         Writer::Both => vec![through_encase, "cast"],
     };
     for write in writes {
-        let _ = writeln!(block, "expect({name:?}, {write}::<Outer>(), {sizes}, &{offsets:?});");
+        let _ = writeln!(
+            block,
+            "expect({name:?}, {write}::<Outer>(), {sizes}, &{offsets:?});"
+        );
     }
     block
 }
@@ -93,14 +117,22 @@ fn trial(name: &str, case: &Case, rust: &str, writer: Writer) -> String {
 fn offsets_by_name(name: &str, layout: &Layout, outer: &Struct, writer: Writer) -> String {
     let mut statements = String::new();
     for (index, field) in outer.fields.iter().enumerate() {
-        let Some(wanted) = layout.fields().iter().find(|own| own.name == field.name && !own.is_padding()) else {
+        let Some(wanted) = layout
+            .fields()
+            .iter()
+            .find(|own| own.name == field.name && !own.is_padding())
+        else {
             continue;
         };
         let offset = match writer {
             Writer::Bytemuck => format!("std::mem::offset_of!(Outer, {})", field.name),
             _ => format!("<Outer as encase::ShaderType>::METADATA.offset({index})"),
         };
-        let _ = writeln!(statements, "assert_eq!({offset}, {}, {name:?});", wanted.offset);
+        let _ = writeln!(
+            statements,
+            "assert_eq!({offset}, {}, {name:?});",
+            wanted.offset
+        );
     }
     statements
 }
@@ -116,7 +148,9 @@ fn following_any_help_or_emit_gives_code_that_runs_and_matches() {
         let is_compiled = seed % 4 == 0 && seed < USUAL_ROUNDS;
         let findings = check(&case.wgsl(), &case.rust());
         // The struct inside is also judged alone. The finding about the outer one covers both.
-        let about_outer = findings.iter().filter(|finding| finding.message.contains("`Outer`"));
+        let about_outer = findings
+            .iter()
+            .filter(|finding| finding.message.contains("`Outer`"));
         for note in about_outer.flat_map(|finding| &finding.notes) {
             let Note::Help(help) = note else { continue };
             let mended = follow(&case, help);
@@ -126,14 +160,19 @@ fn following_any_help_or_emit_gives_code_that_runs_and_matches() {
             if case.writer == Writer::Both && !is_in_shader {
                 // `check` is content if either writer matches, but the help must suit each.
                 for derive in ["encase::ShaderType", "bytemuck::Pod"] {
-                    assert_matches(&mended.wgsl(), &mended.rust().replace(derive, "Other"), &story);
+                    assert_matches(
+                        &mended.wgsl(),
+                        &mended.rust().replace(derive, "Other"),
+                        &story,
+                    );
                 }
             }
             helps_followed[usize::from(is_in_shader)] += 1;
             if is_compiled && !is_in_shader {
                 program += &trial(&name, &mended, &mended.rust(), case.writer);
                 if let Some(outer) = mended.rust.iter().find(|one| one.name == "Outer") {
-                    program += &offsets_by_name(&name, &outer_layout(&case.wgsl()), outer, case.writer);
+                    program +=
+                        &offsets_by_name(&name, &outer_layout(&case.wgsl()), outer, case.writer);
                 }
                 program += "}\n";
             }
@@ -145,13 +184,24 @@ fn following_any_help_or_emit_gives_code_that_runs_and_matches() {
         }
         for (rules, writer) in [("encase", Writer::Encase), ("bytemuck", Writer::Bytemuck)] {
             let project = Project::new(&[("s.wgsl", &case.wgsl())]);
-            let emitted = project.run(&format!("layout s.wgsl --emit {rules}")).expect(0, "").stdout;
+            let emitted = project
+                .run(&format!("layout s.wgsl --emit {rules}"))
+                .expect(0, "")
+                .stdout;
             assert_matches(&case.wgsl(), &emitted, &format!("{name}: --emit"));
             program += &(trial(&name, &case, &emitted, writer) + "}\n");
         }
     }
-    assert!(helps_followed[0] > 150 && helps_followed[1] > 0, "{helps_followed:?}");
-    assert_eq!(compile_and_run(&format!("{WRITERS} fn main() {{ {program} print!(\"done\"); }}")), "done");
+    assert!(
+        helps_followed[0] > 150 && helps_followed[1] > 0,
+        "{helps_followed:?}"
+    );
+    assert_eq!(
+        compile_and_run(&format!(
+            "{WRITERS} fn main() {{ {program} print!(\"done\"); }}"
+        )),
+        "done"
+    );
 }
 
 #[test]
@@ -181,15 +231,30 @@ fn a_uniform_is_an_error_exactly_when_encase_panics() {
     let mut program = String::new();
     let mut verdicts = String::new();
     for tail in tails {
-        let rust = format!("{INNER} #[derive(encase::ShaderType)] struct Head {{ a: glam::Vec4, {tail} }}");
+        let rust = format!(
+            "{INNER} #[derive(encase::ShaderType)] struct Head {{ a: glam::Vec4, {tail} }}"
+        );
         let bound_as = |space: &str| {
-            check(&format!("struct Head {{ a: vec4f }} @group(0) @binding(0) var<{space}> head: Head;"), &rust)
+            check(
+                &format!(
+                    "struct Head {{ a: vec4f }} @group(0) @binding(0) var<{space}> head: Head;"
+                ),
+                &rust,
+            )
         };
         assert_eq!(bound_as("storage"), [], "{tail}");
-        let is_error = bound_as("uniform").iter().any(|finding| finding.code == "layout-uniform" && finding.is_error());
+        let is_error = bound_as("uniform")
+            .iter()
+            .any(|finding| finding.code == "layout-uniform" && finding.is_error());
         let _ = writeln!(verdicts, "{tail}: {is_error}");
         let panics = "std::panic::catch_unwind(uniform::<Head>).is_err()";
-        let _ = writeln!(program, "{{ {rust} println!(\"{tail}: {{}}\", {panics}); }}");
+        let _ = writeln!(
+            program,
+            "{{ {rust} println!(\"{tail}: {{}}\", {panics}); }}"
+        );
     }
-    assert_eq!(verdicts, compile_and_run(&format!("{WRITERS} fn main() {{ {program} }}")));
+    assert_eq!(
+        verdicts,
+        compile_and_run(&format!("{WRITERS} fn main() {{ {program} }}"))
+    );
 }

@@ -56,12 +56,22 @@ const TYPES: [(&str, &[&str]); 15] = [
 ];
 
 pub fn field(name: &str, ty: &str) -> Field {
-    Field { attributes: String::new(), name: name.into(), ty: ty.into() }
+    Field {
+        attributes: String::new(),
+        name: name.into(),
+        ty: ty.into(),
+    }
 }
 
 impl Case {
     pub fn random(random: &mut Rng) -> Self {
-        let writer = random.choice([Writer::Encase, Writer::Encase, Writer::Bytemuck, Writer::Bytemuck, Writer::Both]);
+        let writer = random.choice([
+            Writer::Encase,
+            Writer::Encase,
+            Writer::Bytemuck,
+            Writer::Bytemuck,
+            Writer::Both,
+        ]);
         let is_uniform = random.bool();
         let is_element = !is_uniform && random.bool();
         let mut case = Self {
@@ -90,15 +100,27 @@ impl Case {
     }
 
     fn add_narrow_matrices(&mut self, random: &mut Rng) {
-        self.add_pair("Outer", Some(("array<mat4x2f, 2>", "[[glam::Vec2; 4]; 2]")), random);
-        for field in self.wgsl[0].fields.iter_mut().filter(|field| field.ty.starts_with("array<mat")) {
+        self.add_pair(
+            "Outer",
+            Some(("array<mat4x2f, 2>", "[[glam::Vec2; 4]; 2]")),
+            random,
+        );
+        for field in self.wgsl[0]
+            .fields
+            .iter_mut()
+            .filter(|field| field.ty.starts_with("array<mat"))
+        {
             field.attributes = "@align(16)".into();
         }
     }
 
     /// `extra` is one more field, as its WGSL type and its Rust type.
     fn add_pair(&mut self, name: &str, extra: Option<(&str, &str)>, random: &mut Rng) {
-        let usable = if self.is_uniform { &TYPES[..13] } else { &TYPES[..] };
+        let usable = if self.is_uniform {
+            &TYPES[..13]
+        } else {
+            &TYPES[..]
+        };
         let mut types = vec![];
         for _ in 0..random.usize(1..5) {
             let (wgsl, rust) = random.choice(usable).unwrap();
@@ -109,7 +131,10 @@ impl Case {
 
         let mut wgsl = vec![];
         let mut rust = vec![];
-        for ((wgsl_type, rust_type), name) in types.into_iter().zip(["tint", "speed", "origin", "count", "turn"]) {
+        for ((wgsl_type, rust_type), name) in types
+            .into_iter()
+            .zip(["tint", "speed", "origin", "count", "turn"])
+        {
             wgsl.push(field(name, wgsl_type));
             rust.push(field(name, rust_type));
         }
@@ -122,21 +147,36 @@ impl Case {
         for step in 0..random.usize(..3) {
             self.drift(&mut rust, step, random);
         }
-        let align = if random.u8(..8) == 0 { ", align(16)" } else { "" };
-        let cast = format!("#[repr(C{align})] #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]");
+        let align = if random.u8(..8) == 0 {
+            ", align(16)"
+        } else {
+            ""
+        };
+        let cast =
+            format!("#[repr(C{align})] #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]");
         let attributes = match self.writer {
             Writer::Encase => "#[derive(encase::ShaderType)]".into(),
             Writer::Bytemuck => cast,
             Writer::Both => cast + " #[derive(encase::ShaderType)]",
         };
-        self.wgsl.push(Struct { attributes: format!("// @rust({name})\n"), name: name.into(), fields: wgsl });
-        self.rust.push(Struct { attributes, name: name.into(), fields: rust });
+        self.wgsl.push(Struct {
+            attributes: format!("// @rust({name})\n"),
+            name: name.into(),
+            fields: wgsl,
+        });
+        self.rust.push(Struct {
+            attributes,
+            name: name.into(),
+            fields: rust,
+        });
     }
 
     fn drift(&self, fields: &mut Vec<Field>, step: usize, random: &mut Rng) {
         let at = random.usize(..fields.len());
         let other = random.usize(..fields.len());
-        let any_type = random.choice(["f32", "u32", "glam::Vec2", "glam::Vec4", "[u32; 3]"]).unwrap();
+        let any_type = random
+            .choice(["f32", "u32", "glam::Vec2", "glam::Vec4", "[u32; 3]"])
+            .unwrap();
         match random.u8(..8) {
             0 if fields.len() > 1 => drop(fields.remove(at)),
             1 => fields.swap(at, other),
@@ -144,17 +184,30 @@ impl Case {
             3 => fields[at].name = format!("renamed{step}"),
             4 => fields.insert(at + 1, field(&format!("_pad{step}"), any_type)),
             5 if self.writer == Writer::Encase => {
-                fields[at].attributes =
-                    random.choice(["#[shader(align(32))]", "#[shader(size(1024))]"]).unwrap().into();
+                fields[at].attributes = random
+                    .choice(["#[shader(align(32))]", "#[shader(size(1024))]"])
+                    .unwrap()
+                    .into();
             }
             _ => fields.insert(at, field(&format!("extra{step}"), any_type)),
         }
     }
 
     pub fn wgsl(&self) -> String {
-        let space = if self.is_uniform { "uniform" } else { "storage" };
-        let ty = if self.is_element { "array<Outer>" } else { "Outer" };
-        format!("{}@group(0) @binding(0) var<{space}> data: {ty};\n", source(&self.wgsl))
+        let space = if self.is_uniform {
+            "uniform"
+        } else {
+            "storage"
+        };
+        let ty = if self.is_element {
+            "array<Outer>"
+        } else {
+            "Outer"
+        };
+        format!(
+            "{}@group(0) @binding(0) var<{space}> data: {ty};\n",
+            source(&self.wgsl)
+        )
     }
 
     pub fn rust(&self) -> String {
@@ -164,9 +217,19 @@ impl Case {
 
 fn source(structs: &[Struct]) -> String {
     let mut text = String::new();
-    for Struct { attributes, name, fields } in structs {
+    for Struct {
+        attributes,
+        name,
+        fields,
+    } in structs
+    {
         text += &format!("{attributes} struct {name} {{\n");
-        for Field { attributes, name, ty } in fields {
+        for Field {
+            attributes,
+            name,
+            ty,
+        } in fields
+        {
             text += &format!("    {attributes} {name}: {ty},\n");
         }
         text += "}\n";

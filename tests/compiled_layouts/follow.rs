@@ -11,7 +11,11 @@ pub fn follow(case: &Case, help: &str) -> Case {
     let pieces: Vec<_> = help.split('`').collect();
     let mut at = 0;
     while at + 1 < pieces.len() {
-        let words = pieces[at].trim_start_matches([',', ';']).trim().trim_start_matches("and").trim();
+        let words = pieces[at]
+            .trim_start_matches([',', ';'])
+            .trim()
+            .trim_start_matches("and")
+            .trim();
         let code = pieces[at + 1];
         let after = pieces.get(at + 2).copied().unwrap_or_default();
         let second = pieces.get(at + 3).copied().unwrap_or_default();
@@ -29,23 +33,36 @@ pub fn follow(case: &Case, help: &str) -> Case {
             "replace",
         ];
         // A list goes on without its verb.
-        verb = verbs.into_iter().find(|verb| words.ends_with(verb)).unwrap_or(verb);
+        verb = verbs
+            .into_iter()
+            .find(|verb| words.ends_with(verb))
+            .unwrap_or(verb);
         at += 2;
         if verb == "Rust's" {
             current = code;
             continue;
         }
         if verb == "declare" || verb == "replace" {
-            declare(&mut case, if verb == "declare" { code } else { second }, verb == "replace");
+            declare(
+                &mut case,
+                if verb == "declare" { code } else { second },
+                verb == "replace",
+            );
             at += 2;
             continue;
         }
-        let structs = if is_in_shader { &mut case.wgsl } else { &mut case.rust };
+        let structs = if is_in_shader {
+            &mut case.wgsl
+        } else {
+            &mut case.rust
+        };
         let edited = structs.iter_mut().find(|one| one.name == current).unwrap();
         let before = after.starts_with(" before").then_some(second);
         match verb {
             "remove" => drop(edited.take(code)),
-            "add" => code.split(", ").for_each(|declaration| edited.insert(parse(declaration), before)),
+            "add" => code
+                .split(", ")
+                .for_each(|declaration| edited.insert(parse(declaration), before)),
             "move" => {
                 let field = edited.take(code);
                 edited.insert(field, before);
@@ -80,12 +97,19 @@ fn declare(case: &mut Case, source: &str, replaces: bool) {
 fn parse(declaration: &str) -> Field {
     let (start, ty) = declaration.split_once(": ").unwrap();
     let (attributes, name) = start.rsplit_once(' ').unwrap_or(("", start));
-    Field { attributes: attributes.into(), name: name.into(), ty: ty.into() }
+    Field {
+        attributes: attributes.into(),
+        name: name.into(),
+        ty: ty.into(),
+    }
 }
 
 impl Struct {
     fn index(&self, name: &str) -> usize {
-        self.fields.iter().position(|field| field.name == name).unwrap_or_else(|| panic!("no field {name}"))
+        self.fields
+            .iter()
+            .position(|field| field.name == name)
+            .unwrap_or_else(|| panic!("no field {name}"))
     }
 
     fn field(&mut self, name: &str) -> &mut Field {
@@ -98,6 +122,9 @@ impl Struct {
     }
 
     fn insert(&mut self, field: Field, before: Option<&str>) {
-        self.fields.insert(before.map_or(self.fields.len(), |name| self.index(name)), field);
+        self.fields.insert(
+            before.map_or(self.fields.len(), |name| self.index(name)),
+            field,
+        );
     }
 }

@@ -10,11 +10,16 @@ const REFUSAL: &str = "it is a file that the scene reads";
 /// A shader that shows the texture `picture`.
 fn textured(config: &str) -> Project {
     let declarations = "@group(0) @binding(0) var picture: texture_2d<f32>;";
-    Project::with(&fragment(declarations, "return textureLoad(picture, vec2u(0), 0);"), config)
+    Project::with(
+        &fragment(declarations, "return textureLoad(picture, vec2u(0), 0);"),
+        config,
+    )
 }
 
 fn paint(project: &Project, name: &str, color: [u8; 3]) -> Vec<u8> {
-    image::RgbImage::from_pixel(2, 2, image::Rgb(color)).save(project.path(name)).unwrap();
+    image::RgbImage::from_pixel(2, 2, image::Rgb(color))
+        .save(project.path(name))
+        .unwrap();
     bytes(project, name)
 }
 
@@ -33,8 +38,16 @@ fn a_texture_is_not_replaced_under_any_of_its_names() {
     symlink("bark.png", project.path("soft.png")).unwrap();
     symlink(".", project.path("here")).unwrap();
     std::fs::hard_link(project.path("bark.png"), project.path("hard.gif")).unwrap();
-    for output in ["bark.png", "soft.png", "here/bark.png", "hard.gif", "bark.png --watch"] {
-        project.run(&format!("render s.wgsl --size 8x8 -o {output}")).expect(2, REFUSAL);
+    for output in [
+        "bark.png",
+        "soft.png",
+        "here/bark.png",
+        "hard.gif",
+        "bark.png --watch",
+    ] {
+        project
+            .run(&format!("render s.wgsl --size 8x8 -o {output}"))
+            .expect(2, REFUSAL);
         assert_eq!(bytes(&project, "bark.png"), before, "{output}");
     }
 }
@@ -44,20 +57,29 @@ fn a_sequence_that_would_reach_a_texture_writes_no_frame() {
     let project = textured(r#"(textures: {"picture": "f02.png"})"#);
     paint(&project, "f02.png", RED);
     let before = names(&project);
-    project.run("render s.wgsl --size 8x8 --frames 4 -o f##.png").expect(2, REFUSAL);
+    project
+        .run("render s.wgsl --size 8x8 --frames 4 -o f##.png")
+        .expect(2, REFUSAL);
     assert_eq!(names(&project), before);
-    project.run("render s.wgsl --size 8x8 --frames 2 -o f##.png").expect(0, "wrote f00.png to f01.png");
+    project
+        .run("render s.wgsl --size 8x8 --frames 2 -o f##.png")
+        .expect(0, "wrote f00.png to f01.png");
 }
 
 #[test]
 fn a_meshs_own_texture_is_not_replaced() {
     let project = Project::new(&[
         ("s.wgsl", LIGHTS_WGSL),
-        ("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl skin\nf 1/1 2/1 3/1\n"),
+        (
+            "m.obj",
+            "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl skin\nf 1/1 2/1 3/1\n",
+        ),
         ("m.mtl", "newmtl skin\nmap_Kd skin.png\n"),
     ]);
     paint(&project, "skin.png", RED);
-    project.run("render s.wgsl --size 8x8 --mesh m.obj -o skin.png").expect(2, REFUSAL);
+    project
+        .run("render s.wgsl --size 8x8 --mesh m.obj -o skin.png")
+        .expect(2, REFUSAL);
 }
 
 #[test]
@@ -70,7 +92,9 @@ fn a_watch_holds_back_while_the_scene_reads_its_output() {
     assert_eq!(bytes(&project, "out.png"), own_work);
     project.edit("s.ron", "out.png", "#0000ff");
     live.says("wrote out.png");
-    eventually("the newest save shows", || project.picture("out.png").center() == BLUE);
+    eventually("the newest save shows", || {
+        project.picture("out.png").center() == BLUE
+    });
 }
 
 #[test]
@@ -89,8 +113,14 @@ fn a_watch_goes_on_while_its_file_cannot_be_replaced_and_then_catches_up() {
 #[test]
 fn the_message_has_the_real_name() {
     let project = clock();
-    for (asked, real) in [("shot#3.png", "shot#3.png"), ("f###.png", "f000.png"), ("a%20dog.png", "a%20dog.png")] {
-        project.run(&format!("render s.wgsl --size 8x8 -o {asked}")).expect(0, &format!("wrote {real}\n"));
+    for (asked, real) in [
+        ("shot#3.png", "shot#3.png"),
+        ("f###.png", "f000.png"),
+        ("a%20dog.png", "a%20dog.png"),
+    ] {
+        project
+            .run(&format!("render s.wgsl --size 8x8 -o {asked}"))
+            .expect(0, &format!("wrote {real}\n"));
         assert!(project.path(real).exists(), "{real}");
     }
 }
@@ -101,12 +131,19 @@ fn a_symbolic_link_is_written_through_even_to_a_new_file() {
     project.write("site/old.png", "earlier");
     for name in ["old.png", "new.png", "new.gif", "new.mp4"] {
         symlink(format!("site/{name}"), project.path(name)).unwrap();
-        project.run(&format!("render s.wgsl --size 16x16 --frames 1 -o {name}")).expect(0, "wrote");
+        project
+            .run(&format!("render s.wgsl --size 16x16 --frames 1 -o {name}"))
+            .expect(0, "wrote");
         assert!(project.path(name).is_symlink(), "{name}");
-        assert!(bytes(&project, &format!("site/{name}")).len() > 30, "{name}");
+        assert!(
+            bytes(&project, &format!("site/{name}")).len() > 30,
+            "{name}"
+        );
     }
     symlink("round.png", project.path("round.png")).unwrap();
-    project.run("render s.wgsl --size 8x8 -o round.png").expect(2, "go round in a circle");
+    project
+        .run("render s.wgsl --size 8x8 -o round.png")
+        .expect(2, "go round in a circle");
 }
 
 #[test]
@@ -144,11 +181,17 @@ fn the_owner_and_the_mode_stay() {
 #[test]
 fn a_read_only_file_is_left_alone() {
     let project = clock();
-    for (name, options) in [("a.png", "a.png"), ("a.mp4", "a.mp4"), ("b_0002.png", "b.png --frames 3")] {
+    for (name, options) in [
+        ("a.png", "a.png"),
+        ("a.mp4", "a.mp4"),
+        ("b_0002.png", "b.png --frames 3"),
+    ] {
         project.write(name, "earlier");
         set_mode(&project, name, 0o444);
         let before = names(&project);
-        project.run(&format!("render s.wgsl --size 8x8 -o {options}")).expect(2, "it is read-only");
+        project
+            .run(&format!("render s.wgsl --size 8x8 -o {options}"))
+            .expect(2, "it is read-only");
         assert_eq!(project.read(name), "earlier");
         assert_eq!(names(&project), before);
     }
@@ -157,6 +200,8 @@ fn a_read_only_file_is_left_alone() {
 #[test]
 fn new_leaves_no_half_of_a_project() {
     let project = Project::new(&[("demo/config", "a file where a folder must go")]);
-    project.run("new demo --no-open").expect(2, "nothing was written");
+    project
+        .run("new demo --no-open")
+        .expect(2, "nothing was written");
     assert!(!project.path("demo/shaders/lights.wgsl").exists());
 }

@@ -37,7 +37,13 @@ pub fn plain(rgb: &str) -> String {
 
 pub fn srgb(linear: f32) -> u8 {
     let linear = linear.clamp(0.0, 1.0);
-    (255.0 * if linear < 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }).round() as u8
+    (255.0
+        * if linear < 0.003_130_8 {
+            12.92 * linear
+        } else {
+            1.055 * linear.powf(1.0 / 2.4) - 0.055
+        })
+    .round() as u8
 }
 
 pub fn near(a: [u8; 3], b: [u8; 3]) -> bool {
@@ -46,7 +52,10 @@ pub fn near(a: [u8; 3], b: [u8; 3]) -> bool {
 
 #[track_caller]
 pub fn assert_near(found: [u8; 3], expected: [u8; 3]) {
-    assert!(near(found, expected), "found {found:?}, expected {expected:?}");
+    assert!(
+        near(found, expected),
+        "found {found:?}, expected {expected:?}"
+    );
 }
 
 #[track_caller]
@@ -72,11 +81,19 @@ impl Picture {
     }
 
     pub fn count(&self, wanted: impl Fn([u8; 3]) -> bool) -> usize {
-        self.0.pixels().filter(|pixel| wanted([pixel[0], pixel[1], pixel[2]])).count()
+        self.0
+            .pixels()
+            .filter(|pixel| wanted([pixel[0], pixel[1], pixel[2]]))
+            .count()
     }
 
     pub fn largest_difference(&self, other: &Self) -> u8 {
-        self.0.iter().zip(other.0.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+        self.0
+            .iter()
+            .zip(other.0.iter())
+            .map(|(a, b)| a.abs_diff(*b))
+            .max()
+            .unwrap()
     }
 }
 
@@ -106,8 +123,15 @@ pub struct Project(tempfile::TempDir);
 
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self(tempfile::Builder::new().prefix("wgslive test ").tempdir().unwrap());
-        files.iter().for_each(|(name, text)| project.write(name, text));
+        let project = Self(
+            tempfile::Builder::new()
+                .prefix("wgslive test ")
+                .tempdir()
+                .unwrap(),
+        );
+        files
+            .iter()
+            .for_each(|(name, text)| project.write(name, text));
         project
     }
 
@@ -170,8 +194,13 @@ impl Project {
     /// `s.wgsl`, which must be clean.
     #[track_caller]
     pub fn render(&self, options: &str) -> Picture {
-        let size = if options.contains("--size") { "" } else { "--size 32x32" };
-        self.run(&format!("render s.wgsl -o out.png {size} {options}")).expect(0, "wrote");
+        let size = if options.contains("--size") {
+            ""
+        } else {
+            "--size 32x32"
+        };
+        self.run(&format!("render s.wgsl -o out.png {size} {options}"))
+            .expect(0, "wrote");
         self.picture("out.png")
     }
 }
@@ -184,5 +213,9 @@ pub fn binary() -> PathBuf {
 pub fn finish(command: &mut Command) -> Output {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output {
+        code: output.status.code(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }

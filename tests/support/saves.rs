@@ -18,8 +18,14 @@ pub enum Style {
     Halves(u64),
 }
 
-pub const STYLES: [Style; 6] =
-    [Style::InPlace, Style::Overwrite, Style::Rename, Style::Backup, Style::Recreate, Style::Halves(5)];
+pub const STYLES: [Style; 6] = [
+    Style::InPlace,
+    Style::Overwrite,
+    Style::Rename,
+    Style::Backup,
+    Style::Recreate,
+    Style::Halves(5),
+];
 
 impl Style {
     pub fn save(self, path: &Path, text: &str) {
@@ -29,9 +35,16 @@ impl Style {
             Self::Overwrite => {
                 let padded = format!(
                     "{text}{}",
-                    " ".repeat((path.metadata().unwrap().len() as usize).saturating_sub(text.len()))
+                    " ".repeat(
+                        (path.metadata().unwrap().len() as usize).saturating_sub(text.len())
+                    )
                 );
-                fs::File::options().write(true).open(path).unwrap().write_all(padded.as_bytes()).unwrap();
+                fs::File::options()
+                    .write(true)
+                    .open(path)
+                    .unwrap()
+                    .write_all(padded.as_bytes())
+                    .unwrap();
             }
             Self::Rename => {
                 fs::write(&other, text).unwrap();
@@ -48,8 +61,11 @@ impl Style {
                 fs::write(path, text).unwrap();
             }
             Self::Truncate(pause) | Self::Halves(pause) => {
-                let (first, rest) =
-                    text.as_bytes().split_at(if self == Self::Halves(pause) { text.len() / 2 } else { 0 });
+                let (first, rest) = text.as_bytes().split_at(if self == Self::Halves(pause) {
+                    text.len() / 2
+                } else {
+                    0
+                });
                 let mut file = fs::File::create(path).unwrap();
                 file.write_all(first).unwrap();
                 sleep(Duration::from_millis(pause));

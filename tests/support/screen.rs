@@ -34,7 +34,14 @@ impl Screen {
         let pixels = std::fs::File::open(folder.path().join("Xvfb_screen0")).unwrap();
         // The pixels end the file, after a header and a colour table.
         let first_pixel = pixels.metadata().unwrap().len() - u64::from(4 * size[0] * size[1]);
-        Self { display, size, pixels, first_pixel, _server: server, _folder: folder }
+        Self {
+            display,
+            size,
+            pixels,
+            first_pixel,
+            _server: server,
+            _folder: folder,
+        }
     }
 
     pub fn start(&self, command: &mut Command) -> Live {
@@ -43,8 +50,10 @@ impl Screen {
 
     /// A window that fills the screen and has the focus, once its first outcome has come.
     pub fn open(&self, project: &Project, arguments: &str) -> (Live, serde_json::Value) {
-        let live =
-            self.start(&mut project.command(&format!("{arguments} --events --size {}x{}", self.size[0], self.size[1])));
+        let live = self.start(&mut project.command(&format!(
+            "{arguments} --events --size {}x{}",
+            self.size[0], self.size[1]
+        )));
         let first = live.event();
         self.on_window("windowfocus");
         (live, first)
@@ -55,7 +64,12 @@ impl Screen {
     }
 
     pub fn input(&self, words: &str) {
-        finish(Command::new("xdotool").env("DISPLAY", &self.display).args(words.split_whitespace())).expect(0, "");
+        finish(
+            Command::new("xdotool")
+                .env("DISPLAY", &self.display)
+                .args(words.split_whitespace()),
+        )
+        .expect(0, "");
     }
 
     pub fn drop_file(&self, path: &std::path::Path) {
@@ -64,19 +78,31 @@ impl Screen {
 
     pub fn at(&self, x: u32, y: u32) -> [u8; 3] {
         let mut bgr = [0; 3];
-        self.pixels.read_exact_at(&mut bgr, self.first_pixel + u64::from(4 * (y * self.size[0] + x))).unwrap();
+        self.pixels
+            .read_exact_at(
+                &mut bgr,
+                self.first_pixel + u64::from(4 * (y * self.size[0] + x)),
+            )
+            .unwrap();
         [bgr[2], bgr[1], bgr[0]]
     }
 
     pub fn picture(&self) -> Picture {
         let mut bytes = vec![0; (4 * self.size[0] * self.size[1]) as usize];
-        self.pixels.read_exact_at(&mut bytes, self.first_pixel).unwrap();
-        let rgba = bytes.chunks(4).flat_map(|bgr| [bgr[2], bgr[1], bgr[0], 255]).collect();
+        self.pixels
+            .read_exact_at(&mut bytes, self.first_pixel)
+            .unwrap();
+        let rgba = bytes
+            .chunks(4)
+            .flat_map(|bgr| [bgr[2], bgr[1], bgr[0], 255])
+            .collect();
         Picture(image::RgbaImage::from_raw(self.size[0], self.size[1], rgba).unwrap())
     }
 
     #[track_caller]
     pub fn shows(&self, x: u32, y: u32, color: [u8; 3]) {
-        eventually(&format!("{color:?} at {x}, {y}"), || near(self.at(x, y), color));
+        eventually(&format!("{color:?} at {x}, {y}"), || {
+            near(self.at(x, y), color)
+        });
     }
 }

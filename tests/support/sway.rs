@@ -28,10 +28,17 @@ impl Sway {
         std::fs::write(&config, settings.join("\n")).unwrap();
         let mut command = Command::new("sway");
         // Without the flag, sway refuses to start on a machine with NVIDIA's driver, though it uses no GPU here.
-        command.arg("--unsupported-gpu").arg("--config").arg(&config);
+        command
+            .arg("--unsupported-gpu")
+            .arg("--config")
+            .arg(&config);
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        command.env("XDG_RUNTIME_DIR", folder.path()).env("SWAYSOCK", folder.path().join("control"));
-        command.env("WLR_BACKENDS", "headless").env("WLR_RENDERER", "pixman");
+        command
+            .env("XDG_RUNTIME_DIR", folder.path())
+            .env("SWAYSOCK", folder.path().join("control"));
+        command
+            .env("WLR_BACKENDS", "headless")
+            .env("WLR_RENDERER", "pixman");
         // sway is not meant to run as root.
         if config.metadata().unwrap().uid() == 0 {
             chown(folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
@@ -40,11 +47,20 @@ impl Sway {
         }
         let mut server = Live::start(&mut command);
         eventually("sway starts", || {
-            assert!(server.child.try_wait().unwrap().is_none(), "sway has ended:\n{}", server.log());
+            assert!(
+                server.child.try_wait().unwrap().is_none(),
+                "sway has ended:\n{}",
+                server.log()
+            );
             folder.path().join("control").exists()
         });
-        let sway = Self { _server: server, folder };
-        eventually("sway answers", || finish(sway.client("swaymsg").arg("workspace 1")).code == Some(0));
+        let sway = Self {
+            _server: server,
+            folder,
+        };
+        eventually("sway answers", || {
+            finish(sway.client("swaymsg").arg("workspace 1")).code == Some(0)
+        });
         sway
     }
 
@@ -85,18 +101,31 @@ impl Sway {
 
     /// Whether a window has asked for the user's attention.
     pub fn has_urgent_window(&self) -> bool {
-        let answer = finish(self.client("swaymsg").args(["--raw", "--type", "get_workspaces"])).expect(0, "");
+        let answer = finish(
+            self.client("swaymsg")
+                .args(["--raw", "--type", "get_workspaces"]),
+        )
+        .expect(0, "");
         let workspaces: Vec<serde_json::Value> = serde_json::from_str(&answer.stdout).unwrap();
-        workspaces.iter().any(|workspace| workspace["urgent"] == true)
+        workspaces
+            .iter()
+            .any(|workspace| workspace["urgent"] == true)
     }
 
     pub fn picture(&self) -> Picture {
-        let png = self.client("grim").args(["-l", "0", "-"]).output().unwrap().stdout;
+        let png = self
+            .client("grim")
+            .args(["-l", "0", "-"])
+            .output()
+            .unwrap()
+            .stdout;
         Picture(image::load_from_memory(&png).unwrap().into_rgba8())
     }
 
     #[track_caller]
     pub fn shows(&self, x: u32, y: u32, color: [u8; 3]) {
-        eventually(&format!("{color:?} at {x}, {y}"), || near(self.picture().at(x, y), color));
+        eventually(&format!("{color:?} at {x}, {y}"), || {
+            near(self.picture().at(x, y), color)
+        });
     }
 }

@@ -7,16 +7,25 @@ const SIZE: [u32; 2] = [480, 360];
 
 /// One colour, from a shader that reads the time and so asks for frame after frame.
 fn animated(rgb: &str) -> String {
-    fragment("@group(0) @binding(0) var<uniform> time: f32;", &format!("return vec4f({rgb}, 1.0 + time);"))
+    fragment(
+        "@group(0) @binding(0) var<uniform> time: f32;",
+        &format!("return vec4f({rgb}, 1.0 + time);"),
+    )
 }
 
 /// A window on the workspace 1, once it has shown its red picture and the workspace 2 has taken its place.
 fn open_and_leave(sway: &Sway, project: &Project, back_end: &str) -> Live {
-    let live = sway.start(project.command("s.wgsl --events").env("WGPU_BACKEND", back_end));
+    let live = sway.start(
+        project
+            .command("s.wgsl --events")
+            .env("WGPU_BACKEND", back_end),
+    );
     live.applied("code");
     sway.shows(4, 4, RED);
     sway.order("workspace 2");
-    eventually("the window is out of sight", || sway.picture().at(4, 4) != RED);
+    eventually("the window is out of sight", || {
+        sway.picture().at(4, 4) != RED
+    });
     live
 }
 
@@ -59,7 +68,13 @@ fn an_endless_loop_is_found_out_of_sight() {
     let live = open_and_leave(&sway, &project, "vulkan");
     project.save("s.wgsl", &plain("0, 1, 0"));
     live.applied("number");
-    project.save("s.wgsl", &fragment("", "var n = 0.0; while uv.x < 2.0 { n += 1.0; } return vec4f(n);"));
+    project.save(
+        "s.wgsl",
+        &fragment(
+            "",
+            "var n = 0.0; while uv.x < 2.0 { n += 1.0; } return vec4f(n);",
+        ),
+    );
     assert_eq!(live.event()["event"], "rejected");
     sway.order("workspace 1");
     // Below the error.

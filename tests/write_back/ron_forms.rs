@@ -1,12 +1,25 @@
 //! Every form of RON: read as the `ron` crate reads it, and written back.
 
 use fastrand::Rng;
-use wgslive::config::{ColorSpace, Key, Node, Setting, Tweak, Value, apply_tweaks, find, parse, parse_arguments};
+use wgslive::config::{
+    ColorSpace, Key, Node, Setting, Tweak, Value, apply_tweaks, find, parse, parse_arguments,
+};
 use wgslive::source::Source;
 
 use crate::support::{GREEN, Project, fragment};
 
-const BLANKS: &[&str] = &["", "", " ", "\n  ", "\r\n", "\u{b}", "\u{2028}", "/* ), /* \" */ */", "// ] é\n", "/**/"];
+const BLANKS: &[&str] = &[
+    "",
+    "",
+    " ",
+    "\n  ",
+    "\r\n",
+    "\u{b}",
+    "\u{2028}",
+    "/* ), /* \" */ */",
+    "// ] é\n",
+    "/**/",
+];
 const NUMBERS: &[&str] = &[
     "7",
     "+7",
@@ -57,8 +70,20 @@ const QUOTED: &[&str] = &[
     r##"br#"é"#"##,
     r#"b"""#,
 ];
-const NAMES: &[&str] = &["a", "_b", "größe", "r", "br", "infinite", "Somewhere", "r#type", "r#x.y+z-1"];
-const KEYS: &[&str] = &["\"k\"", "r#\"l\"#", "'m'", "1", "-2.5", "true", "(1, 2)", "[]"];
+const NAMES: &[&str] = &[
+    "a",
+    "_b",
+    "größe",
+    "r",
+    "br",
+    "infinite",
+    "Somewhere",
+    "r#type",
+    "r#x.y+z-1",
+];
+const KEYS: &[&str] = &[
+    "\"k\"", "r#\"l\"#", "'m'", "1", "-2.5", "true", "(1, 2)", "[]",
+];
 const ATTRIBUTES: &[&str] = &[
     "",
     "#![enable(implicit_some)]",
@@ -77,8 +102,24 @@ impl Author {
         let bare = match self.0.u8(..if depth == 0 { 4 } else { 9 }) {
             0 | 1 => self.pick(NUMBERS),
             2 => self.pick(QUOTED),
-            3 => self.pick(&["true", "false", "None", "1..2", "-.5..=b'a'", "3..", "..inf", "..=4.", "..", "Word"]),
-            4 => format!("Some{}({}{})", self.pick(BLANKS), self.value(depth - 1), self.pick(&["", ","])),
+            3 => self.pick(&[
+                "true",
+                "false",
+                "None",
+                "1..2",
+                "-.5..=b'a'",
+                "3..",
+                "..inf",
+                "..=4.",
+                "..",
+                "Word",
+            ]),
+            4 => format!(
+                "Some{}({}{})",
+                self.pick(BLANKS),
+                self.value(depth - 1),
+                self.pick(&["", ","])
+            ),
             5 => format!("[{}]", self.items(depth, &[""; 4])),
             6 => format!("{{{}}}", self.items(depth, KEYS)),
             7 => format!("{}({})", self.struct_name(), self.items(depth, &[""; 4])),
@@ -88,7 +129,11 @@ impl Author {
     }
 
     fn struct_name(&mut self) -> String {
-        if self.0.bool() { self.pick(NAMES) + &self.pick(BLANKS) } else { String::new() }
+        if self.0.bool() {
+            self.pick(NAMES) + &self.pick(BLANKS)
+        } else {
+            String::new()
+        }
     }
 
     /// An empty key gives an item without one.
@@ -96,16 +141,28 @@ impl Author {
         let count = self.0.usize(..4);
         let mut items = vec![];
         for key in self.0.choose_multiple(keys, count) {
-            let start = if key.is_empty() { String::new() } else { format!("{key}{}:", self.pick(BLANKS)) };
+            let start = if key.is_empty() {
+                String::new()
+            } else {
+                format!("{key}{}:", self.pick(BLANKS))
+            };
             items.push(self.pick(BLANKS) + &start + &self.value(depth - 1));
         }
-        let last_comma = if items.is_empty() { String::new() } else { self.pick(&["", ","]) };
+        let last_comma = if items.is_empty() {
+            String::new()
+        } else {
+            self.pick(&["", ","])
+        };
         items.join(",") + &last_comma + &self.pick(BLANKS)
     }
 
     fn document(&mut self) -> String {
         let attributes = self.pick(BLANKS) + &self.pick(ATTRIBUTES);
-        format!("{attributes}(first: {}, second: {})", self.value(3), self.value(3))
+        format!(
+            "{attributes}(first: {}, second: {})",
+            self.value(3),
+            self.value(3)
+        )
     }
 }
 
@@ -119,22 +176,30 @@ fn agrees(ours: &Node, theirs: &ron::Value) -> bool {
         (_, Ron::Option(Some(inner))) => agrees(ours, inner),
         (Value::Null, Ron::Option(None)) => true,
         (Value::Bool(a), Ron::Bool(b)) => a == b,
-        (Value::Number(a), Ron::Number(b)) => *a as f32 == b.into_f64() as f32 || a.is_nan() && b.into_f64().is_nan(),
+        (Value::Number(a), Ron::Number(b)) => {
+            *a as f32 == b.into_f64() as f32 || a.is_nan() && b.into_f64().is_nan()
+        }
         (Value::Text(a), Ron::String(b)) => a == b,
         (Value::Text(a), Ron::Char(b)) => *a == b.to_string(),
         // `ron::Value` forgets the word of a variant.
         (Value::Text(word), Ron::Unit) => ours.span.text().ends_with(word),
-        (Value::List(items), Ron::Bytes(bytes)) => {
-            items.iter().map(|item| item.value.clone()).eq(bytes.iter().map(|byte| Value::Number((*byte).into())))
+        (Value::List(items), Ron::Bytes(bytes)) => items
+            .iter()
+            .map(|item| item.value.clone())
+            .eq(bytes.iter().map(|byte| Value::Number((*byte).into()))),
+        (Value::List(a), Ron::Seq(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b))
         }
-        (Value::List(a), Ron::Seq(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b)),
         (Value::Record(entries), Ron::Unit) => entries.is_empty(),
         (Value::Record(entries), Ron::Seq(items)) => entries.is_empty() && items.is_empty(),
         (Value::Record(entries), Ron::Map(map)) => {
             let has = |entry: &wgslive::config::Entry| {
                 let spelt: Option<Ron> = ron::from_str(entry.key_span.text()).ok();
                 let mut keys = [Ron::String(entry.key.clone())].into_iter().chain(spelt);
-                keys.any(|key| map.get(&key).is_some_and(|value| agrees(&entry.node, value)))
+                keys.any(|key| {
+                    map.get(&key)
+                        .is_some_and(|value| agrees(&entry.node, value))
+                })
             };
             entries.len() == map.len() && entries.iter().all(has)
         }
@@ -167,8 +232,12 @@ fn places(node: &Node, path: &[Key], found: &mut Vec<Vec<Key>>) {
 fn every_form_is_read_as_the_ron_crate_reads_it() {
     for seed in crate::properties::rounds(1000) {
         let text = Author(Rng::with_seed(seed)).document();
-        let theirs = ron::from_str(&text).unwrap_or_else(|error| panic!("seed {seed}: {error} in {text:?}"));
-        assert!(agrees(&read(&text), &theirs), "seed {seed}: {text:?} is {theirs:?}");
+        let theirs =
+            ron::from_str(&text).unwrap_or_else(|error| panic!("seed {seed}: {error} in {text:?}"));
+        assert!(
+            agrees(&read(&text), &theirs),
+            "seed {seed}: {text:?} is {theirs:?}"
+        );
     }
 }
 
@@ -182,14 +251,27 @@ fn a_mistyped_file_is_read_if_the_ron_crate_reads_it() {
         if author.0.bool() {
             text.remove(place);
         } else {
-            text.insert(place, author.0.choice("._e-+0rb#'\"\\/*,:()= f".chars().collect::<Vec<_>>()).unwrap());
+            text.insert(
+                place,
+                author
+                    .0
+                    .choice("._e-+0rb#'\"\\/*,:()= f".chars().collect::<Vec<_>>())
+                    .unwrap(),
+            );
         }
         let ours = parse(&Source::new("s.ron", &text));
-        let Ok(theirs) = ron::from_str(&text) else { continue };
+        let Ok(theirs) = ron::from_str(&text) else {
+            continue;
+        };
         match ours {
-            Ok(ours) => assert!(agrees(&ours, &theirs), "seed {seed}: {text:?} is {theirs:?}"),
+            Ok(ours) => assert!(
+                agrees(&ours, &theirs),
+                "seed {seed}: {text:?} is {theirs:?}"
+            ),
             // `ron::Value` drops a repeated key in silence, and takes `Some 1` against its own grammar.
-            Err(error) if error.message.contains("given twice") || error.message.contains("after `Some`") => {}
+            Err(error)
+                if error.message.contains("given twice")
+                    || error.message.contains("after `Some`") => {}
             Err(error) => panic!("seed {seed}: {error} in {text:?}"),
         }
         compared += 1;
@@ -206,37 +288,68 @@ fn values_go_into_every_form() {
         places(&read(&text), &[], &mut paths);
         let mut tweaks: Vec<Tweak> = vec![];
         for path in author.0.choose_multiple(&paths[1..], 4) {
-            if !tweaks.iter().any(|other| other.path.starts_with(path) || path.starts_with(&other.path)) {
-                tweaks.push(Tweak { path: path.clone(), setting: Setting::Float(tweaks.len() as f32 + 0.125) });
+            if !tweaks
+                .iter()
+                .any(|other| other.path.starts_with(path) || path.starts_with(&other.path))
+            {
+                tweaks.push(Tweak {
+                    path: path.clone(),
+                    setting: Setting::Float(tweaks.len() as f32 + 0.125),
+                });
             }
         }
         let new = apply_tweaks(&Source::new("s.ron", &text), &tweaks).unwrap();
-        assert!(ron::from_str::<ron::Value>(&new.text).is_ok(), "seed {seed}: {:?}", new.text);
+        assert!(
+            ron::from_str::<ron::Value>(&new.text).is_ok(),
+            "seed {seed}: {:?}",
+            new.text
+        );
         let root = read(&new.text);
         for tweak in tweaks {
             let found = find(&root, &tweak.path).unwrap().without_newtype();
-            assert_eq!(found.value, Value::Number(tweak.setting.lanes()[0]), "seed {seed}");
+            assert_eq!(
+                found.value,
+                Value::Number(tweak.setting.lanes()[0]),
+                "seed {seed}"
+            );
         }
     }
 }
 
 #[test]
 fn some_may_lend_its_brackets() {
-    let text = "#![enable(unwrap_variant_newtypes)] (camera: Some(position: Some(1, 2, 3)), grid: Some())";
+    let text =
+        "#![enable(unwrap_variant_newtypes)] (camera: Some(position: Some(1, 2, 3)), grid: Some())";
     assert!(agrees(&read(text), &ron::from_str(text).unwrap()));
-    assert_eq!(find(&read(text), &["camera".into(), "position".into()]).unwrap().vec3().unwrap().z, 3.0);
+    assert_eq!(
+        find(&read(text), &["camera".into(), "position".into()])
+            .unwrap()
+            .vec3()
+            .unwrap()
+            .z,
+        3.0
+    );
 }
 
 #[test]
 fn some_forms_that_the_ron_crate_refuses_are_read_too() {
     let loose = r#"#![tool = "C:\own"] #![enable(later)] #![flag] [300u8, 1.5e1, 5i128, "\xe9\\x\u{000000e9}"]"#;
-    assert!(agrees(&read(loose), &ron::from_str(r#"[300, 15, 5, "é\\xé"]"#).unwrap()));
+    assert!(agrees(
+        &read(loose),
+        &ron::from_str(r#"[300, 15, 5, "é\\xé"]"#).unwrap()
+    ));
 }
 
 #[test]
 fn an_annotation_takes_short_floats() {
     let source = Source::new("s.wgsl", "(-.5, 5.)");
-    assert_eq!(parse_arguments(&source.span(0..9)).unwrap().array(Node::number).unwrap(), [-0.5, 5.0]);
+    assert_eq!(
+        parse_arguments(&source.span(0..9))
+            .unwrap()
+            .array(Node::number)
+            .unwrap(),
+        [-0.5, 5.0]
+    );
 }
 
 #[test]
@@ -257,18 +370,33 @@ fn a_mistake_is_named_at_its_place() {
 
 #[test]
 fn newtypes_are_read_through() {
-    let shader = fragment("@group(0) @binding(0) var<uniform> paint: vec3f;", "return vec4f(paint, 1.0);");
+    let shader = fragment(
+        "@group(0) @binding(0) var<uniform> paint: vec3f;",
+        "return vec4f(paint, 1.0);",
+    );
     let config = r#"Scene((ambient: Level(.5), mesh: Shape("cube"), uniforms: {"paint": Rgb((0, Unit(1), 0))}))"#;
     assert_eq!(Project::with(&shader, config).render("").center(), GREEN);
 }
 
 #[test]
 fn a_newtype_stays_round_a_changed_value() {
-    let source = Source::new("s.ron", "Scene((ambient: Level(.5), background: Rgb((0, 0, 0))))");
+    let source = Source::new(
+        "s.ron",
+        "Scene((ambient: Level(.5), background: Rgb((0, 0, 0))))",
+    );
     let tweaks = [
-        Tweak { path: vec!["ambient".into()], setting: Setting::Float(0.25) },
-        Tweak { path: vec!["background".into()], setting: Setting::Color(vec![0.0, 1.0, 0.0], ColorSpace::Linear) },
-        Tweak { path: vec!["srgb".into()], setting: Setting::Bool(true) },
+        Tweak {
+            path: vec!["ambient".into()],
+            setting: Setting::Float(0.25),
+        },
+        Tweak {
+            path: vec!["background".into()],
+            setting: Setting::Color(vec![0.0, 1.0, 0.0], ColorSpace::Linear),
+        },
+        Tweak {
+            path: vec!["srgb".into()],
+            setting: Setting::Bool(true),
+        },
     ];
     assert_eq!(
         apply_tweaks(&source, &tweaks).unwrap().text,

@@ -19,11 +19,16 @@ pub struct Buffers<'a> {
 
 impl Buffers<'_> {
     pub fn view(&self, view: &gltf::buffer::View) -> Option<&[u8]> {
-        self.files[view.buffer().index()].bytes.get(view.offset()..view.offset().checked_add(view.length())?)
+        self.files[view.buffer().index()]
+            .bytes
+            .get(view.offset()..view.offset().checked_add(view.length())?)
     }
 
     /// Each element as `N` floats. A lane that the accessor lacks, such as a colour's alpha, is 1.
-    pub fn floats<T: From<[f32; N]> + Clone, const N: usize>(&self, accessor: &Accessor) -> Result<Vec<T>> {
+    pub fn floats<T: From<[f32; N]> + Clone, const N: usize>(
+        &self,
+        accessor: &Accessor,
+    ) -> Result<Vec<T>> {
         let data_type = accessor.data_type();
         let is_normalized = accessor.normalized();
         self.elements(accessor, MOST_VERTICES, |element| {
@@ -42,13 +47,21 @@ impl Buffers<'_> {
         self.elements(accessor, MOST_INDICES, unsigned)
     }
 
-    fn elements<T: Clone>(&self, accessor: &Accessor, most: usize, read: impl Fn(&[u8]) -> T) -> Result<Vec<T>> {
+    fn elements<T: Clone>(
+        &self,
+        accessor: &Accessor,
+        most: usize,
+        read: impl Fn(&[u8]) -> T,
+    ) -> Result<Vec<T>> {
         let (count, size) = (accessor.count(), accessor.size());
         if count > most {
             return Err(too_large(self.path));
         }
         let mut elements = match accessor.view() {
-            Some(view) => self.run(&view, accessor.offset(), size, count)?.map(&read).collect(),
+            Some(view) => self
+                .run(&view, accessor.offset(), size, count)?
+                .map(&read)
+                .collect(),
             None => vec![read(&vec![0; size]); count],
         };
         if let Some(sparse) = accessor.sparse() {
@@ -58,10 +71,17 @@ impl Buffers<'_> {
                 IndexType::U16 => 2,
                 IndexType::U32 => 4,
             };
-            let places = self.run(&indices.view(), indices.offset(), index_size, sparse.count())?;
+            let places = self.run(
+                &indices.view(),
+                indices.offset(),
+                index_size,
+                sparse.count(),
+            )?;
             let values = self.run(&values.view(), values.offset(), size, sparse.count())?;
             for (place, value) in places.zip(values) {
-                *elements.get_mut(unsigned(place) as usize).ok_or_else(|| self.past_the_end())? = read(value);
+                *elements
+                    .get_mut(unsigned(place) as usize)
+                    .ok_or_else(|| self.past_the_end())? = read(value);
             }
         }
         Ok(elements)
@@ -76,8 +96,12 @@ impl Buffers<'_> {
         count: usize,
     ) -> Result<impl Iterator<Item = &'b [u8]> + use<'b>> {
         let stride = view.stride().unwrap_or(size);
-        let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-        let bytes = self.view(view).and_then(|bytes| bytes.get(offset..)?.get(..length));
+        let length = count
+            .checked_sub(1)
+            .map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
+        let bytes = self
+            .view(view)
+            .and_then(|bytes| bytes.get(offset..)?.get(..length));
         let bytes = bytes.ok_or_else(|| self.past_the_end())?;
         Ok((0..count).map(move |index| &bytes[index * stride..][..size]))
     }
@@ -89,7 +113,10 @@ impl Buffers<'_> {
 
 /// One to four bytes, the lowest first.
 fn unsigned(bytes: &[u8]) -> u32 {
-    bytes.iter().rev().fold(0, |number, byte| number << 8 | u32::from(*byte))
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |number, byte| number << 8 | u32::from(*byte))
 }
 
 fn float(bytes: &[u8], data_type: DataType, is_normalized: bool) -> f32 {
@@ -102,7 +129,11 @@ fn float(bytes: &[u8], data_type: DataType, is_normalized: bool) -> f32 {
         DataType::U16 => (bits as f32, f32::from(u16::MAX)),
         DataType::U32 => (bits as f32, u32::MAX as f32),
     };
-    if is_normalized { (value / largest).max(-1.0) } else { value }
+    if is_normalized {
+        (value / largest).max(-1.0)
+    } else {
+        value
+    }
 }
 
 #[cfg(test)]

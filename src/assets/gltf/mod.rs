@@ -24,7 +24,12 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
     let parsed = document::parse(&file.bytes).map_err(|cause| broken(path, cause))?;
     let document = &parsed.document;
     let buffers = load_buffers(document, parsed.binary_chunk, path, files)?;
-    mesh.images = document.as_json().images.iter().map(|image| find_image(image, document, &buffers)).collect();
+    mesh.images = document
+        .as_json()
+        .images
+        .iter()
+        .map(|image| find_image(image, document, &buffers))
+        .collect();
 
     let scene = nodes::Scene::new(document, &buffers)?;
     let mut known_materials = HashMap::new();
@@ -33,7 +38,11 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
             let material = match primitive.material().index() {
                 None => NO_MATERIAL,
                 Some(index) => *known_materials.entry(index).or_insert_with(|| {
-                    mesh.materials.push(materials::read(&primitive.material(), document, &mut mesh.images));
+                    mesh.materials.push(materials::read(
+                        &primitive.material(),
+                        document,
+                        &mut mesh.images,
+                    ));
                     mesh.materials.len() - 1
                 }),
             };
@@ -49,7 +58,10 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
             }
         }
     }
-    mesh.warnings.extend(left_out(path, &what_is_left_out(document, parsed.has_animations)));
+    mesh.warnings.extend(left_out(
+        path,
+        &what_is_left_out(document, parsed.has_animations),
+    ));
     Ok(())
 }
 
@@ -58,10 +70,15 @@ fn what_is_left_out(document: &gltf::Document, has_animations: bool) -> Vec<Stri
     if has_animations {
         things.push("its animations".into());
     }
-    if document.materials().any(|material| material.alpha_mode() != AlphaMode::Opaque) {
+    if document
+        .materials()
+        .any(|material| material.alpha_mode() != AlphaMode::Opaque)
+    {
         things.push("its alpha modes".into());
     }
-    let ignored = document.extensions_used().filter(|name| !document::changes_nothing_or_is_read(name));
+    let ignored = document
+        .extensions_used()
+        .filter(|name| !document::changes_nothing_or_is_read(name));
     things.extend(ignored.map(|name| format!("`{name}`")));
     things
 }
@@ -78,14 +95,22 @@ fn locate(uri: &str, path: &Path) -> Result<Location, String> {
         return Ok(Location::Inline(bytes));
     }
     if uri.contains("://") {
-        return Err(format!("it refers to `{uri}`, and wgslive reads local files only"));
+        return Err(format!(
+            "it refers to `{uri}`, and wgslive reads local files only"
+        ));
     }
-    Ok(Location::File(beside(path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())))
+    Ok(Location::File(beside(
+        path,
+        &percent_encoding::percent_decode_str(uri).decode_utf8_lossy(),
+    )))
 }
 
 /// Bytes that were inside the glTF file at `path`, as a file of their own.
 fn inside(path: &Path, bytes: Vec<u8>) -> Arc<File> {
-    Arc::new(File { path: path.into(), bytes })
+    Arc::new(File {
+        path: path.into(),
+        bytes,
+    })
 }
 
 fn load_buffers<'a>(
@@ -98,32 +123,51 @@ fn load_buffers<'a>(
     for buffer in document.buffers() {
         let file = match buffer.source() {
             gltf::buffer::Source::Bin => inside(path, binary_chunk.take().unwrap_or_default()),
-            gltf::buffer::Source::Uri(uri) => match locate(uri, path).map_err(|cause| broken(path, cause))? {
-                Location::Inline(bytes) => inside(path, bytes),
-                Location::File(other) => files.read(&other, Role::Asset).map_err(|error| {
-                    Diagnostic::unreadable(&other, &error).note(format!("`{}` needs it", shown(path)))
-                })?,
-            },
+            gltf::buffer::Source::Uri(uri) => {
+                match locate(uri, path).map_err(|cause| broken(path, cause))? {
+                    Location::Inline(bytes) => inside(path, bytes),
+                    Location::File(other) => files.read(&other, Role::Asset).map_err(|error| {
+                        Diagnostic::unreadable(&other, &error)
+                            .note(format!("`{}` needs it", shown(path)))
+                    })?,
+                }
+            }
         };
         if file.bytes.len() < buffer.length() {
-            let cause = format!("a buffer has {} of its {} bytes", file.bytes.len(), buffer.length());
+            let cause = format!(
+                "a buffer has {} of its {} bytes",
+                file.bytes.len(),
+                buffer.length()
+            );
             return Err(broken(&file.path, cause));
         }
         loaded.push(file);
     }
-    Ok(Buffers { path, files: loaded })
+    Ok(Buffers {
+        path,
+        files: loaded,
+    })
 }
 
 fn find_image(image: &gltf::json::Image, document: &gltf::Document, buffers: &Buffers) -> Image {
-    let unreadable =
-        |cause: &str| Image::Unreadable(format!("cannot read an image of `{}`: {cause}", shown(buffers.path)));
-    if let Some(view) = image.buffer_view.and_then(|index| document.views().nth(index.value())) {
+    let unreadable = |cause: &str| {
+        Image::Unreadable(format!(
+            "cannot read an image of `{}`: {cause}",
+            shown(buffers.path)
+        ))
+    };
+    if let Some(view) = image
+        .buffer_view
+        .and_then(|index| document.views().nth(index.value()))
+    {
         return match buffers.view(&view) {
             Some(bytes) => Image::Embedded(inside(buffers.path, bytes.into())),
             None => unreadable("it is cut off"),
         };
     }
-    let Some(uri) = &image.uri else { return unreadable("it has no data") };
+    let Some(uri) = &image.uri else {
+        return unreadable("it has no data");
+    };
     match locate(uri, buffers.path) {
         Ok(Location::Inline(bytes)) => Image::Embedded(inside(buffers.path, bytes)),
         Ok(Location::File(path)) => Image::File(path),

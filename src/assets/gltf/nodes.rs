@@ -32,10 +32,20 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(document: &'a Document, buffers: &'a Buffers<'a>) -> Result<Self> {
         let not_a_tree = || broken(buffers.path, "its nodes do not form a tree");
-        let children: HashSet<_> = document.nodes().flat_map(|node| node.children()).map(|node| node.index()).collect();
-        let roots: Vec<_> = document.nodes().filter(|node| !children.contains(&node.index())).collect();
+        let children: HashSet<_> = document
+            .nodes()
+            .flat_map(|node| node.children())
+            .map(|node| node.index())
+            .collect();
+        let roots: Vec<_> = document
+            .nodes()
+            .filter(|node| !children.contains(&node.index()))
+            .collect();
         let mut matrices = vec![None; document.nodes().len()];
-        let mut waiting: Vec<_> = roots.iter().map(|node| (Mat4::IDENTITY, node.clone())).collect();
+        let mut waiting: Vec<_> = roots
+            .iter()
+            .map(|node| (Mat4::IDENTITY, node.clone()))
+            .collect();
         while let Some((world_from_parent, node)) = waiting.pop() {
             let matrix = world_from_parent * Mat4::from_cols_array_2d(&node.transform().matrix());
             if matrices[node.index()].replace(matrix).is_some() {
@@ -44,17 +54,32 @@ impl<'a> Scene<'a> {
             waiting.extend(node.children().map(|child| (matrix, child)));
         }
         // No root leads to the nodes of a cycle.
-        let world_from_node = matrices.into_iter().collect::<Option<_>>().ok_or_else(not_a_tree)?;
-        Ok(Self { document, buffers, world_from_node, roots })
+        let world_from_node = matrices
+            .into_iter()
+            .collect::<Option<_>>()
+            .ok_or_else(not_a_tree)?;
+        Ok(Self {
+            document,
+            buffers,
+            world_from_node,
+            roots,
+        })
     }
 
     /// Those of the default scene, or else of the first. A file with no scene shows all that it has.
     pub fn meshes(&self) -> Result<Vec<Placed<'a>>> {
-        let scene = self.document.default_scene().or(self.document.scenes().next());
-        let mut waiting: Vec<_> = scene.as_ref().map_or(self.roots.clone(), |scene| scene.nodes().collect());
+        let scene = self
+            .document
+            .default_scene()
+            .or(self.document.scenes().next());
+        let mut waiting: Vec<_> = scene
+            .as_ref()
+            .map_or(self.roots.clone(), |scene| scene.nodes().collect());
         let mut shown = std::collections::BTreeMap::new();
         while let Some(node) = waiting.pop() {
-            let is_hidden = node.extension_value("KHR_node_visibility").is_some_and(|state| state["visible"] == false);
+            let is_hidden = node
+                .extension_value("KHR_node_visibility")
+                .is_some_and(|state| state["visible"] == false);
             if !is_hidden && shown.insert(node.index(), node.clone()).is_none() {
                 waiting.extend(node.children());
             }
@@ -68,7 +93,12 @@ impl<'a> Scene<'a> {
         if placed.is_empty() && scene.is_none() {
             for mesh in self.document.meshes() {
                 let morph_weights = mesh.weights().unwrap_or_default();
-                placed.push(Placed { mesh, morph_weights, joints: None, copies: vec![Mat4::IDENTITY] });
+                placed.push(Placed {
+                    mesh,
+                    morph_weights,
+                    joints: None,
+                    copies: vec![Mat4::IDENTITY],
+                });
             }
         }
         Ok(placed)
@@ -76,14 +106,30 @@ impl<'a> Scene<'a> {
 
     fn place(&self, node: &Node<'a>, mesh: gltf::Mesh<'a>) -> Result<Placed<'a>> {
         let morph_weights = node.weights().or(mesh.weights()).unwrap_or_default();
-        let has_joints = mesh.primitives().any(|primitive| primitive.get(&gltf::Semantic::Joints(0)).is_some());
+        let has_joints = mesh
+            .primitives()
+            .any(|primitive| primitive.get(&gltf::Semantic::Joints(0)).is_some());
         if let Some(skin) = node.skin().filter(|_| has_joints) {
             // A skinned mesh goes by its joints alone, and not by its own node.
-            return Ok(Placed { mesh, morph_weights, joints: Some(self.joints(&skin)?), copies: vec![Mat4::IDENTITY] });
+            return Ok(Placed {
+                mesh,
+                morph_weights,
+                joints: Some(self.joints(&skin)?),
+                copies: vec![Mat4::IDENTITY],
+            });
         }
         let world_from_node = self.world_from_node[node.index()];
-        let copies = self.instances(node)?.into_iter().map(|instance| world_from_node * instance).collect();
-        Ok(Placed { mesh, morph_weights, joints: None, copies })
+        let copies = self
+            .instances(node)?
+            .into_iter()
+            .map(|instance| world_from_node * instance)
+            .collect();
+        Ok(Placed {
+            mesh,
+            morph_weights,
+            joints: None,
+            copies,
+        })
     }
 
     fn joints(&self, skin: &gltf::Skin) -> Result<Vec<Mat4>> {
@@ -92,7 +138,10 @@ impl<'a> Scene<'a> {
             None => vec![],
         };
         let world_from_mesh = |(place, joint): (usize, Node)| {
-            self.world_from_node[joint.index()] * inverse_binds.get(place).map_or(Mat4::IDENTITY, Mat4::from_cols_array)
+            self.world_from_node[joint.index()]
+                * inverse_binds
+                    .get(place)
+                    .map_or(Mat4::IDENTITY, Mat4::from_cols_array)
         };
         Ok(skin.joints().enumerate().map(world_from_mesh).collect())
     }
@@ -102,23 +151,41 @@ impl<'a> Scene<'a> {
         let translations: Vec<Vec3> = self.instance_attribute::<_, 3>(node, "TRANSLATION")?;
         let rotations: Vec<[f32; 4]> = self.instance_attribute::<_, 4>(node, "ROTATION")?;
         let scales: Vec<Vec3> = self.instance_attribute::<_, 3>(node, "SCALE")?;
-        let count = translations.len().max(rotations.len()).max(scales.len()).max(1);
+        let count = translations
+            .len()
+            .max(rotations.len())
+            .max(scales.len())
+            .max(1);
         let instance = |index: usize| {
             Mat4::from_scale_rotation_translation(
                 scales.get(index).copied().unwrap_or(Vec3::ONE),
-                rotations.get(index).map_or(Quat::IDENTITY, |lanes| Quat::from_array(*lanes).normalize()),
+                rotations
+                    .get(index)
+                    .map_or(Quat::IDENTITY, |lanes| Quat::from_array(*lanes).normalize()),
                 translations.get(index).copied().unwrap_or_default(),
             )
         };
         Ok((0..count).map(instance).collect())
     }
 
-    fn instance_attribute<T: From<[f32; N]> + Clone, const N: usize>(&self, node: &Node, name: &str) -> Result<Vec<T>> {
+    fn instance_attribute<T: From<[f32; N]> + Clone, const N: usize>(
+        &self,
+        node: &Node,
+        name: &str,
+    ) -> Result<Vec<T>> {
         let extension = node.extension_value("EXT_mesh_gpu_instancing");
-        let Some(index) = extension.and_then(|extension| super::index(&extension["attributes"][name])) else {
+        let Some(index) =
+            extension.and_then(|extension| super::index(&extension["attributes"][name]))
+        else {
             return Ok(vec![]);
         };
-        let missing = || broken(self.buffers.path, format!("a node names accessor {index}, which is not there"));
-        self.buffers.floats::<T, N>(&self.document.accessors().nth(index).ok_or_else(missing)?)
+        let missing = || {
+            broken(
+                self.buffers.path,
+                format!("a node names accessor {index}, which is not there"),
+            )
+        };
+        self.buffers
+            .floats::<T, N>(&self.document.accessors().nth(index).ok_or_else(missing)?)
     }
 }

@@ -121,7 +121,8 @@ mod tests {
 
     #[test]
     fn the_file_name_follows_the_options_and_may_have_spaces() {
-        let (options, file) = MapOptions::parse("-o -0.5 0.25 -clamp on -imfchan r -bm 2 3 old wood.png");
+        let (options, file) =
+            MapOptions::parse("-o -0.5 0.25 -clamp on -imfchan r -bm 2 3 old wood.png");
         assert_eq!(file, "3 old wood.png");
         assert_eq!(options.offset, Vec2::new(-0.5, 0.25));
         assert!(options.is_clamped && options.bump_strength == 2.0 && options.ignored.is_empty());
@@ -135,13 +136,22 @@ mod tests {
 
     #[test]
     fn an_offset_and_a_scale_count_from_the_bottom() {
-        let mapping = MapOptions::parse("-o 0 0.25 -s 2 2 a.png").0.texture(0).mapping;
+        let mapping = MapOptions::parse("-o 0 0.25 -s 2 2 a.png")
+            .0
+            .texture(0)
+            .mapping;
         let bottom_left = Vec2::Y;
-        assert_eq!(mapping.map_from_set.transform_point2(bottom_left), Vec2::new(0.0, 0.75));
+        assert_eq!(
+            mapping.map_from_set.transform_point2(bottom_left),
+            Vec2::new(0.0, 0.75)
+        );
     }
 
     #[test]
     fn an_option_that_is_not_followed_is_named() {
-        assert_eq!(MapOptions::parse("-boost 2 -t 0 0 0 a.png").0.ignored, ["-boost"]);
+        assert_eq!(
+            MapOptions::parse("-boost 2 -t 0 0 0 a.png").0.ignored,
+            ["-boost"]
+        );
     }
 }

@@ -56,7 +56,9 @@ enum Smoothing {
 
 pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()> {
     let path = &file.path;
-    let source = file.decode().map_err(|error| Diagnostic::unreadable(path, &error))?;
+    let source = file
+        .decode()
+        .map_err(|error| Diagnostic::unreadable(path, &error))?;
     let mut model = Model::default();
     let mut library = Library::default();
     let mut used_names: Vec<(String, Span)> = vec![];
@@ -70,7 +72,9 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
             "s" => smoothing = smoothing_of(statement.arguments()),
             "usemtl" => used_names.push((statement.arguments().into(), statement.span())),
             "mtllib" => load_libraries(&statement, files, &mut library, mesh),
-            "curv" | "curv2" | "surf" => drop(ignored.insert("its free-form curves and surfaces".to_owned())),
+            "curv" | "curv2" | "surf" => {
+                drop(ignored.insert("its free-form curves and surfaces".to_owned()))
+            }
             // The other statements, such as the names of objects and groups, change no picture.
             keyword => {
                 if let Some(topology) = topology_of(keyword) {
@@ -85,8 +89,11 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
     }
     model.forget_indices_to_nothing();
     if let Err((element, cause)) = model.check_indices() {
-        let mut elements = statements(&source).filter(|statement| topology_of(statement.keyword()).is_some());
-        return Err(broken(path, cause).at(elements.nth(element).map(|statement| statement.span()), ""));
+        let mut elements =
+            statements(&source).filter(|statement| topology_of(statement.keyword()).is_some());
+        return Err(
+            broken(path, cause).at(elements.nth(element).map(|statement| statement.span()), "")
+        );
     }
     model.list_bare_vertices_as_points();
     model.scale_byte_colors();
@@ -96,12 +103,16 @@ pub(super) fn read(file: &File, files: &mut Files, mesh: &mut Mesh) -> Result<()
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for element in &model.elements {
         let material = element.material.map_or(NO_MATERIAL, |used| materials[used]);
-        groups.entry((element.topology, material)).or_default().push(element);
+        groups
+            .entry((element.topology, material))
+            .or_default()
+            .push(element);
     }
     for ((topology, material), elements) in groups {
         mesh.add(shapes::surface(&model, topology, &elements), material)?;
     }
-    mesh.warnings.extend(left_out(path, &Vec::from_iter(ignored)));
+    mesh.warnings
+        .extend(left_out(path, &Vec::from_iter(ignored)));
     Ok(())
 }
 
@@ -122,11 +133,19 @@ fn smoothing_of(group: &str) -> Smoothing {
     }
 }
 
-fn load_libraries(statement: &Statement, files: &mut Files, library: &mut Library, mesh: &mut Mesh) {
+fn load_libraries(
+    statement: &Statement,
+    files: &mut Files,
+    library: &mut Library,
+    mesh: &mut Mesh,
+) {
     // It may name several files, or one with spaces in its name.
     let is_library = |name: &str| name.to_lowercase().ends_with(".mtl");
-    let names =
-        if statement.words().all(is_library) { statement.words().collect() } else { vec![statement.arguments()] };
+    let names = if statement.words().all(is_library) {
+        statement.words().collect()
+    } else {
+        vec![statement.arguments()]
+    };
     for name in names {
         let path = beside(&mesh.path, name.trim_matches('"'));
         match files.read_text(&path, Role::Asset) {
@@ -134,8 +153,12 @@ fn load_libraries(statement: &Statement, files: &mut Files, library: &mut Librar
             // OBJ files are often passed on without their library.
             Err(error) => {
                 let cause = Diagnostic::unreadable(&path, &error).message;
-                let message = format!("`{}` is drawn without its materials: {cause}", shown(&mesh.path));
-                mesh.warnings.push(Diagnostic::warning("asset", message).at(statement.span(), ""));
+                let message = format!(
+                    "`{}` is drawn without its materials: {cause}",
+                    shown(&mesh.path)
+                );
+                mesh.warnings
+                    .push(Diagnostic::warning("asset", message).at(statement.span(), ""));
                 library.is_incomplete = true;
             }
         }
@@ -147,13 +170,19 @@ impl Model {
         let ([x, y, z, red, green, blue], count) = statement.numbers()?;
         let least = if statement.keyword() == "vt" { 1 } else { 3 };
         if count < least {
-            return Err(format!("`{}` needs {}", statement.keyword(), crate::diagnostic::count(least, "number")));
+            return Err(format!(
+                "`{}` needs {}",
+                statement.keyword(),
+                crate::diagnostic::count(least, "number")
+            ));
         }
         match statement.keyword() {
             // OBJ counts `v` from the bottom.
             "vt" => self.uvs.push(Vec2::new(x, 1.0 - y)),
             "vn" => self.normals.push(Vec3::new(x, y, z)),
-            _ if !Vec3::new(x, y, z).is_finite() => return Err("a position is not a finite number".into()),
+            _ if !Vec3::new(x, y, z).is_finite() => {
+                return Err("a position is not a finite number".into());
+            }
             _ => {
                 // Scanners put a colour after the position. A fourth number alone is a weight, for curves.
                 if count == 6 {
@@ -180,11 +209,21 @@ impl Model {
                 let number = numbers.next().filter(|number| !number.is_empty());
                 number.map(|number| index(number, listed)).transpose()
             };
-            let position = next(self.positions.len())?.ok_or_else(|| format!("`{word}` names no vertex"))?;
-            let corner = Corner { position, uv: next(self.uvs.len())?, normal: next(self.normals.len())? };
+            let position =
+                next(self.positions.len())?.ok_or_else(|| format!("`{word}` names no vertex"))?;
+            let corner = Corner {
+                position,
+                uv: next(self.uvs.len())?,
+                normal: next(self.normals.len())?,
+            };
             self.corners.push(corner);
         }
-        self.elements.push(Element { topology, corners: first..self.corners.len(), material, smoothing });
+        self.elements.push(Element {
+            topology,
+            corners: first..self.corners.len(),
+            material,
+            smoothing,
+        });
         Ok(())
     }
 
@@ -193,7 +232,9 @@ impl Model {
         for corner in &mut self.corners {
             corner.uv.take_if(|_| self.uvs.is_empty());
             let is_zero = |index: u32| self.normals.get(index as usize) == Some(&Vec3::ZERO);
-            corner.normal.take_if(|index| self.normals.is_empty() || is_zero(*index));
+            corner
+                .normal
+                .take_if(|index| self.normals.is_empty() || is_zero(*index));
         }
     }
 
@@ -214,8 +255,16 @@ impl Model {
             ];
             for (index, listed, what) in named {
                 if let Some(index) = index.filter(|index| *index as usize >= listed) {
-                    let element = self.elements.partition_point(|element| element.corners.end <= place);
-                    return Err((element, format!("it names {what} {}, and there are {listed}", u64::from(index) + 1)));
+                    let element = self
+                        .elements
+                        .partition_point(|element| element.corners.end <= place);
+                    return Err((
+                        element,
+                        format!(
+                            "it names {what} {}, and there are {listed}",
+                            u64::from(index) + 1
+                        ),
+                    ));
                 }
             }
         }
@@ -228,10 +277,19 @@ impl Model {
             return;
         }
         let has_normals = self.normals.len() == self.positions.len();
-        let corner = |position: u32| Corner { position, uv: None, normal: has_normals.then_some(position) };
+        let corner = |position: u32| Corner {
+            position,
+            uv: None,
+            normal: has_normals.then_some(position),
+        };
         self.corners = (0..self.positions.len() as u32).map(corner).collect();
         let corners = 0..self.corners.len();
-        self.elements.push(Element { topology: Topology::Points, corners, material: None, smoothing: Smoothing::Flat });
+        self.elements.push(Element {
+            topology: Topology::Points,
+            corners,
+            material: None,
+            smoothing: Smoothing::Flat,
+        });
     }
 }
 

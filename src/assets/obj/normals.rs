@@ -37,12 +37,17 @@ pub fn fill_in(model: &mut Model) {
     let first_joint = model.normals.len() as u32;
     model.normals.extend(joints.normals);
     for face in faces {
-        let is_flat = face.smoothing == Smoothing::Flat || (face.smoothing == Smoothing::Unstated && is_angular);
+        let is_flat = face.smoothing == Smoothing::Flat
+            || (face.smoothing == Smoothing::Unstated && is_angular);
         if is_flat {
             model.normals.push(face.normal);
         }
         for corner in face.corners {
-            let index = if is_flat { model.normals.len() as u32 - 1 } else { first_joint + joints.of_corner[corner] };
+            let index = if is_flat {
+                model.normals.len() as u32 - 1
+            } else {
+                first_joint + joints.of_corner[corner]
+            };
             model.corners[corner].normal.get_or_insert(index);
         }
     }
@@ -50,24 +55,43 @@ pub fn fill_in(model: &mut Model) {
 
 fn faces_that_lack_normals(model: &Model) -> Vec<Face> {
     let mut faces = vec![];
-    for element in model.elements.iter().filter(|element| element.topology == Topology::Triangles) {
+    for element in model
+        .elements
+        .iter()
+        .filter(|element| element.topology == Topology::Triangles)
+    {
         let corners = element.corners.clone();
-        if model.corners[corners.clone()].iter().any(|corner| corner.normal.is_none()) {
-            faces.push(Face { corners, smoothing: element.smoothing, normal: area_normal(model, element) });
+        if model.corners[corners.clone()]
+            .iter()
+            .any(|corner| corner.normal.is_none())
+        {
+            faces.push(Face {
+                corners,
+                smoothing: element.smoothing,
+                normal: area_normal(model, element),
+            });
         }
     }
     faces
 }
 
 fn joints(model: &Model, faces: &[Face]) -> Joints {
-    let mut joints = Joints { normals: vec![], of_corner: vec![0; model.corners.len()] };
+    let mut joints = Joints {
+        normals: vec![],
+        of_corner: vec![0; model.corners.len()],
+    };
     let mut known = HashMap::with_capacity(model.positions.len());
-    for face in faces.iter().filter(|face| face.smoothing != Smoothing::Flat) {
+    for face in faces
+        .iter()
+        .filter(|face| face.smoothing != Smoothing::Flat)
+    {
         for corner in face.corners.clone() {
-            let joint = *known.entry((model.corners[corner].position, face.smoothing)).or_insert_with(|| {
-                joints.normals.push(Vec3::ZERO);
-                joints.normals.len() as u32 - 1
-            });
+            let joint = *known
+                .entry((model.corners[corner].position, face.smoothing))
+                .or_insert_with(|| {
+                    joints.normals.push(Vec3::ZERO);
+                    joints.normals.len() as u32 - 1
+                });
             joints.normals[joint as usize] += face.normal;
             joints.of_corner[corner] = joint;
         }
@@ -79,7 +103,10 @@ fn joints(model: &Model, faces: &[Face]) -> Joints {
 fn is_angular(faces: &[Face], joints: &Joints) -> bool {
     let mut all = 0;
     let mut at_edges = 0;
-    for face in faces.iter().filter(|face| face.smoothing == Smoothing::Unstated) {
+    for face in faces
+        .iter()
+        .filter(|face| face.smoothing == Smoothing::Unstated)
+    {
         let smooth = joints.normals[joints.of_corner[face.corners.start] as usize];
         all += 1;
         at_edges += usize::from(face.normal.angle_between(smooth) > EDGE_RADIANS);
@@ -91,5 +118,7 @@ fn is_angular(faces: &[Face], joints: &Joints) -> bool {
 pub fn area_normal(model: &Model, face: &Element) -> Vec3 {
     let corners = &model.corners[face.corners.clone()];
     let at = |index: usize| model.positions[corners[index].position as usize];
-    (2..corners.len()).map(|index| (at(index - 1) - at(0)).cross(at(index) - at(0))).sum()
+    (2..corners.len())
+        .map(|index| (at(index - 1) - at(0)).cross(at(index) - at(0)))
+        .sum()
 }

@@ -20,16 +20,22 @@ pub fn surface(model: &Model, topology: Topology, elements: &[&Element]) -> Surf
             Topology::Points => (0..corners.len()).collect(),
         };
         for corner in order.into_iter().map(|place| corners[place]) {
-            let vertex = vertex_of_corner.entry((corner.position, corner.uv, corner.normal)).or_insert_with(|| {
-                distinct.push(corner);
-                distinct.len() as u32 - 1
-            });
+            let vertex = vertex_of_corner
+                .entry((corner.position, corner.uv, corner.normal))
+                .or_insert_with(|| {
+                    distinct.push(corner);
+                    distinct.len() as u32 - 1
+                });
             indices.push(*vertex);
         }
     }
 
     let position = |corner: &Corner| model.positions[corner.position as usize];
-    let normal = |corner: &Corner| corner.normal.map_or(Vec3::Y, |index| model.normals[index as usize]);
+    let normal = |corner: &Corner| {
+        corner
+            .normal
+            .map_or(Vec3::Y, |index| model.normals[index as usize])
+    };
     let uv = |corner: &Corner| corner.uv.map_or(Vec2::Y, |index| model.uvs[index as usize]);
     let mut surface = Surface {
         topology,
@@ -42,8 +48,17 @@ pub fn surface(model: &Model, topology: Topology, elements: &[&Element]) -> Surf
         surface.uv_sets.push(distinct.iter().map(uv).collect());
     }
     if !model.colors.is_empty() {
-        let color = |corner: &Corner| model.colors.get(corner.position as usize).copied().unwrap_or(Vec3::ONE);
-        surface.colors = distinct.iter().map(|corner| color(corner).extend(1.0)).collect();
+        let color = |corner: &Corner| {
+            model
+                .colors
+                .get(corner.position as usize)
+                .copied()
+                .unwrap_or(Vec3::ONE)
+        };
+        surface.colors = distinct
+            .iter()
+            .map(|corner| color(corner).extend(1.0))
+            .collect();
     }
     surface
 }
@@ -51,7 +66,11 @@ pub fn surface(model: &Model, topology: Topology, elements: &[&Element]) -> Surf
 /// Three places among the face's corners for each triangle.
 fn triangles(model: &Model, face: &Element) -> Vec<usize> {
     if face.corners.len() <= 3 {
-        return if face.corners.len() == 3 { vec![0, 1, 2] } else { vec![] };
+        return if face.corners.len() == 3 {
+            vec![0, 1, 2]
+        } else {
+            vec![]
+        };
     }
     let normal = area_normal(model, face).normalize_or(Vec3::Z);
     let right = normal.any_orthonormal_vector();
@@ -60,7 +79,12 @@ fn triangles(model: &Model, face: &Element) -> Vec<usize> {
         let position = model.positions[corner.position as usize];
         Vec2::new(position.dot(right), position.dot(up))
     };
-    triangulate(&model.corners[face.corners.clone()].iter().map(flatten).collect::<Vec<_>>())
+    triangulate(
+        &model.corners[face.corners.clone()]
+            .iter()
+            .map(flatten)
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// The outline runs counter-clockwise, and so does each triangle.
@@ -72,7 +96,13 @@ fn triangulate(outline: &[Vec2]) -> Vec<usize> {
         return fan.flatten().collect();
     }
     let mut places = vec![];
-    earcut::Earcut::new().earcut(outline.iter().map(|point| [point.x, point.y].map(f64::from)), &[], &mut places);
+    earcut::Earcut::new().earcut(
+        outline
+            .iter()
+            .map(|point| [point.x, point.y].map(f64::from)),
+        &[],
+        &mut places,
+    );
     for triangle in places.as_chunks_mut().0 {
         if turn(*triangle) < 0.0 {
             triangle.swap(1, 2);
@@ -89,12 +119,19 @@ mod tests {
     fn a_concave_outline_is_covered_once_and_nothing_else() {
         let arrow = [[0.0, 0.0], [2.0, 1.0], [4.0, 0.0], [2.0, 4.0]].map(Vec2::from);
         let places = triangulate(&arrow);
-        let area = |[a, b, c]: &[usize; 3]| (arrow[*b] - arrow[*a]).perp_dot(arrow[*c] - arrow[*a]) / 2.0;
-        assert_eq!(places.as_chunks().0.iter().map(area).collect::<Vec<_>>(), [3.0, 3.0]);
+        let area =
+            |[a, b, c]: &[usize; 3]| (arrow[*b] - arrow[*a]).perp_dot(arrow[*c] - arrow[*a]) / 2.0;
+        assert_eq!(
+            places.as_chunks().0.iter().map(area).collect::<Vec<_>>(),
+            [3.0, 3.0]
+        );
     }
 
     #[test]
     fn a_convex_outline_is_a_fan() {
-        assert_eq!(triangulate(&[Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y]), [0, 1, 2, 0, 2, 3]);
+        assert_eq!(
+            triangulate(&[Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y]),
+            [0, 1, 2, 0, 2, 3]
+        );
     }
 }

@@ -31,7 +31,11 @@ pub fn statements(source: &Arc<Source>) -> impl Iterator<Item = Statement<'_>> {
             }
             if !text.trim().is_empty() {
                 let range = start..start + source.text[start..offset].trim_end().len();
-                return Some(Statement { text, source, range });
+                return Some(Statement {
+                    text,
+                    source,
+                    range,
+                });
             }
         }
     })
@@ -46,14 +50,19 @@ fn without_comment(line: &str) -> &str {
     if ["usemtl", "newmtl"].contains(&keyword.as_str()) {
         return line.trim();
     }
-    let names_file = keyword.starts_with("map_") || ["mtllib", "bump", "norm"].contains(&keyword.as_str());
+    let names_file =
+        keyword.starts_with("map_") || ["mtllib", "bump", "norm"].contains(&keyword.as_str());
     let starts_comment = |at: &usize| {
         let starts_word = *at == 0 || line[..*at].ends_with(char::is_whitespace);
         let rest = line[*at + 1..].trim_end();
-        let ends_file_name = names_file && !rest.starts_with(char::is_whitespace) && rest.contains('.');
+        let ends_file_name =
+            names_file && !rest.starts_with(char::is_whitespace) && rest.contains('.');
         starts_word && !ends_file_name
     };
-    let end = line.match_indices('#').map(|(at, _)| at).find(starts_comment);
+    let end = line
+        .match_indices('#')
+        .map(|(at, _)| at)
+        .find(starts_comment);
     line[..end.unwrap_or(line.len())].trim()
 }
 
@@ -76,7 +85,9 @@ impl Statement<'_> {
         let mut numbers = [0.0; N];
         let mut count = 0;
         for (number, word) in numbers.iter_mut().zip(self.words()) {
-            *number = word.parse().map_err(|_| format!("`{word}` is not a number"))?;
+            *number = word
+                .parse()
+                .map_err(|_| format!("`{word}` is not a number"))?;
             count += 1;
         }
         Ok((numbers, count))
@@ -90,7 +101,10 @@ impl Statement<'_> {
 /// The first word, and what follows it.
 pub fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim_ascii();
-    let end = text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len());
+    let end = text
+        .bytes()
+        .position(|byte| byte.is_ascii_whitespace())
+        .unwrap_or(text.len());
     (&text[..end], text[end..].trim_ascii_start())
 }
 
@@ -100,7 +114,13 @@ mod tests {
 
     fn read(text: &str) -> Vec<String> {
         let source = Source::new("m.obj", text);
-        let spelt = |one: Statement| format!("{}: {}", one.keyword(), one.words().collect::<Vec<_>>().join("|"));
+        let spelt = |one: Statement| {
+            format!(
+                "{}: {}",
+                one.keyword(),
+                one.words().collect::<Vec<_>>().join("|")
+            )
+        };
         statements(&source).map(spelt).collect()
     }
 
@@ -116,7 +136,13 @@ mod tests {
 
     #[test]
     fn a_name_keeps_its_hash() {
-        assert_eq!(read("usemtl Material #25\nmap_Kd a#1.png"), ["usemtl: Material|#25", "map_Kd: a#1.png"]);
-        assert_eq!(read("map_Kd wood #2.png # oak.\nmtllib a.mtl #old"), ["map_Kd: wood|#2.png", "mtllib: a.mtl"]);
+        assert_eq!(
+            read("usemtl Material #25\nmap_Kd a#1.png"),
+            ["usemtl: Material|#25", "map_Kd: a#1.png"]
+        );
+        assert_eq!(
+            read("map_Kd wood #2.png # oak.\nmtllib a.mtl #old"),
+            ["map_Kd: wood|#2.png", "mtllib: a.mtl"]
+        );
     }
 }

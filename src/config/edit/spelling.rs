@@ -16,13 +16,22 @@ pub struct Style {
 impl Style {
     pub fn of(source: &Source) -> Self {
         let first_line = source.text.split_inclusive('\n').next().unwrap_or_default();
-        Self { is_json: is_json(source), line_end: if first_line.ends_with("\r\n") { "\r\n" } else { "\n" } }
+        Self {
+            is_json: is_json(source),
+            line_end: if first_line.ends_with("\r\n") {
+                "\r\n"
+            } else {
+                "\n"
+            },
+        }
     }
 
     /// A value for a place that has none, in as many brackets as its tweaks take. `indent` is that of its line.
     pub(super) fn new_value(&self, group: &Group, indent: Option<&str>) -> String {
         match group.whole() {
-            Some(Setting::List(items)) => return self.enclose(SQUARE, &self.spell_each(&items), indent),
+            Some(Setting::List(items)) => {
+                return self.enclose(SQUARE, &self.spell_each(&items), indent);
+            }
             Some(setting) => return self.spell(&setting),
             None => {}
         }
@@ -31,10 +40,15 @@ impl Style {
             return self.enclose(SQUARE, &self.new_entries(&parts, 0, false, None), None);
         }
         // Variables are keys of a map, and fields are those of a struct.
-        let holds_variables = matches!(group.path, [Key::Name(key)] if key == "uniforms" || key == "overrides");
+        let holds_variables =
+            matches!(group.path, [Key::Name(key)] if key == "uniforms" || key == "overrides");
         let is_map = self.is_json || holds_variables;
         let deeper = indent.map(|indent| format!("{indent}{INDENT}"));
-        self.enclose(record_brackets(is_map), &self.new_entries(&parts, 0, is_map, deeper.as_deref()), indent)
+        self.enclose(
+            record_brackets(is_map),
+            &self.new_entries(&parts, 0, is_map, deeper.as_deref()),
+            indent,
+        )
     }
 
     /// The entries that follow the `count` that a record or a list has. A list gets defaults in its gaps.
@@ -70,11 +84,17 @@ impl Style {
             Setting::Nothing if self.is_json => "null".into(),
             Setting::Nothing => "None".into(),
             Setting::Color(lanes, _) => self.spell(&Setting::floats(lanes)),
-            Setting::Tuple(parts) if !self.is_json => self.enclose(['(', ')'], &self.spell_each(parts), None),
-            Setting::Tuple(parts) | Setting::List(parts) => self.enclose(SQUARE, &self.spell_each(parts), None),
+            Setting::Tuple(parts) if !self.is_json => {
+                self.enclose(['(', ')'], &self.spell_each(parts), None)
+            }
+            Setting::Tuple(parts) | Setting::List(parts) => {
+                self.enclose(SQUARE, &self.spell_each(parts), None)
+            }
             Setting::Record(fields) => {
-                let entries: Vec<_> =
-                    fields.iter().map(|(name, part)| entry(name, &self.spell(part), self.is_json)).collect();
+                let entries: Vec<_> = fields
+                    .iter()
+                    .map(|(name, part)| entry(name, &self.spell(part), self.is_json))
+                    .collect();
                 self.enclose(record_brackets(self.is_json), &entries, None)
             }
         }
@@ -86,10 +106,15 @@ impl Style {
 
     /// With an indent, each part gets a line.
     fn enclose(&self, [open, close]: [char; 2], parts: &[String], indent: Option<&str>) -> String {
-        let Some(indent) = indent else { return format!("{open}{}{close}", parts.join(", ")) };
+        let Some(indent) = indent else {
+            return format!("{open}{}{close}", parts.join(", "));
+        };
         let new_line = format!("{}{indent}", self.line_end);
         let lines = parts.join(&format!(",{new_line}{INDENT}"));
-        format!("{open}{new_line}{INDENT}{lines}{}{new_line}{close}", self.last_comma())
+        format!(
+            "{open}{new_line}{INDENT}{lines}{}{new_line}{close}",
+            self.last_comma()
+        )
     }
 
     pub fn last_comma(&self) -> &'static str {
@@ -98,7 +123,11 @@ impl Style {
 }
 
 fn entry(name: &str, value: &str, is_map: bool) -> String {
-    if is_map { format!("\"{name}\": {value}") } else { format!("{name}: {value}") }
+    if is_map {
+        format!("\"{name}\": {value}")
+    } else {
+        format!("{name}: {value}")
+    }
 }
 
 fn record_brackets(is_map: bool) -> [char; 2] {

@@ -5,12 +5,17 @@
 use serde::Deserialize;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-const INTEGER_TYPES: [&str; 10] = ["i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128"];
+const INTEGER_TYPES: [&str; 10] = [
+    "i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128",
+];
 const FLOAT_TYPES: [&str; 2] = ["f32", "f64"];
 
 /// White space, as Rust defines it.
 pub fn is_blank(c: char) -> bool {
-    matches!(c, '\t'..='\r' | ' ' | '\u{85}' | '\u{200e}' | '\u{200f}' | '\u{2028}' | '\u{2029}')
+    matches!(
+        c,
+        '\t'..='\r' | ' ' | '\u{85}' | '\u{200e}' | '\u{200f}' | '\u{2028}' | '\u{2029}'
+    )
 }
 
 /// None if no comment starts here, or if it is never closed. Block comments nest in RON, and not in JSON.
@@ -65,7 +70,9 @@ pub fn number_text(rest: &str) -> Option<&str> {
     if rest.starts_with("..") || !rest.starts_with(|c| matches!(c, '0'..='9' | '+' | '-' | '.')) {
         return None;
     }
-    let run = &rest[..length_while(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '+' | '-' | '.'))];
+    let run = &rest[..length_while(rest, |c| {
+        c.is_ascii_alphanumeric() || matches!(c, '_' | '+' | '-' | '.')
+    })];
     // Two dots belong to a range.
     run.split("..").next()
 }
@@ -90,7 +97,10 @@ pub fn number(text: &str) -> Option<f64> {
 }
 
 fn without_type<'a>(number: &'a str, types: &[&str]) -> &'a str {
-    types.iter().find_map(|name| number.strip_suffix(name)).unwrap_or(number)
+    types
+        .iter()
+        .find_map(|name| number.strip_suffix(name))
+        .unwrap_or(number)
 }
 
 /// Whether a string, a character, a byte or a string of bytes starts here.

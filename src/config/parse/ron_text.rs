@@ -11,7 +11,12 @@ const DEEPEST: usize = 128;
 
 /// None if the text has no value in it.
 pub fn parse(whole: &Span) -> Result<Option<Node>> {
-    let mut reader = Reader { whole, text: whole.text(), position: 0, depth: 0 };
+    let mut reader = Reader {
+        whole,
+        text: whole.text(),
+        position: 0,
+        depth: 0,
+    };
     reader.skip_blanks()?;
     while reader.rest().starts_with('#') {
         reader.skip_attribute()?;
@@ -62,7 +67,10 @@ impl<'a> Reader<'a> {
         } else {
             return Err(self.expected("a value"));
         };
-        Ok(Node { span: self.span_from(start), value })
+        Ok(Node {
+            span: self.span_from(start),
+            value,
+        })
     }
 
     fn after_word(&mut self, word: &str, start: usize) -> Result<Node> {
@@ -72,7 +80,9 @@ impl<'a> Reader<'a> {
             "None" => Value::Null,
             // The name of a struct says nothing that its place in the config does not.
             _ if self.take_blanks_before('(')? => match self.tuple_or_struct()? {
-                Value::List(mut items) if word == "Some" && items.len() == 1 => return Ok(items.remove(0)),
+                Value::List(mut items) if word == "Some" && items.len() == 1 => {
+                    return Ok(items.remove(0));
+                }
                 // With `unwrap_variant_newtypes`, `Some` lends its brackets to the struct or tuple in it.
                 body => body,
             },
@@ -80,7 +90,10 @@ impl<'a> Reader<'a> {
             // A bare word, as RON writes an enum's variant.
             _ => Value::Text(name_of(word)),
         };
-        Ok(Node { span: self.span_from(start), value })
+        Ok(Node {
+            span: self.span_from(start),
+            value,
+        })
     }
 
     fn tuple_or_struct(&mut self) -> Result<Value> {
@@ -99,9 +112,12 @@ impl<'a> Reader<'a> {
     /// Reads from an opening bracket to its `close`.
     fn items<T>(&mut self, close: &str, read_item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         if self.depth == DEEPEST {
-            return Err(Diagnostic::error("limit", format!("the config nests more than {DEEPEST} brackets deep"))
-                .at(self.span_ahead(1), "")
-                .help("no key needs that many: remove some"));
+            return Err(Diagnostic::error(
+                "limit",
+                format!("the config nests more than {DEEPEST} brackets deep"),
+            )
+            .at(self.span_ahead(1), "")
+            .help("no key needs that many: remove some"));
         }
         self.depth += 1;
         self.position += 1;
@@ -121,10 +137,16 @@ impl<'a> Reader<'a> {
 
     fn field(&mut self) -> Result<Entry> {
         let start = self.position;
-        let Some(word) = self.word() else { return Err(self.expected("a key or `)`")) };
+        let Some(word) = self.word() else {
+            return Err(self.expected("a key or `)`"));
+        };
         let key_span = self.span_from(start);
         self.require(":")?;
-        Ok(Entry { key: name_of(word), key_span, node: self.value()? })
+        Ok(Entry {
+            key: name_of(word),
+            key_span,
+            node: self.value()?,
+        })
     }
 
     /// A key that is no text, such as a number, is known by its spelling.
@@ -135,7 +157,11 @@ impl<'a> Reader<'a> {
             _ => key_node.span.text().to_owned(),
         };
         self.require(":")?;
-        Ok(Entry { key, key_span: key_node.span, node: self.value()? })
+        Ok(Entry {
+            key,
+            key_span: key_node.span,
+            node: self.value()?,
+        })
     }
 
     /// Reads from the two dots on. `1..2` is short for `(start: 1, end: 2)`, and either side may be left out.
@@ -149,7 +175,11 @@ impl<'a> Reader<'a> {
         let mut entries = vec![];
         for (key, side) in [("start", start), ("end", end)] {
             if let Some(node) = side {
-                entries.push(Entry { key: key.into(), key_span: node.span.clone(), node });
+                entries.push(Entry {
+                    key: key.into(),
+                    key_span: node.span.clone(),
+                    node,
+                });
             }
         }
         Ok(Value::Record(entries))
@@ -161,26 +191,37 @@ impl<'a> Reader<'a> {
             self.quoted()?
         } else if let Some(text) = literal::number_text(self.rest()) {
             let Some(number) = literal::number(text) else {
-                return Err(syntax_error(self.span_ahead(text.len()), "RON", format!("`{text}` is not a number")));
+                return Err(syntax_error(
+                    self.span_ahead(text.len()),
+                    "RON",
+                    format!("`{text}` is not a number"),
+                ));
             };
             self.position += text.len();
             Value::Number(number)
         } else {
             return Ok(None);
         };
-        Ok(Some(Node { span: self.span_from(start), value }))
+        Ok(Some(Node {
+            span: self.span_from(start),
+            value,
+        }))
     }
 
     fn quoted(&mut self) -> Result<Value> {
         let start = self.position;
-        let (value, length) = literal::quoted(self.rest()).map_err(|error| self.misquoted(error))?;
+        let (value, length) =
+            literal::quoted(self.rest()).map_err(|error| self.misquoted(error))?;
         self.position += length;
         Ok(match value {
             ron::Value::String(text) => Value::Text(text),
             ron::Value::Char(letter) => Value::Text(letter.into()),
             ron::Value::Number(byte) => Value::Number(byte.into_f64()),
             ron::Value::Bytes(bytes) => {
-                let node = |byte: u8| Node { span: self.span_from(start), value: Value::Number(byte.into()) };
+                let node = |byte: u8| Node {
+                    span: self.span_from(start),
+                    value: Value::Number(byte.into()),
+                };
                 Value::List(bytes.into_iter().map(node).collect())
             }
             _ => return Err(self.expected("text in quotes")),
@@ -191,7 +232,11 @@ impl<'a> Reader<'a> {
         let span = self.span_ahead(literal::string_length(self.rest()).unwrap_or(1));
         let is_escape = matches!(error, ron::Error::InvalidEscape(_));
         let diagnostic = syntax_error(span, "RON", error);
-        if is_escape { diagnostic.note("write a backslash as `\\\\`; a path may have `/` instead") } else { diagnostic }
+        if is_escape {
+            diagnostic.note("write a backslash as `\\\\`; a path may have `/` instead")
+        } else {
+            diagnostic
+        }
     }
 
     /// Such as `#![enable(implicit_some)]`. Every extension is always on, so none has to be understood.
@@ -217,11 +262,16 @@ impl<'a> Reader<'a> {
 
     fn skip_blanks(&mut self) -> Result<()> {
         loop {
-            self.position = self.text.len() - self.rest().trim_start_matches(literal::is_blank).len();
+            self.position =
+                self.text.len() - self.rest().trim_start_matches(literal::is_blank).len();
             match comment_length(self.rest(), true) {
                 Some(length) => self.position += length,
                 None if self.rest().starts_with("/*") => {
-                    return Err(syntax_error(self.span_ahead(2), "RON", "this comment is never closed"));
+                    return Err(syntax_error(
+                        self.span_ahead(2),
+                        "RON",
+                        "this comment is never closed",
+                    ));
                 }
                 None => return Ok(()),
             }
@@ -255,7 +305,11 @@ impl<'a> Reader<'a> {
 
     fn require(&mut self, token: &str) -> Result<()> {
         self.skip_blanks()?;
-        if self.take(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+        if self.take(token) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{token}`")))
+        }
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
@@ -266,7 +320,11 @@ impl<'a> Reader<'a> {
             (None, Some(c)) => (format!("`{c}` (U+{:04X})", u32::from(c)), c.len_utf8()),
             (None, None) => ("the end of the file".to_owned(), 0),
         };
-        syntax_error(self.span_ahead(length), "RON", format!("expected {what}, found {found}"))
+        syntax_error(
+            self.span_ahead(length),
+            "RON",
+            format!("expected {what}, found {found}"),
+        )
     }
 
     fn rest(&self) -> &'a str {

@@ -11,7 +11,9 @@ use crate::layout::compare::with_read_fields;
 use crate::layout::emit::{Structs, Writer, padding_fields, refuse_unwritable, rust_type};
 use crate::layout::rows::namesakes;
 use crate::layout::uniform::{ROW, end_in_uniform, takes_rows};
-use crate::layout::{Demand, Field, FieldAttributes, Layout, Reading, Shape, compare, round_up, uniform_fault};
+use crate::layout::{
+    Demand, Field, FieldAttributes, Layout, Reading, Shape, compare, round_up, uniform_fault,
+};
 
 /// With more padding than this, encase's `size` attribute reads better than one field for each word.
 const MOST_SCALAR_PADDING: u64 = 28;
@@ -45,7 +47,10 @@ struct Job<'a> {
 
 impl Planner {
     pub fn new(writer: Writer, has_uniform_rules: bool, existing: &[Arc<Layout>]) -> Self {
-        let existing = existing.iter().map(|layout| (layout.name.clone(), layout.clone())).collect();
+        let existing = existing
+            .iter()
+            .map(|layout| (layout.name.clone(), layout.clone()))
+            .collect();
         Self {
             writer,
             has_uniform_rules,
@@ -57,7 +62,12 @@ impl Planner {
     }
 
     /// The layout that `rust` has after the changes, or None if no change of its fields will do.
-    pub fn fix(&mut self, wgsl: &Layout, rust: &Arc<Layout>, demand: Demand) -> Option<Arc<Layout>> {
+    pub fn fix(
+        &mut self,
+        wgsl: &Layout,
+        rust: &Arc<Layout>,
+        demand: Demand,
+    ) -> Option<Arc<Layout>> {
         if demand == Demand::Readable || wgsl.open_tail().is_some() {
             return self.arrange(wgsl, rust, None, u64::MAX);
         }
@@ -82,7 +92,12 @@ impl Planner {
             wgsl,
             old: rust.fields().to_vec(),
             old_size: rust.size,
-            wanted: wgsl.fields().iter().zip(namesakes(wgsl, rust)).filter(|(field, _)| !field.is_padding()).collect(),
+            wanted: wgsl
+                .fields()
+                .iter()
+                .zip(namesakes(wgsl, rust))
+                .filter(|(field, _)| !field.is_padding())
+                .collect(),
             is_taken: vec![false; rust.fields().len()],
             exact_size,
             most_align,
@@ -94,7 +109,11 @@ impl Planner {
         let mut slots = self.keep_other_fields(&mut job, slots);
         drop_attributes_that_do_not_fit(&job, &mut slots);
 
-        let mut align = slots.iter().map(|slot| align_of(&slot.field)).max().unwrap_or(1);
+        let mut align = slots
+            .iter()
+            .map(|slot| align_of(&slot.field))
+            .max()
+            .unwrap_or(1);
         let has_own_align = rust.align > rust.fields().iter().map(align_of).max().unwrap_or(1);
         if has_own_align && rust.align <= most_align {
             align = align.max(rust.align);
@@ -109,7 +128,10 @@ impl Planner {
             edits.insert(0, Edit::Unalign);
         }
         if !edits.is_empty() {
-            self.changes.push(Change { name: rust.name.clone(), edits });
+            self.changes.push(Change {
+                name: rust.name.clone(),
+                edits,
+            });
         }
         let fields = slots.into_iter().map(|slot| slot.field).collect();
         Some(Arc::new(Layout {
@@ -135,18 +157,23 @@ impl Planner {
                 None if !over_padding && job.is_spare(next_old) => Some(next_old),
                 _ => namesake,
             };
-            let partner = candidate.filter(|index| namesake.is_some() || job.old[*index].offset == wanted.offset);
+            let partner = candidate
+                .filter(|index| namesake.is_some() || job.old[*index].offset == wanted.offset);
             if let Some(index) = candidate {
                 self.fix_inner_struct(wanted, &mut job.old[index], partner.is_some())?;
             }
 
             let mut covering = vec![];
-            if let Some((kept, covered)) = candidate.and_then(|first| self.try_to_keep(job, next_wanted, first)) {
+            if let Some((kept, covered)) =
+                candidate.and_then(|first| self.try_to_keep(job, next_wanted, first))
+            {
                 covering = kept;
                 next_wanted += covered;
             } else {
                 // A Rust struct may be only the head of the buffer.
-                if wanted.layout.open_tail().is_none() || partner.is_some_and(|index| is_array(&job.old[index])) {
+                if wanted.layout.open_tail().is_none()
+                    || partner.is_some_and(|index| is_array(&job.old[index]))
+                {
                     covering.push(self.new_field(job, wanted, partner)?);
                 }
                 next_wanted += 1;
@@ -161,13 +188,21 @@ impl Planner {
     }
 
     /// Makes the struct in `old` exactly like the one in `wanted`, if both hold one.
-    fn fix_inner_struct(&mut self, wanted: &Field, old: &mut Field, is_partner: bool) -> Option<()> {
+    fn fix_inner_struct(
+        &mut self,
+        wanted: &Field,
+        old: &mut Field,
+        is_partner: bool,
+    ) -> Option<()> {
         let ours = wanted.layout.innermost();
         let theirs = old.layout.innermost().clone();
         if ours.fields().is_empty() || theirs.fields().is_empty() || is_tuple(&theirs) {
             return Some(());
         }
-        if is_partner || self.fixed.contains_key(&theirs.name) || namesakes(ours, &theirs).iter().any(Option::is_some) {
+        if is_partner
+            || self.fixed.contains_key(&theirs.name)
+            || namesakes(ours, &theirs).iter().any(Option::is_some)
+        {
             old.layout = with_innermost(&old.layout, &self.made_exact(ours, &theirs)?);
         }
         Some(())
@@ -181,9 +216,14 @@ impl Planner {
         let is_right = compare(wgsl, rust, Demand::SameSize).is_none()
             && rust.align <= wgsl.align
             && (self.writer == Writer::Encase || !has_gap(rust))
-            && (self.writer != Writer::Both || align_in_encase(rust).is_some_and(|align| align <= wgsl.align))
+            && (self.writer != Writer::Both
+                || align_in_encase(rust).is_some_and(|align| align <= wgsl.align))
             && !(self.has_uniform_rules && uniform_fault(rust).is_some());
-        let fixed = if is_right { rust.clone() } else { self.arrange(wgsl, rust, Some(wgsl.size), wgsl.align)? };
+        let fixed = if is_right {
+            rust.clone()
+        } else {
+            self.arrange(wgsl, rust, Some(wgsl.size), wgsl.align)?
+        };
         self.fixed.insert(rust.name.clone(), fixed.clone());
         Some(fixed)
     }
@@ -203,19 +243,34 @@ impl Planner {
         }
         self.new_structs.add(wgsl).ok()?;
         // With plain arrays for its vectors, it is aligned only as its scalars are.
-        let align = if self.writer == Writer::Bytemuck { align } else { wgsl.align };
-        Some(Arc::new(Layout { align, ..(**wgsl).clone() }))
+        let align = if self.writer == Writer::Bytemuck {
+            align
+        } else {
+            wgsl.align
+        };
+        Some(Arc::new(Layout {
+            align,
+            ..(**wgsl).clone()
+        }))
     }
 
     /// Lays the Rust fields from `first` on at the offset of a wanted field. If they serve, this gives them, and the
     /// number of wanted fields that they cover. A vector may be several scalars on the other side.
-    fn try_to_keep(&self, job: &Job, first_wanted: usize, first: usize) -> Option<(Vec<Slot>, usize)> {
+    fn try_to_keep(
+        &self,
+        job: &Job,
+        first_wanted: usize,
+        first: usize,
+    ) -> Option<(Vec<Slot>, usize)> {
         let mut covered = vec![job.wanted[first_wanted].0.clone()];
         let mut laid: Vec<Field> = vec![];
         let mut end = covered[0].offset;
         let mut wanted_end = covered[0].end();
         while laid.is_empty() || (end < wanted_end && job.is_spare(first + laid.len())) {
-            let field = Field { offset: end, ..job.old[first + laid.len()].clone() };
+            let field = Field {
+                offset: end,
+                ..job.old[first + laid.len()].clone()
+            };
             end = field.end();
             laid.push(field);
             while let Some((next, namesake)) = job.wanted.get(first_wanted + covered.len())
@@ -229,12 +284,20 @@ impl Planner {
             }
         }
 
-        let next_offset = job.wanted.get(first_wanted + covered.len()).map(|(next, _)| next.offset);
+        let next_offset = job
+            .wanted
+            .get(first_wanted + covered.len())
+            .map(|(next, _)| next.offset);
         let limit = next_offset.or(job.exact_size).unwrap_or(u64::MAX);
         // Padding in a vector's last lanes is a choice that the user has made.
-        let ends_in_padding = job.old.get(first + laid.len()).is_some_and(Field::is_padding)
+        let ends_in_padding = job
+            .old
+            .get(first + laid.len())
+            .is_some_and(Field::is_padding)
             && matches!(covered[0].layout.shape, Shape::Vector { .. });
-        if (end < wanted_end && !ends_in_padding) || !laid.iter().all(|field| self.has_room(job, field, limit)) {
+        if (end < wanted_end && !ends_in_padding)
+            || !laid.iter().all(|field| self.has_room(job, field, limit))
+        {
             return None;
         }
         let count = covered.len();
@@ -245,18 +308,28 @@ impl Planner {
         {
             return None;
         }
-        let slot = |(index, field): (usize, &Field)| Slot { field: field.clone(), old: Some(index), is_retyped: false };
+        let slot = |(index, field): (usize, &Field)| Slot {
+            field: field.clone(),
+            old: Some(index),
+            is_retyped: false,
+        };
         Some(((first..).zip(theirs.fields()).map(slot).collect(), count))
     }
 
     /// Whether a field can lie at its offset and end by `limit`.
     fn has_room(&self, job: &Job, field: &Field, limit: u64) -> bool {
         let is_last = job.exact_size == Some(limit);
-        let end = if self.has_uniform_rules && !is_last { end_in_uniform(field) } else { field.end() };
+        let end = if self.has_uniform_rules && !is_last {
+            end_in_uniform(field)
+        } else {
+            field.end()
+        };
         let mut align = field.layout.align;
         // The layout at hand is then `repr(C)`'s, and encase must put the field in the same place.
         if self.writer == Writer::Both {
-            let Some(strict) = align_in_encase(&field.layout) else { return false };
+            let Some(strict) = align_in_encase(&field.layout) else {
+                return false;
+            };
             align = align.max(strict);
         }
         end <= limit && field.offset.is_multiple_of(align) && align <= job.most_align
@@ -267,8 +340,14 @@ impl Planner {
         refuse_unwritable(wanted, self.writer).ok()?;
         let old = partner.map(|index| &job.old[index]);
         let mut layout = wanted.layout.clone();
-        if let Some(Shape::Array { length: own_length, .. }) = old.map(|old| &old.layout.shape)
-            && let Shape::Array { element, length: None, .. } = &wanted.layout.shape
+        if let Some(Shape::Array {
+            length: own_length, ..
+        }) = old.map(|old| &old.layout.shape)
+            && let Shape::Array {
+                element,
+                length: None,
+                ..
+            } = &wanted.layout.shape
         {
             layout = Arc::new(Layout::array("", element.clone(), *own_length));
         }
@@ -280,23 +359,45 @@ impl Planner {
             layout = with_innermost(&layout, &inner);
         }
         let align = match self.writer {
-            Writer::Bytemuck => layout.innermost().lanes().map_or(layout.align, |(scalar, _)| scalar.bytes),
+            Writer::Bytemuck => layout
+                .innermost()
+                .lanes()
+                .map_or(layout.align, |(scalar, _)| scalar.bytes),
             _ => layout.align,
         };
         if !wanted.offset.is_multiple_of(align) || align > job.most_align {
             return None;
         }
-        let layout = Arc::new(Layout { name: rust_type(&layout, self.writer), align, ..(*layout).clone() });
+        let layout = Arc::new(Layout {
+            name: rust_type(&layout, self.writer),
+            align,
+            ..(*layout).clone()
+        });
         let field = match old {
-            Some(old) => Field { offset: wanted.offset, layout, ..old.clone() },
-            None => Field { layout, attributes: job.new_attributes(), ..wanted.clone() },
+            Some(old) => Field {
+                offset: wanted.offset,
+                layout,
+                ..old.clone()
+            },
+            None => Field {
+                layout,
+                attributes: job.new_attributes(),
+                ..wanted.clone()
+            },
         };
-        Some(Slot { field, old: partner, is_retyped: partner.is_some() })
+        Some(Slot {
+            field,
+            old: partner,
+            is_retyped: partner.is_some(),
+        })
     }
 
     /// Keeps the Rust fields that the shader does not read, padding among them, where they fit between the others.
     fn keep_other_fields(&self, job: &mut Job, covering: Vec<Slot>) -> Vec<Slot> {
-        let last_limit = job.exact_size.or(job.wgsl.open_tail().map(|(offset, _)| offset)).unwrap_or(u64::MAX);
+        let last_limit = job
+            .exact_size
+            .or(job.wgsl.open_tail().map(|(offset, _)| offset))
+            .unwrap_or(u64::MAX);
         let mut slots: Vec<Slot> = vec![];
         let mut next_old = 0;
         for next in covering.into_iter().map(Some).chain([None]) {
@@ -306,10 +407,18 @@ impl Planner {
                 let alone = Layout::new("", 0, 1, Shape::Struct(vec![field.clone()]));
                 let panics = self.has_uniform_rules && uniform_fault(&alone).is_some();
                 // Padding is no reason for the struct to grow.
-                let limit = if field.is_padding() { limit.min(job.wgsl.size.max(job.old_size)) } else { limit };
+                let limit = if field.is_padding() {
+                    limit.min(job.wgsl.size.max(job.old_size))
+                } else {
+                    limit
+                };
                 if !panics && self.has_room(job, &field, limit) {
                     job.is_taken[next_old] = true;
-                    slots.push(Slot { field, old: Some(next_old), is_retyped: false });
+                    slots.push(Slot {
+                        field,
+                        old: Some(next_old),
+                        is_retyped: false,
+                    });
                 }
                 next_old += 1;
             }
@@ -327,7 +436,10 @@ impl Planner {
         if self.has_uniform_rules && (follows_rows || takes_rows(&field.layout)) {
             offset = round_up(offset, ROW);
         }
-        Field { offset: round_up(offset, field.layout.align), ..field.clone() }
+        Field {
+            offset: round_up(offset, field.layout.align),
+            ..field.clone()
+        }
     }
 
     /// Fills each gap that the writer would not leave by itself. bytemuck leaves none.
@@ -349,8 +461,15 @@ impl Planner {
                     }
                     _ => {
                         for field in padding_fields(end, offset, self.writer, &mut names) {
-                            let field = Field { attributes: job.new_attributes(), ..field };
-                            slots.push(Slot { field, old: None, is_retyped: false });
+                            let field = Field {
+                                attributes: job.new_attributes(),
+                                ..field
+                            };
+                            slots.push(Slot {
+                                field,
+                                old: None,
+                                is_retyped: false,
+                            });
                         }
                     }
                 }
@@ -362,7 +481,10 @@ impl Planner {
 
     fn pads_by_attribute(&self, last: &Field, gap: u64) -> bool {
         // Bevy does not hand attributes on to the struct that it makes, and `align` may be what places `last`.
-        if self.writer != Writer::Encase || last.attributes.binding.is_some() || last.attributes.align.is_some() {
+        if self.writer != Writer::Encase
+            || last.attributes.binding.is_some()
+            || last.attributes.align.is_some()
+        {
             return false;
         }
         let shares_its_row = self.has_uniform_rules && end_of(last) < end_in_uniform(last);
@@ -373,12 +495,17 @@ impl Planner {
 impl Job<'_> {
     /// Whether there is such a Rust field, with data, that no WGSL field has claimed.
     fn is_spare(&self, index: usize) -> bool {
-        self.old.get(index).is_some_and(|field| !field.is_padding() && !self.is_taken[index])
+        self.old
+            .get(index)
+            .is_some_and(|field| !field.is_padding() && !self.is_taken[index])
     }
 
     /// A new field of a Bevy material must join the binding of the others.
     fn new_attributes(&self) -> FieldAttributes {
-        FieldAttributes { binding: self.old.first().and_then(|field| field.attributes.binding), ..Default::default() }
+        FieldAttributes {
+            binding: self.old.first().and_then(|field| field.attributes.binding),
+            ..Default::default()
+        }
     }
 }
 
@@ -387,7 +514,8 @@ fn drop_attributes_that_do_not_fit(job: &Job, slots: &mut [Slot]) {
     for slot in slots.iter_mut().rev() {
         let field = &mut slot.field;
         let align = align_of(field);
-        let align_fits = field.offset.is_multiple_of(align) && (field.layout.align..=job.most_align).contains(&align);
+        let align_fits = field.offset.is_multiple_of(align)
+            && (field.layout.align..=job.most_align).contains(&align);
         if !align_fits || !(field.end()..=limit).contains(&end_of(field)) {
             field.attributes.size = None;
             field.attributes.align = None;
@@ -408,7 +536,10 @@ fn end_of(field: &Field) -> u64 {
 fn with_possible_data(wgsl: &Layout) -> Layout {
     let mut marked = wgsl.clone();
     if let Shape::Struct(fields) = &mut marked.shape {
-        for field in fields.iter_mut().filter(|field| field.is_padding() && field.may_be_data()) {
+        for field in fields
+            .iter_mut()
+            .filter(|field| field.is_padding() && field.may_be_data())
+        {
             field.reading = Reading::Read;
         }
     }
@@ -425,7 +556,9 @@ fn align_in_encase(layout: &Layout) -> Option<u64> {
     }
     let mut largest = layout.align.min(4);
     for field in layout.fields() {
-        largest = largest.max(align_in_encase(&field.layout).filter(|align| field.offset.is_multiple_of(*align))?);
+        largest = largest.max(
+            align_in_encase(&field.layout).filter(|align| field.offset.is_multiple_of(*align))?,
+        );
     }
     layout.size.is_multiple_of(largest).then_some(largest)
 }
@@ -433,7 +566,8 @@ fn align_in_encase(layout: &Layout) -> Option<u64> {
 /// bytemuck refuses a struct that has one.
 fn has_gap(layout: &Layout) -> bool {
     let fields = layout.fields();
-    let is_filled = fields.is_empty() || fields.iter().map(|field| field.layout.size).sum::<u64>() == layout.size;
+    let is_filled = fields.is_empty()
+        || fields.iter().map(|field| field.layout.size).sum::<u64>() == layout.size;
     !is_filled || fields.iter().any(|field| has_gap(field.layout.innermost()))
 }
 
@@ -442,15 +576,22 @@ fn is_array(field: &Field) -> bool {
 }
 
 fn is_tuple(layout: &Layout) -> bool {
-    layout.fields().first().is_some_and(|field| field.name.starts_with(|c: char| c.is_ascii_digit()))
+    layout
+        .fields()
+        .first()
+        .is_some_and(|field| field.name.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// The same arrays round another element.
 fn with_innermost(layout: &Arc<Layout>, innermost: &Arc<Layout>) -> Arc<Layout> {
     match &layout.shape {
-        Shape::Array { element, length, .. } => {
-            Arc::new(Layout::array(&layout.name, with_innermost(element, innermost), *length))
-        }
+        Shape::Array {
+            element, length, ..
+        } => Arc::new(Layout::array(
+            &layout.name,
+            with_innermost(element, innermost),
+            *length,
+        )),
         _ => innermost.clone(),
     }
 }

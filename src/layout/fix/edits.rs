@@ -56,13 +56,20 @@ pub fn between(old: &Layout, slots: &[Slot]) -> Vec<Edit> {
         if before != after
             && let Some(size) = after.size
         {
-            edits.push(Edit::Resize { name: name.clone(), size });
+            edits.push(Edit::Resize {
+                name: name.clone(),
+                size,
+            });
         }
         if slot.is_retyped {
             edits.push(Edit::Retype(slot.field.clone()));
         }
     }
-    let removed = old.fields().iter().zip(is_kept).filter(|(_, is_kept)| !is_kept);
+    let removed = old
+        .fields()
+        .iter()
+        .zip(is_kept)
+        .filter(|(_, is_kept)| !is_kept);
     let removed: Vec<_> = removed.map(|(field, _)| field.name.clone()).collect();
     if !removed.is_empty() {
         edits.insert(0, Edit::Remove(removed));
@@ -73,7 +80,11 @@ pub fn between(old: &Layout, slots: &[Slot]) -> Vec<Edit> {
     let mut waiting = vec![];
     for (slot, stays) in slots.iter().zip(stays) {
         if stays {
-            place(&std::mem::take(&mut waiting), Some(&slot.field.name), &mut edits);
+            place(
+                &std::mem::take(&mut waiting),
+                Some(&slot.field.name),
+                &mut edits,
+            );
         } else {
             waiting.push(slot);
         }
@@ -86,9 +97,15 @@ fn place(slots: &[&Slot], before: Option<&String>, edits: &mut Vec<Edit>) {
     for run in slots.chunk_by(|a, b| a.old.is_none() && b.old.is_none()) {
         let before = before.cloned();
         if run[0].old.is_some() {
-            edits.push(Edit::Move { name: run[0].field.name.clone(), before });
+            edits.push(Edit::Move {
+                name: run[0].field.name.clone(),
+                before,
+            });
         } else {
-            edits.push(Edit::Add { fields: run.iter().map(|slot| slot.field.clone()).collect(), before });
+            edits.push(Edit::Add {
+                fields: run.iter().map(|slot| slot.field.clone()).collect(),
+                before,
+            });
         }
     }
 }
@@ -114,17 +131,30 @@ fn staying(slots: &[Slot]) -> Vec<bool> {
         }
     }
     let count = |stays: &[bool]| stays.iter().filter(|stays| **stays).count();
-    if count(&from_front) > count(&from_back) { from_front } else { from_back }
+    if count(&from_front) > count(&from_back) {
+        from_front
+    } else {
+        from_back
+    }
 }
 
 /// All changes as one line of help. `outermost` is the Rust struct that the finding is about.
-pub fn sentence(changes: &[Change], new_structs: &Structs, outermost: &str, writer: Writer) -> String {
+pub fn sentence(
+    changes: &[Change],
+    new_structs: &Structs,
+    outermost: &str,
+    writer: Writer,
+) -> String {
     let mut parts = vec![];
     for change in changes {
         let is_alone = changes.len() == 1 && change.name == outermost;
         match change.edits.as_slice() {
             [Edit::Retype(field)] if is_alone => {
-                parts.push(format!("make it `{}: {}` in Rust", identifier(&field.name), field.layout.name));
+                parts.push(format!(
+                    "make it `{}: {}` in Rust",
+                    identifier(&field.name),
+                    field.layout.name
+                ));
             }
             edits if is_alone => parts.push(format!("in Rust, {}", phrases(edits))),
             edits => parts.push(format!("in Rust's `{}`, {}", change.name, phrases(edits))),
@@ -133,13 +163,20 @@ pub fn sentence(changes: &[Change], new_structs: &Structs, outermost: &str, writ
     if let Ok(source) = new_structs.source(writer)
         && !source.is_empty()
     {
-        parts.push(format!("where Rust lacks it, declare `{}`", on_one_line(&source)));
+        parts.push(format!(
+            "where Rust lacks it, declare `{}`",
+            on_one_line(&source)
+        ));
     }
-    let mut new_fields = changes.iter().flat_map(|change| &change.edits).flat_map(|edit| match edit {
-        Edit::Retype(field) => std::slice::from_ref(field),
-        Edit::Add { fields, .. } => fields,
-        _ => &[],
-    });
+    let mut new_fields =
+        changes
+            .iter()
+            .flat_map(|change| &change.edits)
+            .flat_map(|edit| match edit {
+                Edit::Retype(field) => std::slice::from_ref(field),
+                Edit::Add { fields, .. } => fields,
+                _ => &[],
+            });
     if writer != Writer::Encase && new_fields.any(|field| needs_const_generics(&field.layout)) {
         parts.push("an array of that length needs bytemuck's `min_const_generics` feature".into());
     }
@@ -147,8 +184,11 @@ pub fn sentence(changes: &[Change], new_structs: &Structs, outermost: &str, writ
 }
 
 fn phrases(edits: &[Edit]) -> String {
-    let place =
-        |before: &Option<String>, end: &str| before.as_ref().map_or(end.into(), |name| format!("before `{name}`"));
+    let place = |before: &Option<String>, end: &str| {
+        before
+            .as_ref()
+            .map_or(end.into(), |name| format!("before `{name}`"))
+    };
     let mut phrases = vec![];
     let mut follows_add = false;
     for edit in edits {
@@ -157,12 +197,18 @@ fn phrases(edits: &[Edit]) -> String {
             Edit::Unalign => "take `align` out of the `repr`".into(),
             Edit::Unplace(name) => format!("take the size and alignment attributes off `{name}`"),
             Edit::Resize { name, size } => format!("put `#[shader(size({size}))]` on `{name}`"),
-            Edit::Retype(field) => format!("give `{}` the type `{}`", field.name, field.layout.name),
+            Edit::Retype(field) => {
+                format!("give `{}` the type `{}`", field.name, field.layout.name)
+            }
             Edit::Move { name, before } => format!("move `{name}` {}", place(before, "to the end")),
             Edit::Add { fields, before } => {
                 let verb = if follows_add { "" } else { "add " };
                 let fields: Vec<_> = fields.iter().map(declaration).collect();
-                format!("{verb}`{}` {}", fields.join(", "), place(before, "at the end"))
+                format!(
+                    "{verb}`{}` {}",
+                    fields.join(", "),
+                    place(before, "at the end")
+                )
             }
         });
         follows_add = matches!(edit, Edit::Add { .. });
@@ -183,6 +229,9 @@ fn declaration(field: &Field) -> String {
 
 /// Emitted source without its comments and line ends.
 pub fn on_one_line(source: &str) -> String {
-    let code = source.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
+    let code = source
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("//"));
     code.collect::<Vec<_>>().join(" ")
 }

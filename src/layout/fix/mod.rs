@@ -16,7 +16,11 @@ use arrange::Planner;
 pub fn in_rust(comparison: &Comparison, rust: &Arc<Layout>, writer: Writer) -> String {
     let has_uniform_rules = comparison.in_uniform && writer != Writer::Bytemuck;
     // Outside a uniform, an array of columns will do for any matrix.
-    let wgsl = if has_uniform_rules { split_narrow_matrices(comparison.wgsl, writer) } else { comparison.wgsl.clone() };
+    let wgsl = if has_uniform_rules {
+        split_narrow_matrices(comparison.wgsl, writer)
+    } else {
+        comparison.wgsl.clone()
+    };
     let mut planner = Planner::new(writer, has_uniform_rules, comparison.namesakes);
     if let Some(fixed) = planner.fix(&wgsl, rust, comparison.demand) {
         let differs = compare(comparison.wgsl, &fixed, comparison.demand).is_some();
@@ -30,16 +34,30 @@ pub fn in_rust(comparison: &Comparison, rust: &Arc<Layout>, writer: Writer) -> S
 
 /// The way out where no edit of the fields will do: a struct written afresh.
 fn replacement(wgsl: &Layout, rust: &Layout, writer: Writer) -> String {
-    let renamed = Arc::new(Layout { name: rust.name.clone(), ..wgsl.clone() });
+    let renamed = Arc::new(Layout {
+        name: rust.name.clone(),
+        ..wgsl.clone()
+    });
     let written_for = |writer| {
         let mut structs = Structs::default();
         structs.add(&renamed)?;
         structs.source(writer)
     };
-    let holds_structs = wgsl.fields().iter().any(|field| !field.layout.innermost().fields().is_empty());
-    let inner = if holds_structs { " and the structs inside it" } else { "" };
+    let holds_structs = wgsl
+        .fields()
+        .iter()
+        .any(|field| !field.layout.innermost().fields().is_empty());
+    let inner = if holds_structs {
+        " and the structs inside it"
+    } else {
+        ""
+    };
     match written_for(writer).or_else(|_| written_for(Writer::Bytemuck)) {
-        Ok(source) => format!("in Rust, replace `{}`{inner} with `{}`", rust.name, edits::on_one_line(&source)),
+        Ok(source) => format!(
+            "in Rust, replace `{}`{inner} with `{}`",
+            rust.name,
+            edits::on_one_line(&source)
+        ),
         Err(error) => format!("change the shader first: {}", error.message),
     }
 }

@@ -4,26 +4,43 @@ use std::sync::Arc;
 
 use crate::diagnostic::join;
 use crate::layout::rows::namesakes;
-use crate::layout::{Cause, Comparison, Field, Kind, Layout, Shape, compare, round_up, uniform_fault};
+use crate::layout::{
+    Cause, Comparison, Field, Kind, Layout, Shape, compare, round_up, uniform_fault,
+};
 
 /// The fields to add to the WGSL struct, if that is all it takes.
 pub fn in_shader(comparison: &Comparison) -> Option<String> {
-    let Comparison { wgsl, rust, demand, .. } = *comparison;
+    let Comparison {
+        wgsl, rust, demand, ..
+    } = *comparison;
     let difference = compare(wgsl, rust, demand)?;
     if !matches!(difference.cause, Cause::OnlyInRust(_) | Cause::Size { .. }) {
         return None;
     }
     // With `@size` or `@align`, where the fields would go is not known here.
-    if wgsl.fields().iter().any(|field| field.attributes.is_placed_in_wgsl) {
+    if wgsl
+        .fields()
+        .iter()
+        .any(|field| field.attributes.is_placed_in_wgsl)
+    {
         return None;
     }
 
     let partners = namesakes(wgsl, rust);
-    let mut is_missing: Vec<_> = rust.fields().iter().map(|field| !field.is_padding()).collect();
+    let mut is_missing: Vec<_> = rust
+        .fields()
+        .iter()
+        .map(|field| !field.is_padding())
+        .collect();
     for partner in partners.iter().flatten() {
         is_missing[*partner] = false;
     }
-    let mut missing = rust.fields().iter().enumerate().filter(|(index, _)| is_missing[*index]).peekable();
+    let mut missing = rust
+        .fields()
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| is_missing[*index])
+        .peekable();
     let mut fields = vec![];
     let mut phrases = vec![];
     for next in wgsl.fields().iter().zip(&partners).map(Some).chain([None]) {
@@ -45,7 +62,11 @@ pub fn in_shader(comparison: &Comparison) -> Option<String> {
     let longer = Arc::new(laid_out(wgsl, fields));
     let is_valid = !comparison.in_uniform || uniform_fault(&longer).is_none();
     let ends_well = longer.open_tail().is_some() == wgsl.open_tail().is_some();
-    let matches = Comparison { wgsl: &longer, ..*comparison }.is_clean();
+    let matches = Comparison {
+        wgsl: &longer,
+        ..*comparison
+    }
+    .is_clean();
     if phrases.is_empty() || !is_valid || !ends_well || !matches {
         return None;
     }
@@ -60,7 +81,12 @@ fn laid_out(original: &Layout, mut fields: Vec<Field>) -> Layout {
         end = field.end();
         align = align.max(field.layout.align);
     }
-    Layout::new(&original.name, round_up(end, align), align, Shape::Struct(fields))
+    Layout::new(
+        &original.name,
+        round_up(end, align),
+        align,
+        Shape::Struct(fields),
+    )
 }
 
 /// The WGSL type for a Rust scalar, vector or matrix of 32-bit numbers.
@@ -68,8 +94,17 @@ fn wgsl_type(rust: &Layout) -> Option<Layout> {
     let layout = match &rust.shape {
         Shape::Scalar(scalar) => Layout::scalar(*scalar),
         Shape::Vector { scalar, lanes } => Layout::vector(*scalar, *lanes),
-        Shape::Matrix { scalar, columns, rows, .. } => Layout::matrix(*scalar, *columns, *rows),
-        Shape::Array { element, length: Some(length @ 2..=4), .. } => match wgsl_type(element)?.shape {
+        Shape::Matrix {
+            scalar,
+            columns,
+            rows,
+            ..
+        } => Layout::matrix(*scalar, *columns, *rows),
+        Shape::Array {
+            element,
+            length: Some(length @ 2..=4),
+            ..
+        } => match wgsl_type(element)?.shape {
             Shape::Scalar(scalar) => Layout::vector(scalar, *length),
             Shape::Vector { scalar, lanes } => Layout::matrix(scalar, *length, lanes),
             _ => return None,
@@ -77,7 +112,8 @@ fn wgsl_type(rust: &Layout) -> Option<Layout> {
         _ => return None,
     };
     let (scalar, _) = layout.lanes()?;
-    let is_integer_matrix = matches!(layout.shape, Shape::Matrix { .. }) && scalar.kind != Kind::Float;
+    let is_integer_matrix =
+        matches!(layout.shape, Shape::Matrix { .. }) && scalar.kind != Kind::Float;
     if scalar.bytes != 4 || is_integer_matrix {
         return None;
     }

@@ -13,7 +13,9 @@ fn words(tokens: TokenStream) -> Vec<(String, Option<u64>)> {
             Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
             Some(TokenTree::Ident(word)) => found.push((word.to_string(), None)),
             Some(TokenTree::Literal(literal)) => {
-                if let (Some(last), syn::Lit::Int(number)) = (found.last_mut(), syn::Lit::new(literal)) {
+                if let (Some(last), syn::Lit::Int(number)) =
+                    (found.last_mut(), syn::Lit::new(literal))
+                {
                     last.1 = last.1.or(number.base10_parse().ok());
                 }
             }
@@ -26,7 +28,11 @@ fn words(tokens: TokenStream) -> Vec<(String, Option<u64>)> {
 
 fn words_of(attribute: &syn::Attribute) -> Vec<(String, Option<u64>)> {
     let name = attribute.path().get_ident().cloned().map(TokenTree::Ident);
-    let arguments = attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+    let arguments = attribute
+        .meta
+        .require_list()
+        .map(|list| list.tokens.clone())
+        .unwrap_or_default();
     words(name.into_iter().chain(arguments).collect())
 }
 
@@ -34,12 +40,15 @@ impl Traits {
     pub fn of(attributes: &[syn::Attribute]) -> Self {
         let mut traits = Self::default();
         for attribute in attributes {
-            if ["repr", "derive", "cfg_attr"].iter().any(|name| attribute.path().is_ident(name)) {
+            if ["repr", "derive", "cfg_attr"]
+                .iter()
+                .any(|name| attribute.path().is_ident(name))
+            {
                 let words = words_of(attribute);
                 traits.add(&words);
                 // A derive behind a feature changes no byte. A `repr` does.
-                traits.conditional |=
-                    attribute.path().is_ident("cfg_attr") && words.iter().any(|(word, _)| word == "repr");
+                traits.conditional |= attribute.path().is_ident("cfg_attr")
+                    && words.iter().any(|(word, _)| word == "repr");
             }
         }
         traits
@@ -62,7 +71,8 @@ impl Traits {
                 ("packed", true) => self.packed = Some(number.unwrap_or(1)),
                 (other, _) => {
                     self.encase |= other == "ShaderType";
-                    self.pod |= ["Pod", "NoUninit", "AnyBitPattern", "AsBytes", "IntoBytes"].contains(&other);
+                    self.pod |= ["Pod", "NoUninit", "AnyBitPattern", "AsBytes", "IntoBytes"]
+                        .contains(&other);
                     in_repr = false;
                     continue;
                 }
@@ -85,22 +95,42 @@ impl Traits {
 
 /// The number of `#[name(n)]` or `#[shader(name(n))]`.
 pub fn number(attributes: &[syn::Attribute], name: &str) -> Option<u64> {
-    let relevant = attributes.iter().filter(|a| a.path().is_ident(name) || a.path().is_ident("shader"));
-    relevant.flat_map(words_of).find(|(word, _)| word == name)?.1
+    let relevant = attributes
+        .iter()
+        .filter(|a| a.path().is_ident(name) || a.path().is_ident("shader"));
+    relevant
+        .flat_map(words_of)
+        .find(|(word, _)| word == name)?
+        .1
 }
 
 /// Whether a field's presence or place depends on the build.
 pub fn is_conditional(attributes: &[syn::Attribute]) -> bool {
-    let moves = |attribute| words_of(attribute).iter().any(|(word, _)| word == "size" || word == "align");
-    attributes.iter().any(|a| a.path().is_ident("cfg") || (a.path().is_ident("cfg_attr") && moves(a)))
+    let moves = |attribute| {
+        words_of(attribute)
+            .iter()
+            .any(|(word, _)| word == "size" || word == "align")
+    };
+    attributes
+        .iter()
+        .any(|a| a.path().is_ident("cfg") || (a.path().is_ident("cfg_attr") && moves(a)))
 }
 
 pub fn mentions(attributes: &[syn::Attribute], attribute: &str, wanted: &str) -> bool {
-    attributes.iter().filter(|a| a.path().is_ident(attribute)).flat_map(words_of).any(|(word, _)| word == wanted)
+    attributes
+        .iter()
+        .filter(|a| a.path().is_ident(attribute))
+        .flat_map(words_of)
+        .any(|(word, _)| word == wanted)
 }
 
 /// The integer type in an enum's `repr`.
 pub fn integer_repr(attributes: &[syn::Attribute]) -> Option<String> {
-    let words = attributes.iter().filter(|a| a.path().is_ident("repr")).flat_map(words_of);
-    words.map(|(word, _)| word).find(|word| crate::layout::Scalar::named(word).is_some())
+    let words = attributes
+        .iter()
+        .filter(|a| a.path().is_ident("repr"))
+        .flat_map(words_of);
+    words
+        .map(|(word, _)| word)
+        .find(|word| crate::layout::Scalar::named(word).is_some())
 }

@@ -25,13 +25,17 @@ pub enum Value {
 impl Library {
     /// The crate that a path leads into, perhaps through another that exports it.
     pub fn of(path: &[String]) -> Option<Self> {
-        path.iter().rev().find_map(|segment| match segment.as_str() {
-            "glam" | "bevy" | "bevy_math" | "bevy_color" | "bevy_render" | "macroquad" => Some(Self::Glam),
-            "nalgebra_glm" | "ultraviolet" => Some(Self::PlainVec),
-            "cgmath" | "nalgebra" | "mint" => Some(Self::Generic),
-            "std" | "core" | "alloc" | "half" | "encase" => Some(Self::Basic),
-            _ => None,
-        })
+        path.iter()
+            .rev()
+            .find_map(|segment| match segment.as_str() {
+                "glam" | "bevy" | "bevy_math" | "bevy_color" | "bevy_render" | "macroquad" => {
+                    Some(Self::Glam)
+                }
+                "nalgebra_glm" | "ultraviolet" => Some(Self::PlainVec),
+                "cgmath" | "nalgebra" | "mint" => Some(Self::Generic),
+                "std" | "core" | "alloc" | "half" | "encase" => Some(Self::Basic),
+                _ => None,
+            })
     }
 
     pub fn layout(self, name: &str, arguments: &[Value], rules: Rules) -> Option<Layout> {
@@ -56,22 +60,38 @@ struct Grid {
 
 impl Grid {
     fn new(scalar: Scalar, columns: u64, rows: u64) -> Self {
-        Self { scalar, columns, rows, padded_columns: false, simd: false }
+        Self {
+            scalar,
+            columns,
+            rows,
+            padded_columns: false,
+            simd: false,
+        }
     }
 
     fn layout(self, rules: Rules) -> Layout {
-        let Self { scalar, columns, rows, .. } = self;
+        let Self {
+            scalar,
+            columns,
+            rows,
+            ..
+        } = self;
         let mut layout = match (columns, rows) {
             (1, 1) => Layout::scalar(scalar),
             (1, _) => Layout::vector(scalar, rows),
             _ => Layout::matrix(scalar, columns, rows),
         };
         if rules == Rules::ReprC {
-            let column = if self.padded_columns { 16 } else { rows * scalar.bytes };
+            let column = if self.padded_columns {
+                16
+            } else {
+                rows * scalar.bytes
+            };
             if let Shape::Matrix { stride, .. } = &mut layout.shape {
                 *stride = column;
             }
-            (layout.size, layout.align) = (column * columns, if self.simd { 16 } else { scalar.bytes });
+            (layout.size, layout.align) =
+                (column * columns, if self.simd { 16 } else { scalar.bytes });
         }
         layout
     }
@@ -84,14 +104,24 @@ fn dimension(digit: &str) -> Option<u64> {
 fn glam_like(name: &str, has_simd: bool) -> Option<Grid> {
     let name = match name {
         "LinearRgba" | "Srgba" => return Some(Grid::new(Scalar::F32, 1, 4)),
-        "Affine3A" => return Some(Grid { padded_columns: true, simd: true, ..Grid::new(Scalar::F32, 4, 3) }),
+        "Affine3A" => {
+            return Some(Grid {
+                padded_columns: true,
+                simd: true,
+                ..Grid::new(Scalar::F32, 4, 3)
+            });
+        }
         "Quat" => "Vec4",
         "DQuat" => "DVec4",
         other => other,
     };
-    let (prefix, size, is_matrix) = [("Vec", false), ("Mat", true)]
-        .iter()
-        .find_map(|(word, is_matrix)| name.split_once(word).map(|(prefix, size)| (prefix, size, *is_matrix)))?;
+    let (prefix, size, is_matrix) =
+        [("Vec", false), ("Mat", true)]
+            .iter()
+            .find_map(|(word, is_matrix)| {
+                name.split_once(word)
+                    .map(|(prefix, size)| (prefix, size, *is_matrix))
+            })?;
     let scalar = Scalar::named(&match prefix {
         "" => "f32".into(),
         "D" => "f64".into(),
@@ -102,17 +132,29 @@ fn glam_like(name: &str, has_simd: bool) -> Option<Grid> {
     let rows = if padded_columns { 3 } else { dimension(size)? };
     let columns = if is_matrix { rows } else { 1 };
     let simd = has_simd && scalar == Scalar::F32 && (rows * columns).is_multiple_of(4);
-    Some(Grid { scalar, columns, rows, padded_columns, simd: simd || padded_columns })
+    Some(Grid {
+        scalar,
+        columns,
+        rows,
+        padded_columns,
+        simd: simd || padded_columns,
+    })
 }
 
 fn generic(name: &str, arguments: &[Value]) -> Option<Grid> {
-    let Some(Value::Type(element)) = arguments.first() else { return None };
-    let Shape::Scalar(scalar) = element.shape else { return None };
+    let Some(Value::Type(element)) = arguments.first() else {
+        return None;
+    };
+    let Shape::Scalar(scalar) = element.shape else {
+        return None;
+    };
     let (rows, columns) = match (name, &arguments[1..]) {
         ("Quaternion" | "UnitQuaternion", _) => (4, 1),
         ("Rad" | "Deg", _) => (1, 1),
         ("SVector" | "Point", [Value::Number(rows)]) => (*rows, 1),
-        ("SMatrix" | "ArrayStorage", [Value::Number(rows), Value::Number(columns)]) => (*rows, *columns),
+        ("SMatrix" | "ArrayStorage", [Value::Number(rows), Value::Number(columns)]) => {
+            (*rows, *columns)
+        }
         _ => {
             let (family, size) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
             let (rows, columns) = size.split_once('x').unwrap_or((size, size));
@@ -125,7 +167,10 @@ fn generic(name: &str, arguments: &[Value]) -> Option<Grid> {
             }
         }
     };
-    (1..=4).contains(&rows.min(columns)).then_some(()).filter(|()| rows.max(columns) <= 4)?;
+    (1..=4)
+        .contains(&rows.min(columns))
+        .then_some(())
+        .filter(|()| rows.max(columns) <= 4)?;
     Some(Grid::new(scalar, columns, rows))
 }
 
@@ -136,12 +181,19 @@ fn basic(name: &str, arguments: &[Value], rules: Rules) -> Option<Layout> {
         }
         ("Box" | "Rc" | "Arc" | "Cow", [Value::Type(inner)], Rules::Encase)
         | ("Wrapping" | "Cell" | "NonZero", [Value::Type(inner)], _) => Some((**inner).clone()),
-        ("Option", [Value::Type(inner)], _) if inner.name.starts_with("NonZero") => Some((**inner).clone()),
+        ("Option", [Value::Type(inner)], _) if inner.name.starts_with("NonZero") => {
+            Some((**inner).clone())
+        }
         ("ArrayLength", [], Rules::Encase) => Scalar::named("u32").map(Layout::scalar),
         _ => {
-            let plain =
-                name.strip_prefix("NonZero").or(name.strip_prefix("Atomic")).map_or(name.into(), str::to_lowercase);
-            Scalar::named(&plain).map(|scalar| Layout { name: name.into(), ..Layout::scalar(scalar) })
+            let plain = name
+                .strip_prefix("NonZero")
+                .or(name.strip_prefix("Atomic"))
+                .map_or(name.into(), str::to_lowercase);
+            Scalar::named(&plain).map(|scalar| Layout {
+                name: name.into(),
+                ..Layout::scalar(scalar)
+            })
         }
     }
 }

@@ -22,13 +22,20 @@ pub struct Unknown {
 
 impl Unknown {
     fn with_help(reason: String, help: &'static str) -> Self {
-        Self { help, ..reason.into() }
+        Self {
+            help,
+            ..reason.into()
+        }
     }
 }
 
 impl<T: Into<String>> From<T> for Unknown {
     fn from(reason: T) -> Self {
-        Self { reason: reason.into(), span: None, help: "check the compiled type with `wgslive::assert_layout!`" }
+        Self {
+            reason: reason.into(),
+            span: None,
+            help: "check the compiled type with `wgslive::assert_layout!`",
+        }
     }
 }
 
@@ -49,7 +56,11 @@ pub struct Measurer<'a> {
 
 impl<'a> Measurer<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Self { project, done: HashMap::new(), depth: 0 }
+        Self {
+            project,
+            done: HashMap::new(),
+            depth: 0,
+        }
     }
 
     pub fn layout(&mut self, id: ItemId, rules: Rules) -> Measured<Arc<Layout>> {
@@ -66,7 +77,10 @@ impl<'a> Measurer<'a> {
         self.depth += 1;
         let value = self
             .define(id, arguments, rules)
-            .map_err(|unknown| Unknown { span: unknown.span.or(Some(self.project.span(id))), ..unknown });
+            .map_err(|unknown| Unknown {
+                span: unknown.span.or(Some(self.project.span(id))),
+                ..unknown
+            });
         self.depth -= 1;
         if arguments.is_empty() {
             self.done.insert((id, rules), value.clone());
@@ -76,19 +90,27 @@ impl<'a> Measurer<'a> {
 
     fn define(&mut self, id: ItemId, arguments: &[Value], rules: Rules) -> Measured<Value> {
         let item = self.project.item(id);
-        let mut context = Context { owner: id, bound: vec![], rules };
+        let mut context = Context {
+            owner: id,
+            bound: vec![],
+            rules,
+        };
         for (index, (name, default)) in item.parameters.iter().enumerate() {
             let value = match (arguments.get(index), default) {
                 (Some(value), _) => value.clone(),
                 (None, Some(default)) => self.argument(default, &context)?,
-                (None, None) => return Err(format!("`{}` depends on its parameter `{name}`", item.name).into()),
+                (None, None) => {
+                    return Err(format!("`{}` depends on its parameter `{name}`", item.name).into());
+                }
             };
             context.bound.push((name.clone(), value));
         }
         match &item.definition {
             Definition::Alias(ty) => self.ty(ty, &context).map(Value::Type),
             Definition::Const(expression) => self.number(expression, &context).map(Value::Number),
-            Definition::Struct(_) => self.lay_out_struct(&context).map(|layout| Value::Type(Arc::new(layout))),
+            Definition::Struct(_) => self
+                .lay_out_struct(&context)
+                .map(|layout| Value::Type(Arc::new(layout))),
         }
     }
 
@@ -103,7 +125,11 @@ impl<'a> Measurer<'a> {
             }
             _ if if encase { traits.encase } else { traits.repr_c } => {}
             // bitflags' structs are not found here, and other macros may do anything.
-            Some(call) => return Err(format!("`{name}` is made by `{call}!`, which wgslive cannot see into").into()),
+            Some(call) => {
+                return Err(
+                    format!("`{name}` is made by `{call}!`, which wgslive cannot see into").into(),
+                );
+            }
             None if encase => return Err(format!("`{name}` does not derive `ShaderType`").into()),
             None => {
                 return Err(Unknown::with_help(
@@ -116,19 +142,32 @@ impl<'a> Measurer<'a> {
         for field in &declared.fields {
             let span = Some(source.span(field.span.clone()));
             if field.conditional {
-                return Err(Unknown { span, ..format!("the field `{}` is under `#[cfg]`", field.name).into() });
+                return Err(Unknown {
+                    span,
+                    ..format!("the field `{}` is under `#[cfg]`", field.name).into()
+                });
             }
-            let measured = self
-                .ty(&field.ty, context)
-                .map_err(|unknown| Unknown { span: unknown.span.or(span.clone()), ..unknown })?;
-            let spelling = source.text[field.ty_span.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
+            let measured = self.ty(&field.ty, context).map_err(|unknown| Unknown {
+                span: unknown.span.or(span.clone()),
+                ..unknown
+            })?;
+            let spelling = source.text[field.ty_span.clone()]
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
             let layout = if measured.fields().is_empty() {
-                Arc::new(Layout { name: spelling, ..(*measured).clone() })
+                Arc::new(Layout {
+                    name: spelling,
+                    ..(*measured).clone()
+                })
             } else {
                 measured
             };
             let (size, field_align) = match traits.packed {
-                _ if encase => (field.size.unwrap_or(layout.size), field.align.unwrap_or(layout.align)),
+                _ if encase => (
+                    field.size.unwrap_or(layout.size),
+                    field.align.unwrap_or(layout.align),
+                ),
                 packed => (layout.size, layout.align.min(packed.unwrap_or(u64::MAX))),
             };
             let offset = round_up(end, field_align);
@@ -143,7 +182,11 @@ impl<'a> Measurer<'a> {
                 fields.push(placed);
             }
         }
-        let align = if encase { align } else { align.max(traits.align.unwrap_or(1)) };
+        let align = if encase {
+            align
+        } else {
+            align.max(traits.align.unwrap_or(1))
+        };
         if end > u64::from(u32::MAX) {
             return Err(format!("`{name}` is larger than any buffer").into());
         }
@@ -156,48 +199,78 @@ impl<'a> Measurer<'a> {
     fn ty(&mut self, ty: &Type, context: &Context) -> Measured<Arc<Layout>> {
         let array = |element, length| Ok(Arc::new(Layout::array("", element, length)));
         match ty {
-            Type::Array(element, length) => array(self.ty(element, context)?, Some(self.number(length, context)?)),
+            Type::Array(element, length) => array(
+                self.ty(element, context)?,
+                Some(self.number(length, context)?),
+            ),
             Type::Slice(element) => array(self.ty(element, context)?, None),
             // encase writes what a reference points to.
             Type::Reference(inner) if context.rules == Rules::Encase => self.ty(inner, context),
             Type::Reference(_) => Err("a field's type is a reference".into()),
             Type::Unsupported(what) => Err(format!("a field's type is {what}").into()),
-            Type::Path { segments, .. } if segments.last().is_some_and(|name| name == "PhantomData") => {
+            Type::Path { segments, .. }
+                if segments.last().is_some_and(|name| name == "PhantomData") =>
+            {
                 Ok(Arc::new(Layout::new("", 0, 1, Shape::Opaque)))
             }
-            Type::Path { segments, arguments } => self.path(segments, arguments, context).and_then(as_type),
+            Type::Path {
+                segments,
+                arguments,
+            } => self.path(segments, arguments, context).and_then(as_type),
         }
     }
 
     fn number(&mut self, expression: &Expression, context: &Context) -> Measured<u64> {
-        let unknown = || Unknown::from("an array's length is not a constant that wgslive can work out");
+        let unknown =
+            || Unknown::from("an array's length is not a constant that wgslive can work out");
         match expression {
             Expression::Number(number) => Ok(*number),
             Expression::Path(segments) => match self.path(segments, &[], context)? {
                 Value::Number(number) => Ok(number),
                 Value::Type(_) => Err(unknown()),
             },
-            Expression::Binary(operation, operands) => {
-                operation(self.number(&operands[0], context)?, self.number(&operands[1], context)?).ok_or_else(unknown)
-            }
-            Expression::SizeOf(ty) => {
-                Ok(self.ty(ty, &Context { rules: Rules::ReprC, bound: context.bound.clone(), ..*context })?.size)
-            }
+            Expression::Binary(operation, operands) => operation(
+                self.number(&operands[0], context)?,
+                self.number(&operands[1], context)?,
+            )
+            .ok_or_else(unknown),
+            Expression::SizeOf(ty) => Ok(self
+                .ty(
+                    ty,
+                    &Context {
+                        rules: Rules::ReprC,
+                        bound: context.bound.clone(),
+                        ..*context
+                    },
+                )?
+                .size),
             Expression::Unsupported => Err(unknown()),
         }
     }
 
     fn argument(&mut self, argument: &Argument, context: &Context) -> Measured<Value> {
         match argument {
-            Argument::Type(Type::Path { segments, arguments }) => self.path(segments, arguments, context),
+            Argument::Type(Type::Path {
+                segments,
+                arguments,
+            }) => self.path(segments, arguments, context),
             Argument::Type(ty) => self.ty(ty, context).map(Value::Type),
             Argument::Const(expression) => self.number(expression, context).map(Value::Number),
         }
     }
 
-    fn path(&mut self, segments: &[String], arguments: &[Argument], context: &Context) -> Measured<Value> {
+    fn path(
+        &mut self,
+        segments: &[String],
+        arguments: &[Argument],
+        context: &Context,
+    ) -> Measured<Value> {
         if let [name] = segments {
-            if let Some((_, value)) = context.bound.iter().find(|(parameter, _)| parameter == name) {
+            if let Some((_, value)) = context
+                .bound
+                .iter()
+                .find(|(parameter, _)| parameter == name)
+            {
                 return Ok(value.clone());
             }
             if name == "usize" || name == "isize" {
@@ -210,8 +283,10 @@ impl<'a> Measurer<'a> {
                 return Ok(Value::Type(Arc::new(Layout::scalar(scalar))));
             }
         }
-        let arguments =
-            arguments.iter().map(|argument| self.argument(argument, context)).collect::<Measured<Vec<_>>>()?;
+        let arguments = arguments
+            .iter()
+            .map(|argument| self.argument(argument, context))
+            .collect::<Measured<Vec<_>>>()?;
         let (project, owner) = (self.project, context.owner);
         let scalar_math = project.members[owner.file].package.scalar_math;
         let mut values = vec![];
@@ -219,9 +294,15 @@ impl<'a> Measurer<'a> {
             match target {
                 Target::Item(id) => values.push(self.item(id, &arguments, context.rules)?),
                 Target::Library(library, name) => {
-                    let library = if library == Library::Glam && scalar_math { Library::PlainVec } else { library };
+                    let library = if library == Library::Glam && scalar_math {
+                        Library::PlainVec
+                    } else {
+                        library
+                    };
                     values.extend(
-                        library.layout(&name, &arguments, context.rules).map(|layout| Value::Type(Arc::new(layout))),
+                        library
+                            .layout(&name, &arguments, context.rules)
+                            .map(|layout| Value::Type(Arc::new(layout))),
                     );
                 }
             }
@@ -233,9 +314,14 @@ impl<'a> Measurer<'a> {
         };
         let name = segments.join("::");
         match values.split_first() {
-            Some((first, rest)) if rest.iter().all(|other| agree(first, other)) => Ok(first.clone()),
+            Some((first, rest)) if rest.iter().all(|other| agree(first, other)) => {
+                Ok(first.clone())
+            }
             Some(_) => Err(format!("`{name}` has several definitions that differ").into()),
-            None => Err(format!("`{name}` is not defined in the Rust source, or in a crate that wgslive knows").into()),
+            None => Err(format!(
+                "`{name}` is not defined in the Rust source, or in a crate that wgslive knows"
+            )
+            .into()),
         }
     }
 }

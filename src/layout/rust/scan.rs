@@ -28,17 +28,34 @@ impl RustFile {
     pub fn scan(source: &Arc<Source>) -> Result<Self> {
         let scanned = contain("syn", &source.path, || {
             let unparsed = |error: syn::Error| {
-                Diagnostic::warning("layout-rust-syntax", format!("this Rust file does not parse: {error}"))
-                    .at(source.span(error.span().byte_range()), "")
-                    .help("its structs are left out until it does")
+                Diagnostic::warning(
+                    "layout-rust-syntax",
+                    format!("this Rust file does not parse: {error}"),
+                )
+                .at(source.span(error.span().byte_range()), "")
+                .help("its structs are left out until it does")
             };
             // A `#!` line is no Rust. Blanking it keeps the offsets.
             let is_script = source.text.starts_with("#!") && !source.text.starts_with("#![");
-            let tokens = if is_script { format!("//{}", &source.text[2..]).parse() } else { source.text.parse() };
+            let tokens = if is_script {
+                format!("//{}", &source.text[2..]).parse()
+            } else {
+                source.text.parse()
+            };
             let tokens: TokenStream = tokens.map_err(|error| unparsed(syn::Error::from(error)))?;
             let shader_paths = survey(source, tokens.clone())?;
-            let file = Self { source: source.clone(), items: vec![], imports: vec![], macros: vec![], shader_paths };
-            let mut scanner = Scanner { file, scope: vec![], in_macro: None };
+            let file = Self {
+                source: source.clone(),
+                items: vec![],
+                imports: vec![],
+                macros: vec![],
+                shader_paths,
+            };
+            let mut scanner = Scanner {
+                file,
+                scope: vec![],
+                in_macro: None,
+            };
             scanner.visit_file(&syn::parse2(tokens).map_err(unparsed)?);
             Ok(scanner.file)
         });
@@ -100,8 +117,16 @@ fn survey(source: &Arc<Source>, tokens: TokenStream) -> Result<Vec<String>> {
             },
             TokenTree::Literal(literal) => {
                 let text = &source.text[literal.span().byte_range()];
-                let extension = text.strip_suffix('"').and_then(|path| path.rsplit_once('.')).unwrap_or_default().1;
-                if ["wgsl", "wesl", "spv", "glsl", "vert", "frag", "comp", "hlsl", "metal"].contains(&extension) {
+                let extension = text
+                    .strip_suffix('"')
+                    .and_then(|path| path.rsplit_once('.'))
+                    .unwrap_or_default()
+                    .1;
+                if [
+                    "wgsl", "wesl", "spv", "glsl", "vert", "frag", "comp", "hlsl", "metal",
+                ]
+                .contains(&extension)
+                {
                     shader_paths.push(text.trim_matches('"').into());
                 }
             }
@@ -120,12 +145,14 @@ struct Scanner {
 impl Scanner {
     fn add(&mut self, ident: &syn::Ident, generics: &syn::Generics, definition: Definition) {
         let parameter = |parameter: &syn::GenericParam| match parameter {
-            syn::GenericParam::Type(p) => {
-                Some((name_of(&p.ident), p.default.as_ref().map(|(_, ty)| Argument::Type(ty.into()))))
-            }
-            syn::GenericParam::Const(p) => {
-                Some((name_of(&p.ident), p.default.as_ref().map(|(_, n)| Argument::Const(n.into()))))
-            }
+            syn::GenericParam::Type(p) => Some((
+                name_of(&p.ident),
+                p.default.as_ref().map(|(_, ty)| Argument::Type(ty.into())),
+            )),
+            syn::GenericParam::Const(p) => Some((
+                name_of(&p.ident),
+                p.default.as_ref().map(|(_, n)| Argument::Const(n.into())),
+            )),
             syn::GenericParam::Lifetime(_) => None,
         };
         self.file.items.push(Item {
@@ -150,14 +177,27 @@ impl Scanner {
                 return self.add_imports(&step.tree, path, public);
             }
             syn::UseTree::Group(group) => {
-                return group.items.iter().for_each(|tree| self.add_imports(tree, path.clone(), public));
+                return group
+                    .items
+                    .iter()
+                    .for_each(|tree| self.add_imports(tree, path.clone(), public));
             }
-            syn::UseTree::Glob(_) => return self.file.imports.push(Import { path, name: None, public }),
+            syn::UseTree::Glob(_) => {
+                return self.file.imports.push(Import {
+                    path,
+                    name: None,
+                    public,
+                });
+            }
             syn::UseTree::Name(leaf) => (&leaf.ident, None),
             syn::UseTree::Rename(leaf) => (&leaf.ident, Some(name_of(&leaf.rename))),
         };
         path.extend((ident != "self").then(|| name_of(ident)));
-        self.file.imports.push(Import { name: name.or(path.last().cloned()), path, public });
+        self.file.imports.push(Import {
+            name: name.or(path.last().cloned()),
+            path,
+            public,
+        });
     }
 
     /// A macro's input need not be Rust, so each `struct Name { .. }` in it is cut out and parsed alone.
@@ -168,8 +208,9 @@ impl Scanner {
             match token {
                 TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
                     let item = std::mem::take(&mut since_last_item);
-                    let is_struct =
-                        item.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "struct"));
+                    let is_struct = item
+                        .iter()
+                        .any(|token| matches!(token, TokenTree::Ident(word) if word == "struct"));
                     match is_struct.then(|| syn::parse2(item.into_iter().collect())) {
                         Some(Ok(item)) => self.visit_item_struct(&item),
                         _ => self.add_structs_in(group.stream()),
@@ -186,7 +227,10 @@ fn field((index, field): (usize, &syn::Field)) -> Field {
     let ty_span = field.ty.span().byte_range();
     Field {
         name: field.ident.as_ref().map_or(index.to_string(), name_of),
-        span: field.ident.as_ref().map_or(ty_span.clone(), |ident| ident.span().byte_range()),
+        span: field
+            .ident
+            .as_ref()
+            .map_or(ty_span.clone(), |ident| ident.span().byte_range()),
         ty: (&field.ty).into(),
         ty_span,
         size: attributes::number(&field.attrs, "size"),
@@ -203,42 +247,89 @@ impl Visit<'_> for Scanner {
         if attributes::mentions(&item.attrs, "derive", "AsBindGroup") && !traits.encase {
             // Bevy gathers the fields that share a `#[uniform(n)]` into one encase struct.
             let binding = |field: &syn::Field| attributes::number(&field.attrs, "uniform");
-            let bindings: std::collections::BTreeSet<_> = item.fields.iter().filter_map(binding).collect();
+            let bindings: std::collections::BTreeSet<_> =
+                item.fields.iter().filter_map(binding).collect();
             for wanted in bindings {
-                let fields =
-                    item.fields.iter().enumerate().filter(|(_, f)| binding(f) == Some(wanted)).map(field).collect();
-                let traits = Traits { encase: true, ..Traits::default() };
-                self.add(&item.ident, &item.generics, Definition::Struct(Struct { traits, fields, in_macro: None }));
+                let fields = item
+                    .fields
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, f)| binding(f) == Some(wanted))
+                    .map(field)
+                    .collect();
+                let traits = Traits {
+                    encase: true,
+                    ..Traits::default()
+                };
+                self.add(
+                    &item.ident,
+                    &item.generics,
+                    Definition::Struct(Struct {
+                        traits,
+                        fields,
+                        in_macro: None,
+                    }),
+                );
             }
             return;
         }
         let fields = item.fields.iter().enumerate().map(field).collect();
-        self.add(&item.ident, &item.generics, Definition::Struct(Struct { traits, fields, in_macro }));
+        self.add(
+            &item.ident,
+            &item.generics,
+            Definition::Struct(Struct {
+                traits,
+                fields,
+                in_macro,
+            }),
+        );
     }
 
     fn visit_item_type(&mut self, item: &syn::ItemType) {
-        self.add(&item.ident, &item.generics, Definition::Alias((&*item.ty).into()));
+        self.add(
+            &item.ident,
+            &item.generics,
+            Definition::Alias((&*item.ty).into()),
+        );
     }
 
     fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
-        let plain = item.variants.iter().all(|variant| variant.fields.is_empty());
+        let plain = item
+            .variants
+            .iter()
+            .all(|variant| variant.fields.is_empty());
         let ty = match attributes::integer_repr(&item.attrs) {
-            Some(integer) if plain => Type::Path { segments: vec![integer], arguments: vec![] },
+            Some(integer) if plain => Type::Path {
+                segments: vec![integer],
+                arguments: vec![],
+            },
             _ => Type::Unsupported("an enum with no integer `repr`"),
         };
         self.add(&item.ident, &item.generics, Definition::Alias(ty));
     }
 
     fn visit_item_const(&mut self, item: &syn::ItemConst) {
-        self.add(&item.ident, &item.generics, Definition::Const((&*item.expr).into()));
+        self.add(
+            &item.ident,
+            &item.generics,
+            Definition::Const((&*item.expr).into()),
+        );
     }
 
     fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
-        self.add(&item.ident, &item.generics, Definition::Const((&item.expr).into()));
+        self.add(
+            &item.ident,
+            &item.generics,
+            Definition::Const((&item.expr).into()),
+        );
     }
 
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
-        self.add_imports(&item.tree, vec![], !matches!(item.vis, syn::Visibility::Inherited));
+        self.add_imports(
+            &item.tree,
+            vec![],
+            !matches!(item.vis, syn::Visibility::Inherited),
+        );
     }
 
     fn visit_item_extern_crate(&mut self, item: &syn::ItemExternCrate) {
@@ -252,19 +343,25 @@ impl Visit<'_> for Scanner {
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        let only_in_tests =
-            attributes::mentions(&item.attrs, "cfg", "test") && !attributes::mentions(&item.attrs, "cfg", "not");
+        let only_in_tests = attributes::mentions(&item.attrs, "cfg", "test")
+            && !attributes::mentions(&item.attrs, "cfg", "not");
         if !only_in_tests {
-            self.within(name_of(&item.ident), |scanner| visit::visit_item_mod(scanner, item));
+            self.within(name_of(&item.ident), |scanner| {
+                visit::visit_item_mod(scanner, item)
+            });
         }
     }
 
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
-        self.within(name_of(&item.sig.ident), |scanner| visit::visit_item_fn(scanner, item));
+        self.within(name_of(&item.sig.ident), |scanner| {
+            visit::visit_item_fn(scanner, item)
+        });
     }
 
     fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
-        self.within(name_of(&item.sig.ident), |scanner| visit::visit_impl_item_fn(scanner, item));
+        self.within(name_of(&item.sig.ident), |scanner| {
+            visit::visit_impl_item_fn(scanner, item)
+        });
     }
 
     fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
@@ -277,7 +374,10 @@ impl Visit<'_> for Scanner {
 
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
         match &item.ident {
-            Some(name) => self.file.macros.push((name_of(name), Traits::of_macro(item.mac.tokens.clone()))),
+            Some(name) => self
+                .file
+                .macros
+                .push((name_of(name), Traits::of_macro(item.mac.tokens.clone()))),
             None => self.visit_macro(&item.mac),
         }
     }

@@ -97,11 +97,16 @@ pub fn name_of(ident: &syn::Ident) -> String {
 }
 
 fn segments(path: &syn::Path) -> Vec<String> {
-    path.segments.iter().map(|segment| name_of(&segment.ident)).collect()
+    path.segments
+        .iter()
+        .map(|segment| name_of(&segment.ident))
+        .collect()
 }
 
 fn last_arguments(path: &syn::Path) -> Vec<Argument> {
-    let Some(syn::PathArguments::AngleBracketed(list)) = path.segments.last().map(|last| &last.arguments) else {
+    let Some(syn::PathArguments::AngleBracketed(list)) =
+        path.segments.last().map(|last| &last.arguments)
+    else {
         return vec![];
     };
     let argument = |argument: &syn::GenericArgument| match argument {
@@ -115,15 +120,17 @@ fn last_arguments(path: &syn::Path) -> Vec<Argument> {
 impl From<&syn::Type> for Type {
     fn from(ty: &syn::Type) -> Self {
         match ty {
-            syn::Type::Path(ty) if ty.qself.is_none() => {
-                Self::Path { segments: segments(&ty.path), arguments: last_arguments(&ty.path) }
+            syn::Type::Path(ty) if ty.qself.is_none() => Self::Path {
+                segments: segments(&ty.path),
+                arguments: last_arguments(&ty.path),
+            },
+            syn::Type::Array(array) => {
+                Self::Array(Box::new((&*array.elem).into()), (&array.len).into())
             }
-            syn::Type::Array(array) => Self::Array(Box::new((&*array.elem).into()), (&array.len).into()),
             syn::Type::Slice(slice) => Self::Slice(Box::new((&*slice.elem).into())),
             syn::Type::Reference(reference) => Self::Reference(Box::new((&*reference.elem).into())),
-            syn::Type::Group(syn::TypeGroup { elem, .. }) | syn::Type::Paren(syn::TypeParen { elem, .. }) => {
-                (&**elem).into()
-            }
+            syn::Type::Group(syn::TypeGroup { elem, .. })
+            | syn::Type::Paren(syn::TypeParen { elem, .. }) => (&**elem).into(),
             syn::Type::Tuple(_) => Self::Unsupported("a tuple, whose layout Rust leaves open"),
             _ => Self::Unsupported("not a kind of type that wgslive can measure"),
         }
@@ -133,9 +140,12 @@ impl From<&syn::Type> for Type {
 impl From<&syn::Expr> for Expression {
     fn from(expression: &syn::Expr) -> Self {
         match expression {
-            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
-                number.base10_parse().map_or(Self::Unsupported, Self::Number)
-            }
+            syn::Expr::Lit(syn::ExprLit {
+                lit: syn::Lit::Int(number),
+                ..
+            }) => number
+                .base10_parse()
+                .map_or(Self::Unsupported, Self::Number),
             syn::Expr::Path(path) => Self::Path(segments(&path.path)),
             syn::Expr::Paren(syn::ExprParen { expr, .. })
             | syn::Expr::Group(syn::ExprGroup { expr, .. })
@@ -155,10 +165,17 @@ impl From<&syn::Expr> for Expression {
                     syn::BinOp::Shr(_) => |a, b| a.checked_shr(b.try_into().ok()?),
                     _ => return Self::Unsupported,
                 };
-                Self::Binary(operation, Box::new([(&*binary.left).into(), (&*binary.right).into()]))
+                Self::Binary(
+                    operation,
+                    Box::new([(&*binary.left).into(), (&*binary.right).into()]),
+                )
             }
             syn::Expr::Call(call) => match &*call.func {
-                syn::Expr::Path(path) if segments(&path.path).last().is_some_and(|name| name == "size_of") => {
+                syn::Expr::Path(path)
+                    if segments(&path.path)
+                        .last()
+                        .is_some_and(|name| name == "size_of") =>
+                {
                     match last_arguments(&path.path).pop() {
                         Some(Argument::Type(ty)) => Self::SizeOf(Box::new(ty)),
                         _ => Self::Unsupported,

@@ -23,7 +23,9 @@ const KNOWN: [(&str, &str); 5] = [
 const RESERVED: [&str; 4] = ["log", "enum", "label", "step"];
 
 /// Ordinary words that are one slip from an annotation.
-const NEAR_WORDS: [&str; 8] = ["slow", "how", "snow", "shown", "must", "just", "trust", "colon"];
+const NEAR_WORDS: [&str; 8] = [
+    "slow", "how", "snow", "shown", "must", "just", "trust", "colon",
+];
 
 pub fn mistakes(outline: &Outline) -> Vec<Diagnostic> {
     let comments = &outline.comments.comments;
@@ -33,7 +35,10 @@ pub fn mistakes(outline: &Outline) -> Vec<Diagnostic> {
     let in_use = annotations_in_use(outline);
     let mut warnings = FirstWarnings::default();
     for comment in comments {
-        for mistake in as_written(outline, comment).into_iter().filter_map(|written| written.mistake(&in_use)) {
+        for mistake in as_written(outline, comment)
+            .into_iter()
+            .filter_map(|written| written.mistake(&in_use))
+        {
             warnings.add(|| mistake);
         }
     }
@@ -44,7 +49,9 @@ pub fn mistakes(outline: &Outline) -> Vec<Diagnostic> {
 fn annotations_in_use(outline: &Outline) -> HashSet<usize> {
     let mut in_use = HashSet::new();
     let mut note = |offset: usize, names: &[&str]| {
-        let found = names.iter().filter_map(|name| outline.comments.beside(&outline.source.text, offset, name));
+        let found = names
+            .iter()
+            .filter_map(|name| outline.comments.beside(&outline.source.text, offset, name));
         in_use.extend(found.map(|annotation| annotation.name.start));
     };
     let for_values = ["range", "default", "color"];
@@ -83,11 +90,24 @@ fn as_written<'a>(outline: &'a Outline, comment: &'a Comment) -> Vec<Written<'a>
         if at < last_end || text[..at].ends_with(char::is_alphanumeric) {
             continue;
         }
-        let leads = text[last_end..at].chars().all(|c| c.is_whitespace() || "/*!,".contains(c));
+        let leads = text[last_end..at]
+            .chars()
+            .all(|c| c.is_whitespace() || "/*!,".contains(c));
         last_end = annotation.arguments.end;
         let rest = &text[last_end..comment.range.end];
-        let after = rest.split(['\n', '@']).next().unwrap_or_default().trim_end_matches("*/").trim();
-        all.push(Written { outline, annotation, leads, after, is_beside_code });
+        let after = rest
+            .split(['\n', '@'])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches("*/")
+            .trim();
+        all.push(Written {
+            outline,
+            annotation,
+            leads,
+            after,
+            is_beside_code,
+        });
     }
     all
 }
@@ -108,14 +128,16 @@ impl Written<'_> {
     /// Values follow it, though not in round brackets.
     fn has_loose_arguments(&self) -> bool {
         let values = self.after.trim_start_matches([':', '=', ' ']);
-        let starts_as_value = values.starts_with(|c: char| c.is_ascii_digit() || "([{-#\"".contains(c));
+        let starts_as_value =
+            values.starts_with(|c: char| c.is_ascii_digit() || "([{-#\"".contains(c));
         let is_one_word = self.leads && !values.is_empty() && !values.contains(' ');
         (self.leads || self.is_beside_code) && (starts_as_value || is_one_word)
     }
 
     fn warn(&self, message: String) -> Diagnostic {
         let name = &self.annotation.name;
-        Diagnostic::warning("annotation", message).at(self.outline.span(&(name.start - 1..name.end)), "")
+        Diagnostic::warning("annotation", message)
+            .at(self.outline.span(&(name.start - 1..name.end)), "")
     }
 
     fn mistake(&self, in_use: &HashSet<usize>) -> Option<Diagnostic> {
@@ -128,11 +150,16 @@ impl Written<'_> {
                 return None;
             }
             let warning = self.warn(format!("`@{name}` does nothing yet"));
-            return Some(warning.help("remove it; a field takes `@range`, `@default` and `@color`"));
+            return Some(
+                warning.help("remove it; a field takes `@range`, `@default` and `@color`"),
+            );
         }
         let (meant, _) = KNOWN.iter().find(|(known, _)| is_slip_for(name, known))?;
-        let is_written_like_it =
-            if NEED_ARGUMENTS.contains(meant) { self.has_arguments() } else { self.stands_alone() };
+        let is_written_like_it = if NEED_ARGUMENTS.contains(meant) {
+            self.has_arguments()
+        } else {
+            self.stands_alone()
+        };
         if !is_written_like_it {
             return None;
         }
@@ -146,7 +173,9 @@ impl Written<'_> {
         if !lacks_arguments || !(self.stands_alone() || self.has_loose_arguments()) {
             return None;
         }
-        let warning = self.warn(format!("`@{name}` does nothing without brackets right after its name"));
+        let warning = self.warn(format!(
+            "`@{name}` does nothing without brackets right after its name"
+        ));
         Some(warning.help(format!("write it as in `{example}`")))
     }
 
@@ -159,7 +188,9 @@ impl Written<'_> {
             "show" if !self.is_beside_code => "put it at the end of a `let` or `var` line",
             "show" => return None,
             "rust" if is_unused => "put it on the line of a struct's name, or above it",
-            _ if is_unused => "put it once on the line of a struct's field or of a `var<uniform>`, or above it",
+            _ if is_unused => {
+                "put it once on the line of a struct's field or of a `var<uniform>`, or above it"
+            }
             _ => return None,
         };
         Some(self.warn(format!("`@{name}` does nothing here")).help(help))
@@ -169,7 +200,8 @@ impl Written<'_> {
 fn is_slip_for(written: &str, known: &str) -> bool {
     let written = written.to_lowercase();
     let most_slips = if known.len() > 5 { 2 } else { 1 };
-    !NEAR_WORDS.contains(&written.as_str()) && strsim::damerau_levenshtein(&written, known) <= most_slips
+    !NEAR_WORDS.contains(&written.as_str())
+        && strsim::damerau_levenshtein(&written, known) <= most_slips
 }
 
 #[cfg(test)]
@@ -178,7 +210,10 @@ mod tests {
     use crate::source::Source;
 
     fn warnings(text: &str) -> Vec<String> {
-        mistakes(&Outline::of(&Source::new("s.wgsl", text))).into_iter().map(|warning| warning.message).collect()
+        mistakes(&Outline::of(&Source::new("s.wgsl", text)))
+            .into_iter()
+            .map(|warning| warning.message)
+            .collect()
     }
 
     fn on_a_field(comment: &str) -> Vec<String> {
@@ -187,30 +222,57 @@ mod tests {
 
     #[test]
     fn a_slip_in_the_name_is_told() {
-        for comment in ["@Range(0, 1)", "in metres @defualt(2)", "@colour", "@range(0, 1) @colr", "@rsut(a::B)"] {
+        for comment in [
+            "@Range(0, 1)",
+            "in metres @defualt(2)",
+            "@colour",
+            "@range(0, 1) @colr",
+            "@rsut(a::B)",
+        ] {
             let found = on_a_field(comment);
-            assert!(found.len() == 1 && found[0].contains("is not an annotation"), "{comment}: {found:?}");
+            assert!(
+                found.len() == 1 && found[0].contains("is not an annotation"),
+                "{comment}: {found:?}"
+            );
         }
     }
 
     #[test]
     fn arguments_without_their_brackets_are_told() {
-        for comment in ["@range 0 10", "@range (0, 10)", "@range[0, 1]", "metres @default: 3", "@default", "@rust Foo"]
-        {
+        for comment in [
+            "@range 0 10",
+            "@range (0, 10)",
+            "@range[0, 1]",
+            "metres @default: 3",
+            "@default",
+            "@rust Foo",
+        ] {
             let found = on_a_field(comment);
-            assert!(found.len() == 1 && found[0].contains("without brackets"), "{comment}: {found:?}");
+            assert!(
+                found.len() == 1 && found[0].contains("without brackets"),
+                "{comment}: {found:?}"
+            );
         }
     }
 
     #[test]
     fn a_reserved_name_is_told() {
-        assert_eq!(on_a_field("@range(1, 9) @log @step(2)"), ["`@log` does nothing yet", "`@step` does nothing yet"]);
+        assert_eq!(
+            on_a_field("@range(1, 9) @log @step(2)"),
+            ["`@log` does nothing yet", "`@step` does nothing yet"]
+        );
     }
 
     #[test]
     fn an_annotation_that_nothing_takes_is_told() {
-        assert_eq!(warnings("const GAIN = 1.0; // @range(0, 2)"), ["`@range` does nothing here"]);
-        assert_eq!(warnings("fn f() {\n// @show\nlet a = 1;\n}"), ["`@show` does nothing here"]);
+        assert_eq!(
+            warnings("const GAIN = 1.0; // @range(0, 2)"),
+            ["`@range` does nothing here"]
+        );
+        assert_eq!(
+            warnings("fn f() {\n// @show\nlet a = 1;\n}"),
+            ["`@show` does nothing here"]
+        );
     }
 
     #[test]

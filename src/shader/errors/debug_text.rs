@@ -5,8 +5,14 @@ use naga::proc::TypeResolution;
 use naga::{Module, Scalar, TypeInner, VectorSize};
 
 /// naga's names for things that WGSL has a word for.
-const WORDS: [(&str, &str); 6] =
-    [("D1", "1d"), ("D2", "2d"), ("D3", "3d"), ("Sint", "signed"), ("Uint", "unsigned"), ("WorkGroup", "workgroup")];
+const WORDS: [(&str, &str); 6] = [
+    ("D1", "1d"),
+    ("D2", "2d"),
+    ("D3", "3d"),
+    ("Sint", "signed"),
+    ("Uint", "unsigned"),
+    ("WorkGroup", "workgroup"),
+];
 
 /// The same, for the names that fields in braces follow. Elsewhere they are plain English.
 const KINDS: [(&str, &str); 11] = [
@@ -31,9 +37,15 @@ pub fn clean(message: &str, module: &Module) -> String {
 
 pub fn type_name(ty: &TypeInner, module: &Module) -> String {
     // A struct has its name only in the module.
-    match module.types.iter().find(|(_, declared)| declared.inner == *ty) {
+    match module
+        .types
+        .iter()
+        .find(|(_, declared)| declared.inner == *ty)
+    {
         Some((handle, _)) => module.to_ctx().type_to_string(handle),
-        None => module.to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone())),
+        None => module
+            .to_ctx()
+            .type_resolution_to_string(&TypeResolution::Value(ty.clone())),
     }
 }
 
@@ -41,9 +53,27 @@ pub fn type_name(ty: &TypeInner, module: &Module) -> String {
 fn spell_types(message: &str, module: &Module) -> String {
     let mut message = message.to_owned();
     let sizes = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
-    let concrete = [Scalar::F32, Scalar::F16, Scalar::F64, Scalar::I32, Scalar::U32, Scalar::I64, Scalar::U64];
-    for scalar in concrete.into_iter().chain([Scalar::BOOL, Scalar::ABSTRACT_INT, Scalar::ABSTRACT_FLOAT]) {
-        let matrices = sizes.iter().flat_map(|&columns| sizes.map(|rows| TypeInner::Matrix { columns, rows, scalar }));
+    let concrete = [
+        Scalar::F32,
+        Scalar::F16,
+        Scalar::F64,
+        Scalar::I32,
+        Scalar::U32,
+        Scalar::I64,
+        Scalar::U64,
+    ];
+    for scalar in
+        concrete
+            .into_iter()
+            .chain([Scalar::BOOL, Scalar::ABSTRACT_INT, Scalar::ABSTRACT_FLOAT])
+    {
+        let matrices = sizes.iter().flat_map(|&columns| {
+            sizes.map(|rows| TypeInner::Matrix {
+                columns,
+                rows,
+                scalar,
+            })
+        });
         let vectors = sizes.map(|size| TypeInner::Vector { size, scalar });
         for ty in matrices.chain(vectors).chain([TypeInner::Scalar(scalar)]) {
             let debug = format!("{ty:?}");
@@ -51,7 +81,10 @@ fn spell_types(message: &str, module: &Module) -> String {
                 message = message.replace(&debug, &type_name(&ty, module));
             }
         }
-        message = message.replace(&format!("{scalar:?}"), &type_name(&TypeInner::Scalar(scalar), module));
+        message = message.replace(
+            &format!("{scalar:?}"),
+            &type_name(&TypeInner::Scalar(scalar), module),
+        );
     }
     message
 }
@@ -64,7 +97,10 @@ fn without_fields(message: &str) -> String {
         let name_start = before.trim_end_matches(char::is_alphanumeric).len();
         let name = &before[name_start..];
         text += &before[..name_start];
-        text += KINDS.iter().find(|(debug, _)| *debug == name).map_or(name, |(_, word)| word);
+        text += KINDS
+            .iter()
+            .find(|(debug, _)| *debug == name)
+            .map_or(name, |(_, word)| word);
         let mut depth = 1;
         let end = inside.find(|c| {
             depth += i32::from(c == '{') - i32::from(c == '}');
@@ -77,8 +113,11 @@ fn without_fields(message: &str) -> String {
 
 fn spell_word(word: &str) -> String {
     let bare = word.trim_end_matches([',', ':', '.']);
-    let number =
-        bare.trim_start_matches("Some(").trim_end_matches(')').strip_prefix('[').and_then(|n| n.strip_suffix(']'));
+    let number = bare
+        .trim_start_matches("Some(")
+        .trim_end_matches(')')
+        .strip_prefix('[')
+        .and_then(|n| n.strip_suffix(']'));
     if number.is_some_and(|number| number.parse::<u32>().is_ok()) {
         return word.replacen(bare, "here", 1);
     }
@@ -95,6 +134,9 @@ mod tests {
     #[test]
     fn handles_and_fields_are_left_out() {
         let message = "The type [3] is Array { base: [0], size: Thing { a: 1 } }, in WorkGroup.";
-        assert_eq!(clean(message, &Module::default()), "The type here is an array, in workgroup.");
+        assert_eq!(
+            clean(message, &Module::default()),
+            "The type here is an array, in workgroup."
+        );
     }
 }

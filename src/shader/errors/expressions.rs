@@ -8,14 +8,22 @@ use super::Explained;
 use super::debug_text::type_name;
 use super::statements::InFunction;
 
-const CONVERT: &str = "WGSL converts nothing by itself: write `f32(x)`, `u32(x)`, `vec3f(v)` or the like";
+const CONVERT: &str =
+    "WGSL converts nothing by itself: write `f32(x)`, `u32(x)`, `vec3f(v)` or the like";
 
 impl InFunction<'_> {
     /// `whole` is the expression at fault, unless a statement is.
-    pub fn explain_expression(&self, error: &ExpressionError, whole: Option<Handle<Expression>>) -> Option<Explained> {
+    pub fn explain_expression(
+        &self,
+        error: &ExpressionError,
+        whole: Option<Handle<Expression>>,
+    ) -> Option<Explained> {
         let whole = whole.map(|handle| &self.function.expressions[handle]);
         let must_be = |what: &str, wanted: &str, value: &Handle<Expression>| {
-            Some(Explained::new(format!("{what} must be {wanted}, and this is {}", self.type_of(*value)?)))
+            Some(Explained::new(format!(
+                "{what} must be {wanted}, and this is {}",
+                self.type_of(*value)?
+            )))
         };
         match error {
             ExpressionError::InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. } => {
@@ -93,7 +101,10 @@ impl InFunction<'_> {
 
     fn wrong_operands(&self, operator: &str, left: &TypeInner, right: &TypeInner) -> Explained {
         let names = [left, right].map(|ty| type_name(ty, self.module));
-        let explained = Explained::new(format!("`{operator}` does not work on {} and {}", names[0], names[1]));
+        let explained = Explained::new(format!(
+            "`{operator}` does not work on {} and {}",
+            names[0], names[1]
+        ));
         match (left.scalar(), right.scalar()) {
             (Some(left), Some(right)) if left != right => explained.help(CONVERT),
             (Some(left), _) if operator == "^" && left.kind == naga::ScalarKind::Float => {
@@ -104,21 +115,30 @@ impl InFunction<'_> {
     }
 
     fn wrong_parts(&self, error: &ComposeError, whole: &Expression) -> Option<Explained> {
-        let Expression::Compose { ty, components } = whole else { return None };
+        let Expression::Compose { ty, components } = whole else {
+            return None;
+        };
         let ty = self.module.to_ctx().type_to_string(*ty);
         Some(match error {
-            ComposeError::ComponentCount { given, expected } => {
-                Explained::new(format!("{ty} is made of {expected} values, and this has {given}"))
-            }
+            ComposeError::ComponentCount { given, expected } => Explained::new(format!(
+                "{ty} is made of {expected} values, and this has {given}"
+            )),
             ComposeError::ComponentType { index } => {
                 let given = self.type_of(*components.get(*index as usize)?)?;
-                Explained::new(format!("argument {} of this {ty} cannot be {given}", index + 1)).help(CONVERT)
+                Explained::new(format!(
+                    "argument {} of this {ty} cannot be {given}",
+                    index + 1
+                ))
+                .help(CONVERT)
             }
             ComposeError::Type(_) => Explained::new(format!("a value of type {ty} cannot be made")),
         })
     }
 
     fn wrong_resource(&self, wanted: &str, ty: Handle<naga::Type>) -> Explained {
-        Explained::new(format!("{wanted} is needed where this has a {}", self.module.to_ctx().type_to_string(ty)))
+        Explained::new(format!(
+            "{wanted} is needed where this has a {}",
+            self.module.to_ctx().type_to_string(ty)
+        ))
     }
 }

@@ -10,7 +10,9 @@ use crate::source::Span;
 /// The error to give for a parser's complaint at `fault`, if a habit is its cause.
 pub fn explain_habit(fault: &Span) -> Option<Diagnostic> {
     let around = Around::new(fault);
-    let explained = old_wgsl(&around).or_else(|| declaration(&around)).or_else(|| statement(&around))?;
+    let explained = old_wgsl(&around)
+        .or_else(|| declaration(&around))
+        .or_else(|| statement(&around))?;
     let error = Diagnostic::error("wgsl-syntax", explained.message).at(fault.clone(), "");
     Some(explained.help.into_iter().fold(error, Diagnostic::help))
 }
@@ -57,7 +59,10 @@ impl<'a> Around<'a> {
 
     /// The token this far from the fault, or nothing.
     fn at(&self, distance: isize) -> &'a str {
-        self.fault.checked_add_signed(distance).and_then(|index| self.code.get(index)).unwrap_or(&"")
+        self.fault
+            .checked_add_signed(distance)
+            .and_then(|index| self.code.get(index))
+            .unwrap_or(&"")
     }
 
     fn first_word(&self) -> &'a str {
@@ -75,7 +80,10 @@ fn is_name(token: &str) -> bool {
 
 fn old_wgsl(around: &Around) -> Option<Explained> {
     let old = |what: &str, now: &str| {
-        Some(Explained::new(format!("{what} is old syntax, which WGSL no longer has")).help(format!("write {now}")))
+        Some(
+            Explained::new(format!("{what} is old syntax, which WGSL no longer has"))
+                .help(format!("write {now}")),
+        )
     };
     match (around.at(-1), around.at(0), around.at(1)) {
         (_, "[", "[") => old(
@@ -83,16 +91,25 @@ fn old_wgsl(around: &Around) -> Option<Explained> {
             "attributes with `@`, as in `@fragment`, `@location(0)` and `@group(0) @binding(0)`; leave out `[[block]]` and `[[stride]]`",
         ),
         ("@", "stage", "(") => old("`@stage(...)`", &format!("`@{}`", around.at(2))),
-        ("@", "block" | "stride", _) => old(&format!("`@{}`", around.at(0)), "the declaration without it"),
+        ("@", "block" | "stride", _) => old(
+            &format!("`@{}`", around.at(0)),
+            "the declaration without it",
+        ),
         (_, ";", _) if around.block == Some("struct") && around.at(-1) != "," => {
             old("`;` after a struct's member", "`,` between the members")
         }
-        (_, "let", _) if around.is_global() && around.fault == around.start => {
-            old("`let` outside a function", "`const`, or look above for a `}` too many")
+        (_, "let", _) if around.is_global() && around.fault == around.start => old(
+            "`let` outside a function",
+            "`const`, or look above for a `}` too many",
+        ),
+        (_, "type", _) if around.is_global() && around.fault == around.start => {
+            old("`type`", "`alias`")
         }
-        (_, "type", _) if around.is_global() && around.fault == around.start => old("`type`", "`alias`"),
         _ if around.first_word() == "static_assert" => old("`static_assert`", "`const_assert`"),
-        ("fallthrough", ";", _) => old("`fallthrough`", "one case with several values, as in `case 1, 2: { ... }`"),
+        ("fallthrough", ";", _) => old(
+            "`fallthrough`",
+            "one case with several values, as in `case 1, 2: { ... }`",
+        ),
         _ if around.first_word() == "elseif" => old("`elseif`", "`else if`"),
         _ => None,
     }
@@ -101,26 +118,47 @@ fn old_wgsl(around: &Around) -> Option<Explained> {
 /// Declarations as GLSL, HLSL and Rust have them.
 fn declaration(around: &Around) -> Option<Explained> {
     let foreign = |word: &str, help: &str| {
-        Some(Explained::new(format!("`{word}` starts a declaration in GLSL or HLSL, and not in WGSL")).help(help))
+        Some(
+            Explained::new(format!(
+                "`{word}` starts a declaration in GLSL or HLSL, and not in WGSL"
+            ))
+            .help(help),
+        )
     };
     let is_first = around.is_global() && around.fault == around.start;
     match around.at(0) {
         word @ ("uniform" | "cbuffer" | "layout") if is_first => {
-            return foreign(word, "declare a uniform as in `@group(0) @binding(0) var<uniform> name: Type;`");
+            return foreign(
+                word,
+                "declare a uniform as in `@group(0) @binding(0) var<uniform> name: Type;`",
+            );
         }
         word @ ("in" | "out" | "varying" | "attribute") if is_first => {
-            return foreign(word, "make it a parameter or the result of the entry point, with a `@location`");
+            return foreign(
+                word,
+                "make it a parameter or the result of the entry point, with a `@location`",
+            );
         }
-        word @ ("shared" | "groupshared") if is_first => return foreign(word, "write `var<workgroup> name: Type;`"),
+        word @ ("shared" | "groupshared") if is_first => {
+            return foreign(word, "write `var<workgroup> name: Type;`");
+        }
         "precision" if is_first => return foreign("precision", "remove the line"),
         "mut" if around.at(-1) == "let" => {
-            return Some(Explained::new("WGSL has no `let mut`").help(format!("write `var {}`", around.at(1))));
+            return Some(
+                Explained::new("WGSL has no `let mut`")
+                    .help(format!("write `var {}`", around.at(1))),
+            );
         }
         _ => {}
     }
-    if around.in_brackets && ["in", "out", "inout"].contains(&around.at(-1)) && is_name(around.at(0)) {
+    if around.in_brackets
+        && ["in", "out", "inout"].contains(&around.at(-1))
+        && is_name(around.at(0))
+    {
         let help = "a parameter is a copy; to change the caller's variable, take `name: ptr<function, f32>`";
-        return Some(Explained::new(format!("WGSL has no `{}` parameters", around.at(-1))).help(help));
+        return Some(
+            Explained::new(format!("WGSL has no `{}` parameters", around.at(-1))).help(help),
+        );
     }
 
     // In a function or a struct, the parser takes the type for a name and stops at the real name.
@@ -130,7 +168,9 @@ fn declaration(around: &Around) -> Option<Explained> {
     let starts_a_declaration = is_first || ["{", "}", ";", "(", ",", "const"].contains(&before);
     let is_type = wgsl_type(written).is_some()
         || written == "void"
-        || (is_built_in(written) && written.contains(|c: char| c.is_ascii_digit()) && is_name(written))
+        || (is_built_in(written)
+            && written.contains(|c: char| c.is_ascii_digit())
+            && is_name(written))
         || around.code.windows(2).any(|two| two == ["struct", written]);
     if !starts_a_declaration || !is_type || !is_name(name) {
         return None;
@@ -145,41 +185,65 @@ fn declaration(around: &Around) -> Option<Explained> {
         _ if around.block.is_none() => format!("{name}: {ty}"),
         _ => format!("var {name}: {ty}"),
     };
-    Some(Explained::new("in WGSL, a type comes after the name and not before it").help(format!("write `{example}`")))
+    Some(
+        Explained::new("in WGSL, a type comes after the name and not before it")
+            .help(format!("write `{example}`")),
+    )
 }
 
 /// Statements and expressions that C and Rust have, and WGSL lacks.
 fn statement(around: &Around) -> Option<Explained> {
-    let lacks = |what: &str, help: &str| Some(Explained::new(format!("WGSL has no {what}")).help(help));
+    let lacks =
+        |what: &str, help: &str| Some(Explained::new(format!("WGSL has no {what}")).help(help));
     let first = around.first_word();
-    let is_number_type = |word: &str| wgsl_type(word).is_some() || ["f32", "i32", "u32"].contains(&word);
+    let is_number_type =
+        |word: &str| wgsl_type(word).is_some() || ["f32", "i32", "u32"].contains(&word);
     let in_declaration = ["let", "var", "const"].contains(&first) && !around.in_brackets;
     match (around.at(-1), around.at(0), around.at(1)) {
-        (_, "?", _) => lacks("`? :` operator", "write `select(if_false, if_true, condition)`"),
-        (_, "as", _) => lacks("`as`", &format!("convert with the type's name, as in `{}(x)`", around.at(1))),
-        (")", value, _) if around.at(-3) == "(" && is_number_type(around.at(-2)) && value != ";" => {
+        (_, "?", _) => lacks(
+            "`? :` operator",
+            "write `select(if_false, if_true, condition)`",
+        ),
+        (_, "as", _) => lacks(
+            "`as`",
+            &format!("convert with the type's name, as in `{}(x)`", around.at(1)),
+        ),
+        (")", value, _)
+            if around.at(-3) == "(" && is_number_type(around.at(-2)) && value != ";" =>
+        {
             let ty = wgsl_type(around.at(-2)).unwrap_or(around.at(-2).into());
             lacks("cast in brackets", &format!("write `{ty}(x)`"))
         }
-        (_, "+", "+") | (_, "-", "-") => {
-            lacks("`++` or `--` inside an expression or before a name", "write `i++;` as a statement of its own")
-        }
-        ("do", "{", _) => lacks("`do` loop", "write `loop { ... continuing { break if !condition; } }`"),
-        ("for", name, "in") => lacks("`for ... in`", &format!("write `for (var {name} = 0; {name} < n; {name}++)`")),
+        (_, "+", "+") | (_, "-", "-") => lacks(
+            "`++` or `--` inside an expression or before a name",
+            "write `i++;` as a statement of its own",
+        ),
+        ("do", "{", _) => lacks(
+            "`do` loop",
+            "write `loop { ... continuing { break if !condition; } }`",
+        ),
+        ("for", name, "in") => lacks(
+            "`for ... in`",
+            &format!("write `for (var {name} = 0; {name} < n; {name}++)`"),
+        ),
         (_, "[", _)
-            if (around.at(-2) == ":" || ["let", "var", "const"].contains(&around.at(-2))) && is_name(around.at(-1)) =>
+            if (around.at(-2) == ":" || ["let", "var", "const"].contains(&around.at(-2)))
+                && is_name(around.at(-1)) =>
         {
             lacks("`[n]` in a type", "write the type as in `array<f32, 4>`")
         }
-        (":" | "=", "[", _) => {
-            lacks("arrays in square brackets", "write `array<f32, 2>` for the type, and `array(a, b)` for a value")
-        }
-        (_, ",", _) if in_declaration && around.at(2) == "=" => {
-            lacks("list of names in one declaration", &format!("give each name a `{first}` of its own"))
-        }
-        (before, next, _) if needs_braces(around, before) && next != "{" && is_name(next) => {
-            lacks("branch or loop without braces", "put `{` and `}` round the statement")
-        }
+        (":" | "=", "[", _) => lacks(
+            "arrays in square brackets",
+            "write `array<f32, 2>` for the type, and `array(a, b)` for a value",
+        ),
+        (_, ",", _) if in_declaration && around.at(2) == "=" => lacks(
+            "list of names in one declaration",
+            &format!("give each name a `{first}` of its own"),
+        ),
+        (before, next, _) if needs_braces(around, before) && next != "{" && is_name(next) => lacks(
+            "branch or loop without braces",
+            "put `{` and `}` round the statement",
+        ),
         _ => None,
     }
 }

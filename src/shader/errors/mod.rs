@@ -14,7 +14,8 @@ pub use habits::explain_habit;
 pub use parse::from_parse;
 pub use validation::from_validation;
 
-const OTHER_DEVICE: &str = "do without it, or use a device that has it; `--features` sets what wgslive may use";
+const OTHER_DEVICE: &str =
+    "do without it, or use a device that has it; `--features` sets what wgslive may use";
 
 /// An error in our own words.
 struct Explained {
@@ -26,14 +27,24 @@ struct Explained {
 
 impl Explained {
     fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, place: None }
+        Self {
+            message: message.into(),
+            help: None,
+            place: None,
+        }
     }
 
     fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     fn at(self, place: naga::Span) -> Self {
-        Self { place: Some(place), ..self }
+        Self {
+            place: Some(place),
+            ..self
+        }
     }
 }

@@ -42,20 +42,39 @@ pub fn from_parse(error: &ParseError, linked: &Linked) -> Diagnostic {
     let is_about_syntax = message.starts_with("expected ")
         || message.starts_with("unknown attribute")
         || message.ends_with("is a reserved keyword");
-    if is_about_syntax && let Some(habit) = fault.clone().and_then(|fault| explain_habit(&linked.place(fault)?)) {
+    if is_about_syntax
+        && let Some(habit) = fault
+            .clone()
+            .and_then(|fault| explain_habit(&linked.place(fault)?))
+    {
         return habit;
     }
 
-    let word = fault.clone().and_then(|fault| linked.text().get(fault)).unwrap_or_default();
+    let word = fault
+        .clone()
+        .and_then(|fault| linked.text().get(fault))
+        .unwrap_or_default();
     let about_types = about_types(message);
     let needs_its_statement = about_types.is_some();
-    let explained = about_types.or_else(|| reworded(message, word)).unwrap_or_else(|| Explained::new(message));
-    let mut diagnostic = Diagnostic::error("wgsl-syntax", linked.with_own_names(&explained.message));
-    if let Some(fault) = fault.as_ref().filter(|_| message.starts_with("expected `;`")) {
+    let explained = about_types
+        .or_else(|| reworded(message, word))
+        .unwrap_or_else(|| Explained::new(message));
+    let mut diagnostic =
+        Diagnostic::error("wgsl-syntax", linked.with_own_names(&explained.message));
+    if let Some(fault) = fault
+        .as_ref()
+        .filter(|_| message.starts_with("expected `;`"))
+    {
         // naga points at what comes next, which may be lines away.
-        let last = code_tokens(linked.text()).take_while(|token| token.start < fault.start).last();
-        let on_earlier_line = last.filter(|token| linked.text()[token.start..fault.start].contains('\n'));
-        diagnostic = diagnostic.at(on_earlier_line.and_then(|token| linked.place(token.range())), "add `;` after this");
+        let last = code_tokens(linked.text())
+            .take_while(|token| token.start < fault.start)
+            .last();
+        let on_earlier_line =
+            last.filter(|token| linked.text()[token.start..fault.start].contains('\n'));
+        diagnostic = diagnostic.at(
+            on_earlier_line.and_then(|token| linked.place(token.range())),
+            "add `;` after this",
+        );
     }
     // For an error about types, naga points at where the value was declared, or nowhere.
     if !needs_its_statement {
@@ -65,20 +84,32 @@ pub fn from_parse(error: &ParseError, linked: &Linked) -> Diagnostic {
         }
     }
     if diagnostic.labels.is_empty() {
-        let is_the_same = |text: &str| parse_str(text).is_err_and(|other| other.message() == message);
+        let is_the_same =
+            |text: &str| parse_str(text).is_err_and(|other| other.message() == message);
         let statement = locate::failing_statement(linked.text(), is_the_same).or(fault.clone());
-        diagnostic = diagnostic.at(statement.and_then(|range| linked.place(range)), "in this statement");
+        diagnostic = diagnostic.at(
+            statement.and_then(|range| linked.place(range)),
+            "in this statement",
+        );
     }
     if message.contains("not supported in the current environment") {
-        return Diagnostic { code: "device", ..diagnostic }.help(OTHER_DEVICE);
+        return Diagnostic {
+            code: "device",
+            ..diagnostic
+        }
+        .help(OTHER_DEVICE);
     }
 
-    diagnostic = error.notes().fold(diagnostic, |diagnostic, note| diagnostic.note(linked.with_own_names(note)));
+    diagnostic = error.notes().fold(diagnostic, |diagnostic, note| {
+        diagnostic.note(linked.with_own_names(note))
+    });
     let mut help = explained.help;
     if UNKNOWN_NAME.iter().any(|start| message.starts_with(start)) {
         help = fault.and_then(|fault| other_name(message, fault, linked));
     }
-    help.into_iter().fold(diagnostic, Diagnostic::help).in_file(&main.source.path)
+    help.into_iter()
+        .fold(diagnostic, Diagnostic::help)
+        .in_file(&main.source.path)
 }
 
 fn preprocessor_line(outline: &Outline, directive: &Range<usize>) -> Diagnostic {
@@ -87,9 +118,13 @@ fn preprocessor_line(outline: &Outline, directive: &Range<usize>) -> Diagnostic 
             "write a `const` or a function in its place, or use `check --layout-only` to compare only the structs"
         }
         Some("#version") => "this is GLSL, which must be translated to WGSL first",
-        _ => "use WESL's `import package::file::name;`, or `check --layout-only` to compare only the structs",
+        _ => {
+            "use WESL's `import package::file::name;`, or `check --layout-only` to compare only the structs"
+        }
     };
-    Diagnostic::error("wgsl-syntax", "WGSL has no preprocessor lines").at(outline.span(directive), "").help(help)
+    Diagnostic::error("wgsl-syntax", "WGSL has no preprocessor lines")
+        .at(outline.span(directive), "")
+        .help(help)
 }
 
 /// The help for a name that is not known: its WGSL name, or a near one that is known at that very place.
@@ -102,43 +137,77 @@ fn other_name(message: &str, fault: Range<usize>, linked: &Linked) -> Option<Str
     }
     let is_known_there = |name: &str| {
         let mended = [&text[..fault.start], name, &text[fault.end..]].concat();
-        let Err(error) = parse_str(&mended) else { return true };
+        let Err(error) = parse_str(&mended) else {
+            return true;
+        };
         let place = error.labels().next().and_then(|(span, _)| span.to_range());
-        let is_unknown = UNKNOWN_NAME.iter().any(|start| error.message().starts_with(start));
+        let is_unknown = UNKNOWN_NAME
+            .iter()
+            .any(|start| error.message().starts_with(start));
         !is_unknown || place.is_none_or(|place| place.start != fault.start)
     };
     if is_field && word.chars().all(|lane| "stpq".contains(lane)) {
-        let lanes = word.replace('s', "x").replace('t', "y").replace('p', "z").replace('q', "w");
+        let lanes = word
+            .replace('s', "x")
+            .replace('t', "y")
+            .replace('p', "z")
+            .replace('q', "w");
         if is_known_there(&lanes) {
             return Some(format!("did you mean `{lanes}`?"));
         }
     }
-    let written: BTreeSet<_> = tokens(text).filter(|token| token.kind == Kind::Word).map(|token| token.text).collect();
+    let written: BTreeSet<_> = tokens(text)
+        .filter(|token| token.kind == Kind::Word)
+        .map(|token| token.text)
+        .collect();
     let own_names = written.iter().map(|name| linked.own_name(name));
-    let known = own_names.chain(BUILTIN_IDENTIFIERS.iter().copied()).chain(MORE_NAMES.split_whitespace());
-    let nearest = close_names(word, known).into_iter().take(MOST_TRIED).find(|name| {
-        // The linked text has an imported declaration under a longer name.
-        let linked_name = written.iter().find(|written| linked.own_name(written) == *name).unwrap_or(name);
-        is_known_there(linked_name)
-    })?;
+    let known = own_names
+        .chain(BUILTIN_IDENTIFIERS.iter().copied())
+        .chain(MORE_NAMES.split_whitespace());
+    let nearest = close_names(word, known)
+        .into_iter()
+        .take(MOST_TRIED)
+        .find(|name| {
+            // The linked text has an imported declaration under a longer name.
+            let linked_name = written
+                .iter()
+                .find(|written| linked.own_name(written) == *name)
+                .unwrap_or(name);
+            is_known_there(linked_name)
+        })?;
     Some(format!("did you mean `{nearest}`?"))
 }
 
 /// naga gives these only as text, with its own names for types and operators.
 fn about_types(message: &str) -> Option<Explained> {
-    if message.starts_with("Invalid access into") || message.starts_with("Invalid sub-access into") {
-        return Some(Explained::new("only an array, a vector or a matrix can be indexed"));
-    }
-    if let Some((index, _)) = message.strip_prefix("Index ").and_then(|rest| rest.split_once(" is out of bounds")) {
-        return Some(Explained::new(format!("the index {index} is out of bounds")));
-    }
-    if let Some(kind) =
-        ["scalar", "vector", "pointer", "image"].iter().find(|kind| message.starts_with(&format!("Invalid {kind} [")))
+    if message.starts_with("Invalid access into") || message.starts_with("Invalid sub-access into")
     {
-        return Some(Explained::new(format!("a {} is needed here", kind.replace("image", "texture"))));
+        return Some(Explained::new(
+            "only an array, a vector or a matrix can be indexed",
+        ));
+    }
+    if let Some((index, _)) = message
+        .strip_prefix("Index ")
+        .and_then(|rest| rest.split_once(" is out of bounds"))
+    {
+        return Some(Explained::new(format!(
+            "the index {index} is out of bounds"
+        )));
+    }
+    if let Some(kind) = ["scalar", "vector", "pointer", "image"]
+        .iter()
+        .find(|kind| message.starts_with(&format!("Invalid {kind} [")))
+    {
+        return Some(Explained::new(format!(
+            "a {} is needed here",
+            kind.replace("image", "texture")
+        )));
     }
     let operands = message.strip_prefix("Incompatible operands: ")?;
-    let operands = debug_text::clean(&operands.replace("{unnamed struct ", ""), &Module::default());
+    let operands = debug_text::clean(
+        &operands.replace("{unnamed struct ", ""),
+        &Module::default(),
+    );
     let explained = if let Some((left, right)) = operands.split_once(" * ") {
         Explained::new(format!("`*` does not work on {left} and {right}"))
     } else if let Some((from, _)) = operands.split_once(" as ") {
@@ -149,9 +218,9 @@ fn about_types(message: &str) -> Option<Explained> {
         let operator = operator_named(name).map_or(function_named(name), String::from);
         let explained = Explained::new(format!("`{operator}` does not work on {operand}"));
         match operator.as_str() {
-            "&&" | "||" => {
-                explained.help("it takes one `bool` on each side; for vectors, use `all`, `any`, `&` or `|`")
-            }
+            "&&" | "||" => explained.help(
+                "it takes one `bool` on each side; for vectors, use `all`, `any`, `&` or `|`",
+            ),
             _ => explained,
         }
     };
@@ -163,30 +232,56 @@ fn about_types(message: &str) -> Option<Explained> {
 
 /// An operator whose operands naga's front end checks, by its debug name.
 fn operator_named(name: &str) -> Option<&'static str> {
-    use BinaryOperator::{Equal, Greater, GreaterEqual, Less, LessEqual, LogicalAnd, LogicalOr, NotEqual};
-    let operators = [Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, LogicalAnd, LogicalOr];
-    operators.into_iter().find(|operator| format!("{operator:?}") == name).map(naga::back::binary_operation_str)
+    use BinaryOperator::{
+        Equal, Greater, GreaterEqual, Less, LessEqual, LogicalAnd, LogicalOr, NotEqual,
+    };
+    let operators = [
+        Equal,
+        NotEqual,
+        Less,
+        LessEqual,
+        Greater,
+        GreaterEqual,
+        LogicalAnd,
+        LogicalOr,
+    ];
+    operators
+        .into_iter()
+        .find(|operator| format!("{operator:?}") == name)
+        .map(naga::back::binary_operation_str)
 }
 
 /// A built-in function by its debug name, which differs from WGSL's mostly in case.
 fn function_named(name: &str) -> String {
-    let function = BUILTIN_IDENTIFIERS.iter().find(|function| function.eq_ignore_ascii_case(name));
+    let function = BUILTIN_IDENTIFIERS
+        .iter()
+        .find(|function| function.eq_ignore_ascii_case(name));
     function.map_or(name.to_lowercase(), |function| function.to_string())
 }
 
 /// Messages that are true but do not name the cause. `word` is the text at fault.
 fn reworded(message: &str, word: &str) -> Option<Explained> {
     if let Some(what) = message.strip_prefix("Not implemented as constant expression: ") {
-        let what =
-            what.strip_suffix(" built-in function").map_or("this".into(), |name| format!("`{}`", function_named(name)));
-        let message = format!("naga cannot work out {what} in a constant yet, though WGSL allows it");
-        return Some(Explained::new(message).help("write the value out, or compute it with `let` inside a function"));
+        let what = what
+            .strip_suffix(" built-in function")
+            .map_or("this".into(), |name| format!("`{}`", function_named(name)));
+        let message =
+            format!("naga cannot work out {what} in a constant yet, though WGSL allows it");
+        return Some(
+            Explained::new(message)
+                .help("write the value out, or compute it with `let` inside a function"),
+        );
     }
     if let Some((name, counts)) = message.split_once(" built-in function ") {
-        return Some(Explained::new(format!("the built-in function `{}` {counts}", function_named(name))));
+        return Some(Explained::new(format!(
+            "the built-in function `{}` {counts}",
+            function_named(name)
+        )));
     }
     if message.starts_with("Cannot cast scalar components") {
-        return Some(Explained::new("this value cannot be converted to that type"));
+        return Some(Explained::new(
+            "this value cannot be converted to that type",
+        ));
     }
     let help = match (message, word) {
         ("Cannot apply the binary op to the arguments", _) => {

@@ -1,19 +1,27 @@
 //! Adding variables and code to a module.
 
 use naga::{
-    AddressSpace, Arena, BinaryOperator, Block, Expression, GlobalVariable, Handle, Literal, Module, Span, Statement,
-    Type, TypeInner,
+    AddressSpace, Arena, BinaryOperator, Block, Expression, GlobalVariable, Handle, Literal,
+    Module, Span, Statement, Type, TypeInner,
 };
 
 use super::visit::Value;
 use crate::shader::Slot;
 
 pub fn add_type(module: &mut Module, inner: TypeInner) -> Handle<Type> {
-    module.types.insert(Type { name: None, inner }, Span::UNDEFINED)
+    module
+        .types
+        .insert(Type { name: None, inner }, Span::UNDEFINED)
 }
 
 pub fn add_vec4(module: &mut Module) -> Handle<Type> {
-    add_type(module, TypeInner::Vector { size: naga::VectorSize::Quad, scalar: naga::Scalar::F32 })
+    add_type(
+        module,
+        TypeInner::Vector {
+            size: naga::VectorSize::Quad,
+            scalar: naga::Scalar::F32,
+        },
+    )
 }
 
 pub fn add_global(
@@ -25,7 +33,14 @@ pub fn add_global(
 ) -> Handle<GlobalVariable> {
     let binding = slot.map(|(group, binding)| naga::ResourceBinding { group, binding });
     let name = Some(format!("wgslive_{name}"));
-    let variable = GlobalVariable { name, space, binding, ty, init: None, memory_decorations: Default::default() };
+    let variable = GlobalVariable {
+        name,
+        space,
+        binding,
+        ty,
+        init: None,
+        memory_decorations: Default::default(),
+    };
     module.global_variables.append(variable, Span::UNDEFINED)
 }
 
@@ -89,7 +104,11 @@ impl Writer<'_> {
 }
 
 /// Puts what `write` writes before the rest of `block`.
-pub fn prepend(expressions: &mut Arena<Expression>, block: &mut Block, write: impl FnOnce(&mut Writer)) {
+pub fn prepend(
+    expressions: &mut Arena<Expression>,
+    block: &mut Block,
+    write: impl FnOnce(&mut Writer),
+) {
     let rest = std::mem::take(block);
     write(&mut Writer { expressions, block });
     block.extend_block(rest);

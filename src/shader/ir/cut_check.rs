@@ -5,8 +5,8 @@
 //! So each invocation ends with a loop of a few passes. If that one makes fewer, loops have been cut short.
 
 use naga::{
-    BinaryOperator as Op, Block, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Scalar, Span,
-    Statement, TypeInner,
+    BinaryOperator as Op, Block, Expression, Function, GlobalVariable, Handle, LocalVariable,
+    Module, Scalar, Span, Statement, TypeInner,
 };
 
 use super::build::{Writer, add_type};
@@ -23,14 +23,33 @@ const PASSES: u32 = 4;
 
 /// The module is guarded, and reports into `report_slot`.
 pub fn report_cut_loops(module: &mut Module, report_slot: Slot) {
-    let Some(report) = module.global_variables.fetch_if(|variable| slot(variable) == Some(report_slot)) else { return };
-    let counter = LocalVariable { name: None, ty: add_type(module, TypeInner::Scalar(Scalar::U32)), init: None };
+    let Some(report) = module
+        .global_variables
+        .fetch_if(|variable| slot(variable) == Some(report_slot))
+    else {
+        return;
+    };
+    let counter = LocalVariable {
+        name: None,
+        ty: add_type(module, TypeInner::Scalar(Scalar::U32)),
+        init: None,
+    };
 
     // A cut loop may also be why a pixel is discarded.
-    for Function { expressions, local_variables, body, .. } in visit::functions_mut(module) {
+    for Function {
+        expressions,
+        local_variables,
+        body,
+        ..
+    } in visit::functions_mut(module)
+    {
         visit::rewrite(body, &mut |statement, span, block| {
             if let Statement::Kill = statement {
-                check(&mut Writer { expressions, block }, local_variables.append(counter.clone(), span), report);
+                check(
+                    &mut Writer { expressions, block },
+                    local_variables.append(counter.clone(), span),
+                    report,
+                );
             }
             block.push(statement, span);
         });
@@ -46,16 +65,36 @@ pub fn report_cut_loops(module: &mut Module, report_slot: Slot) {
         diagnostic_filter_leaf: inner.diagnostic_filter_leaf,
         ..Function::default()
     };
-    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
-    inner.result.iter_mut().for_each(|result| result.binding = None);
+    inner
+        .arguments
+        .iter_mut()
+        .for_each(|argument| argument.binding = None);
+    inner
+        .result
+        .iter_mut()
+        .for_each(|result| result.binding = None);
     let function = module.functions.append(inner, Span::UNDEFINED);
-    let mut code = Writer { expressions: &mut outer.expressions, block: &mut outer.body };
-    let arguments =
-        (0..outer.arguments.len() as u32).map(|index| code.add(Expression::FunctionArgument(index))).collect();
-    let result =
-        outer.result.is_some().then(|| code.expressions.append(Expression::CallResult(function), Span::UNDEFINED));
-    code.push(Statement::Call { function, arguments, result });
-    check(&mut code, outer.local_variables.append(counter, Span::UNDEFINED), report);
+    let mut code = Writer {
+        expressions: &mut outer.expressions,
+        block: &mut outer.body,
+    };
+    let arguments = (0..outer.arguments.len() as u32)
+        .map(|index| code.add(Expression::FunctionArgument(index)))
+        .collect();
+    let result = outer.result.is_some().then(|| {
+        code.expressions
+            .append(Expression::CallResult(function), Span::UNDEFINED)
+    });
+    code.push(Statement::Call {
+        function,
+        arguments,
+        result,
+    });
+    check(
+        &mut code,
+        outer.local_variables.append(counter, Span::UNDEFINED),
+        report,
+    );
     code.push(Statement::Return { value: result });
     module.entry_points[0].function = outer;
 }
@@ -73,19 +112,39 @@ fn check(code: &mut Writer, passes: Handle<LocalVariable>, report: Handle<Global
     code.store(passes, zero);
 
     let mut body = Block::new();
-    let mut inside = Writer { expressions: code.expressions, block: &mut body };
+    let mut inside = Writer {
+        expressions: code.expressions,
+        block: &mut body,
+    };
     let so_far = inside.load(passes);
     let count = inside.binary(so_far, Op::Add, one);
     inside.store(passes, count);
     let mixed = inside.binary(count, Op::InclusiveOr, reported);
     let condition = inside.binary(mixed, Op::GreaterEqual, all);
-    inside.push(Statement::If { condition, accept: Block::from_vec(vec![Statement::Break]), reject: Block::new() });
-    code.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
+    inside.push(Statement::If {
+        condition,
+        accept: Block::from_vec(vec![Statement::Break]),
+        reject: Block::new(),
+    });
+    code.push(Statement::Loop {
+        body,
+        continuing: Block::new(),
+        break_if: None,
+    });
 
     let count = code.load(passes);
     let count_unless_reported = code.binary(count, Op::Add, reported);
     let condition = code.binary(count_unless_reported, Op::Less, all);
     let pointer = code.pointer(report);
-    let write = Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value: cut_short, result: None };
-    code.push(Statement::If { condition, accept: Block::from_vec(vec![write]), reject: Block::new() });
+    let write = Statement::Atomic {
+        pointer,
+        fun: naga::AtomicFunction::Max,
+        value: cut_short,
+        result: None,
+    };
+    code.push(Statement::If {
+        condition,
+        accept: Block::from_vec(vec![write]),
+        reject: Block::new(),
+    });
 }

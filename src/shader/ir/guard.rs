@@ -5,8 +5,8 @@
 //! much as one runaway pixel.
 
 use naga::{
-    AddressSpace, BinaryOperator as Op, Block, Expression, Function, GlobalVariable, Handle, Module, Scalar, Span,
-    Statement, Type, TypeInner,
+    AddressSpace, BinaryOperator as Op, Block, Expression, Function, GlobalVariable, Handle,
+    Module, Scalar, Span, Statement, Type, TypeInner,
 };
 
 use super::build::{Writer, add_global, add_type, add_vec4, prepend};
@@ -55,15 +55,32 @@ pub fn guard(module: &mut Module, options: GuardOptions) -> Vec<Span> {
     let unsigned = add_type(module, TypeInner::Scalar(Scalar::U32));
     let count = guarded.iter().filter(|is_guarded| **is_guarded).count();
     // With one budget, a loop that differs between invocations would make all later ones differ.
-    let budget_count = if options.lockstep == Lockstep::NotNeeded { 1 } else { count };
-    let budgets: Vec<_> =
-        (0..budget_count).map(|_| add_global(module, "budget", AddressSpace::Private, None, unsigned)).collect();
+    let budget_count = if options.lockstep == Lockstep::NotNeeded {
+        1
+    } else {
+        count
+    };
+    let budgets: Vec<_> = (0..budget_count)
+        .map(|_| add_global(module, "budget", AddressSpace::Private, None, unsigned))
+        .collect();
     let report = options.report.map(|slot| {
         let atomic = add_type(module, TypeInner::Atomic(Scalar::U32));
         let access = naga::StorageAccess::LOAD | naga::StorageAccess::STORE;
-        add_global(module, "report", AddressSpace::Storage { access }, Some(slot), atomic)
+        add_global(
+            module,
+            "report",
+            AddressSpace::Storage { access },
+            Some(slot),
+            atomic,
+        )
     });
-    let mut guard = Guard { budgets: &budgets, report, unsigned, guarded: guarded.into_iter(), spans: vec![] };
+    let mut guard = Guard {
+        budgets: &budgets,
+        report,
+        unsigned,
+        guarded: guarded.into_iter(),
+        spans: vec![],
+    };
     visit::functions_mut(module).for_each(|function| guard.add_to(function));
     hand_out(module, &budgets, budget, report, options.lockstep);
     if report.is_none() && module.entry_points[0].stage == naga::ShaderStage::Fragment {
@@ -83,11 +100,19 @@ fn hand_out(
     let unsigned = add_type(module, TypeInner::Scalar(Scalar::U32));
     let shared = (lockstep == Lockstep::InWorkgroup { has_room: true }).then(|| {
         let atomic = add_type(module, TypeInner::Atomic(Scalar::U32));
-        add_global(module, "shared_report", AddressSpace::WorkGroup, None, atomic)
+        add_global(
+            module,
+            "shared_report",
+            AddressSpace::WorkGroup,
+            None,
+            atomic,
+        )
     });
     // Neighbours may see different reports. Those that must stay together look only if they can agree on one.
     let may_look = lockstep == Lockstep::NotNeeded || shared.is_some();
-    let Function { expressions, body, .. } = &mut module.entry_points[0].function;
+    let Function {
+        expressions, body, ..
+    } = &mut module.entry_points[0].function;
     prepend(expressions, body, |code| {
         let mut start = code.unsigned(budget);
         if may_look && let Some(report) = report {
@@ -97,7 +122,11 @@ fn hand_out(
             }
             let zero = code.unsigned(0);
             let condition = code.binary(reported, Op::Equal, zero);
-            start = code.add(Expression::Select { condition, accept: start, reject: zero });
+            start = code.add(Expression::Select {
+                condition,
+                accept: start,
+                reject: zero,
+            });
         }
         for variable in budgets {
             code.write(*variable, start);
@@ -113,8 +142,16 @@ fn largest_in_workgroup(
     ty: Handle<Type>,
 ) -> visit::Value {
     let pointer = code.pointer(shared);
-    code.push(Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value, result: None });
-    let result = code.expressions.append(Expression::WorkGroupUniformLoadResult { ty }, Span::UNDEFINED);
+    code.push(Statement::Atomic {
+        pointer,
+        fun: naga::AtomicFunction::Max,
+        value,
+        result: None,
+    });
+    let result = code.expressions.append(
+        Expression::WorkGroupUniformLoadResult { ty },
+        Span::UNDEFINED,
+    );
     code.push(Statement::WorkGroupUniformLoad { pointer, result });
     result
 }
@@ -122,8 +159,12 @@ fn largest_in_workgroup(
 /// For each loop, inner ones first, whether it needs the budget. And the most passes that an invocation makes in the
 /// others. A loop needs it unless it plainly ends, and so does every loop that runs inside one which needs it.
 fn choose(module: &Module, budget: u32) -> (Vec<bool>, u64) {
-    let mut survey =
-        Survey { budget, guarded: vec![], costs: vec![], runs_guarded: vec![false; module.functions.len() + 1] };
+    let mut survey = Survey {
+        budget,
+        guarded: vec![],
+        costs: vec![],
+        runs_guarded: vec![false; module.functions.len() + 1],
+    };
     let mut loops_of = vec![];
     for function in visit::functions(module) {
         let first = survey.guarded.len();
@@ -151,7 +192,10 @@ struct Survey {
 impl Survey {
     fn cost(&mut self, block: &Block, counter: &Counter) -> u64 {
         let (mut total, mut before) = (0_u64, None);
-        for statement in block.iter().filter(|statement| !matches!(statement, Statement::Emit(_))) {
+        for statement in block
+            .iter()
+            .filter(|statement| !matches!(statement, Statement::Emit(_)))
+        {
             let first_inside = self.guarded.len();
             let inside = visit::blocks(statement)
                 .into_iter()
@@ -159,16 +203,24 @@ impl Survey {
                 .fold(0, u64::saturating_add);
             total = total.saturating_add(match statement {
                 Statement::Call { function, .. } => self.costs[function.index()],
-                Statement::Loop { body, continuing, .. } => {
+                Statement::Loop {
+                    body, continuing, ..
+                } => {
                     // The test that ends a loop is one more pass to lavapipe.
                     let whole = counter
                         .trips(before, body, continuing, self.budget)
-                        .map(|trips| trips.saturating_mul(inside.saturating_add(1)).saturating_add(1));
+                        .map(|trips| {
+                            trips
+                                .saturating_mul(inside.saturating_add(1))
+                                .saturating_add(1)
+                        });
                     let whole = whole.filter(|whole| *whole <= self.budget.into());
                     self.guarded.push(false);
                     if whole.is_none() {
                         self.guarded[first_inside..].fill(true);
-                        [body, continuing].into_iter().for_each(|block| self.mark_callees(block));
+                        [body, continuing]
+                            .into_iter()
+                            .for_each(|block| self.mark_callees(block));
                     }
                     whole.unwrap_or(0)
                 }
@@ -198,15 +250,32 @@ struct Guard<'a> {
 }
 
 impl Guard<'_> {
-    fn add_to(&mut self, Function { expressions, body, local_variables, .. }: &mut Function) {
+    fn add_to(
+        &mut self,
+        Function {
+            expressions,
+            body,
+            local_variables,
+            ..
+        }: &mut Function,
+    ) {
         visit::rewrite(body, &mut |mut statement, span, block| {
             if let Statement::Loop { body, .. } = &mut statement
                 && self.guarded.next() == Some(true)
             {
-                let passes =
-                    local_variables.append(naga::LocalVariable { name: None, ty: self.unsigned, init: None }, span);
+                let passes = local_variables.append(
+                    naga::LocalVariable {
+                        name: None,
+                        ty: self.unsigned,
+                        init: None,
+                    },
+                    span,
+                );
                 let mut before = Writer { expressions, block };
-                let (passes, zero) = (before.add(Expression::LocalVariable(passes)), before.unsigned(0));
+                let (passes, zero) = (
+                    before.add(Expression::LocalVariable(passes)),
+                    before.unsigned(0),
+                );
                 before.store(passes, zero);
                 prepend(expressions, body, |code| self.charge(code, passes));
                 self.spans.push(span);
@@ -216,16 +285,29 @@ impl Guard<'_> {
     }
 
     fn charge(&self, code: &mut Writer, passes: visit::Value) {
-        let own_budget = self.budgets.get(self.spans.len()).unwrap_or(&self.budgets[0]);
-        let (budget, zero, one) = (code.pointer(*own_budget), code.unsigned(0), code.unsigned(1));
+        let own_budget = self
+            .budgets
+            .get(self.spans.len())
+            .unwrap_or(&self.budgets[0]);
+        let (budget, zero, one) = (
+            code.pointer(*own_budget),
+            code.unsigned(0),
+            code.unsigned(1),
+        );
         let (left, so_far) = (code.load(budget), code.load(passes));
         let count = code.binary(so_far, Op::Add, one);
         let condition = code.binary(left, Op::LessEqual, one);
         let mut accept = Block::new();
-        let mut spent = Writer { expressions: code.expressions, block: &mut accept };
+        let mut spent = Writer {
+            expressions: code.expressions,
+            block: &mut accept,
+        };
         spent.store(budget, zero);
         if let Some(report) = self.report {
-            let (most, shift) = (spent.unsigned(u32::MAX >> LOOP_BITS), spent.unsigned(LOOP_BITS));
+            let (most, shift) = (
+                spent.unsigned(u32::MAX >> LOOP_BITS),
+                spent.unsigned(LOOP_BITS),
+            );
             let number = spent.unsigned(self.spans.len().min((1 << LOOP_BITS) - 1) as u32);
             let capped = spent.add(Expression::Math {
                 fun: naga::MathFunction::Min,
@@ -235,11 +317,23 @@ impl Guard<'_> {
                 arg3: None,
             });
             let high = spent.binary(capped, Op::ShiftLeft, shift);
-            let (value, pointer) = (spent.binary(high, Op::InclusiveOr, number), spent.pointer(report));
-            spent.push(Statement::Atomic { pointer, fun: naga::AtomicFunction::Max, value, result: None });
+            let (value, pointer) = (
+                spent.binary(high, Op::InclusiveOr, number),
+                spent.pointer(report),
+            );
+            spent.push(Statement::Atomic {
+                pointer,
+                fun: naga::AtomicFunction::Max,
+                value,
+                result: None,
+            });
         }
         spent.push(Statement::Break);
-        code.push(Statement::If { condition, accept, reject: Block::new() });
+        code.push(Statement::If {
+            condition,
+            accept,
+            reject: Block::new(),
+        });
         let rest = code.binary(left, Op::Subtract, one);
         code.store(budget, rest);
         code.store(passes, count);
@@ -248,7 +342,15 @@ impl Guard<'_> {
 
 fn mark_spent_pixels(module: &mut Module, left: Handle<GlobalVariable>) {
     let vec4 = add_vec4(module);
-    let Function { expressions, body, result: Some(result), .. } = &mut module.entry_points[0].function else { return };
+    let Function {
+        expressions,
+        body,
+        result: Some(result),
+        ..
+    } = &mut module.entry_points[0].function
+    else {
+        return;
+    };
     let parts = match &module.types[result.ty].inner {
         TypeInner::Struct { members, .. } => Some(members),
         _ => None,
@@ -259,9 +361,20 @@ fn mark_spent_pixels(module: &mut Module, left: Handle<GlobalVariable>) {
             let (left, zero) = (code.read(left), code.unsigned(0));
             let condition = code.binary(left, Op::Equal, zero);
             let components = [1.0, 0.0, 1.0, 1.0].map(|lane| code.float(lane)).into();
-            let accept = code.add(Expression::Compose { ty: vec4, components });
+            let accept = code.add(Expression::Compose {
+                ty: vec4,
+                components,
+            });
             let marked = |code: &mut Writer, ty, reject| {
-                if ty == vec4 { code.add(Expression::Select { condition, accept, reject }) } else { reject }
+                if ty == vec4 {
+                    code.add(Expression::Select {
+                        condition,
+                        accept,
+                        reject,
+                    })
+                } else {
+                    reject
+                }
             };
             *value = match parts {
                 None => marked(&mut code, result.ty, *value),
@@ -271,7 +384,10 @@ fn mark_spent_pixels(module: &mut Module, left: Handle<GlobalVariable>) {
                         marked(&mut code, member.ty, part)
                     };
                     let components = (0..).zip(members).map(one).collect();
-                    code.add(Expression::Compose { ty: result.ty, components })
+                    code.add(Expression::Compose {
+                        ty: result.ty,
+                        components,
+                    })
                 }
             };
         }

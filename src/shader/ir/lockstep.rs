@@ -31,7 +31,10 @@ impl Lockstep {
 fn has_barrier(function: &Function) -> bool {
     let mut found = false;
     visit::statements(&function.body, &mut |statement| {
-        found |= matches!(statement, Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. });
+        found |= matches!(
+            statement,
+            Statement::ControlBarrier(_) | Statement::WorkGroupUniformLoad { .. }
+        );
     });
     found
 }
@@ -41,8 +44,13 @@ fn has_derivative_in_loop(module: &Module) -> bool {
     let mut found = false;
     for function in visit::functions(module) {
         visit::statements(&function.body, &mut |statement| {
-            if let Statement::Loop { body, continuing, .. } = statement {
-                found |= [body, continuing].iter().any(|block| has_derivative(block, function, &by_function));
+            if let Statement::Loop {
+                body, continuing, ..
+            } = statement
+            {
+                found |= [body, continuing]
+                    .iter()
+                    .any(|block| has_derivative(block, function, &by_function));
             }
         });
         by_function.push(has_derivative(&function.body, function, &by_function));
@@ -56,7 +64,10 @@ fn has_derivative(block: &Block, function: &Function, by_function: &[bool]) -> b
         matches!(
             function.expressions[value],
             Expression::Derivative { .. }
-                | Expression::ImageSample { level: SampleLevel::Auto | SampleLevel::Bias(_), .. }
+                | Expression::ImageSample {
+                    level: SampleLevel::Auto | SampleLevel::Bias(_),
+                    ..
+                }
         )
     };
     let mut found = false;
@@ -73,25 +84,38 @@ mod tests {
     use super::*;
 
     fn lockstep(wgsl: &str, is_strict: bool) -> Lockstep {
-        Lockstep::of(&naga::front::wgsl::parse_str(wgsl).unwrap(), true, is_strict)
+        Lockstep::of(
+            &naga::front::wgsl::parse_str(wgsl).unwrap(),
+            true,
+            is_strict,
+        )
     }
 
     #[test]
     fn a_barrier_in_any_function_keeps_the_workgroup_together() {
-        let wgsl = "fn meet() { workgroupBarrier(); } @compute @workgroup_size(8) fn main() { meet(); }";
-        assert_eq!(lockstep(wgsl, false), Lockstep::InWorkgroup { has_room: true });
+        let wgsl =
+            "fn meet() { workgroupBarrier(); } @compute @workgroup_size(8) fn main() { meet(); }";
+        assert_eq!(
+            lockstep(wgsl, false),
+            Lockstep::InWorkgroup { has_room: true }
+        );
     }
 
     #[test]
     fn a_derivative_in_a_loop_matters_to_a_strict_compiler_alone() {
-        let wgsl =
-            "fn slope(x: f32) -> f32 { return dpdx(x); } fn f() { var x = 1.0; while x > 0.0 { x = slope(x); } }";
+        let wgsl = "fn slope(x: f32) -> f32 { return dpdx(x); } fn f() { var x = 1.0; while x > 0.0 { x = slope(x); } }";
         assert_eq!(lockstep(wgsl, true), Lockstep::InQuad);
         assert_eq!(lockstep(wgsl, false), Lockstep::NotNeeded);
     }
 
     #[test]
     fn a_derivative_outside_the_loops_does_not_matter() {
-        assert_eq!(lockstep("fn f() { var x = dpdx(1.0); while x > 0.0 { x -= 1.0; } }", true), Lockstep::NotNeeded);
+        assert_eq!(
+            lockstep(
+                "fn f() { var x = dpdx(1.0); while x > 0.0 { x -= 1.0; } }",
+                true
+            ),
+            Lockstep::NotNeeded
+        );
     }
 }

@@ -17,12 +17,25 @@ pub struct Rebuild {
 impl Rebuild {
     /// The function has no expressions until [`Self::finish`].
     pub fn start(function: &mut Function) -> Self {
-        Self { old: function.expressions.take(), prologue: Block::new(), replaced: HashMap::new() }
+        Self {
+            old: function.expressions.take(),
+            prologue: Block::new(),
+            replaced: HashMap::new(),
+        }
     }
 
     /// The old expressions, and a writer of code that runs before the function's own.
-    pub fn prologue<'a>(&'a mut self, function: &'a mut Function) -> (&'a Arena<Expression>, Writer<'a>) {
-        (&self.old, Writer { expressions: &mut function.expressions, block: &mut self.prologue })
+    pub fn prologue<'a>(
+        &'a mut self,
+        function: &'a mut Function,
+    ) -> (&'a Arena<Expression>, Writer<'a>) {
+        (
+            &self.old,
+            Writer {
+                expressions: &mut function.expressions,
+                block: &mut self.prologue,
+            },
+        )
     }
 
     pub fn replace(&mut self, old: Value, new: Value) {
@@ -46,16 +59,24 @@ impl Rebuild {
                 continue;
             }
             let mut expression = expression.clone();
-            visit::operands_mut(&mut expression).into_iter().for_each(|operand| *operand = moved[operand.index()]);
+            visit::operands_mut(&mut expression)
+                .into_iter()
+                .for_each(|operand| *operand = moved[operand.index()]);
             let expression = change(value, expression, &mut function.expressions);
             moved.push(function.expressions.append(expression, Span::UNDEFINED));
         }
         starts.push(function.expressions.len() as u32);
 
         let remap = |value: &mut Value| *value = moved[value.index()];
-        function.local_variables.iter_mut().filter_map(|(_, declared)| declared.init.as_mut()).for_each(remap);
+        function
+            .local_variables
+            .iter_mut()
+            .filter_map(|(_, declared)| declared.init.as_mut())
+            .for_each(remap);
         visit::rewrite(&mut function.body, &mut |mut statement, span, block| {
-            visit::values_mut(&mut statement).into_iter().for_each(remap);
+            visit::values_mut(&mut statement)
+                .into_iter()
+                .for_each(remap);
             if let Statement::Emit(range) = &mut statement {
                 let old = range.index_range();
                 let new = starts[old.start as usize]..starts[old.end as usize];
@@ -66,7 +87,8 @@ impl Rebuild {
             }
             block.push(statement, span);
         });
-        self.prologue.extend_block(std::mem::take(&mut function.body));
+        self.prologue
+            .extend_block(std::mem::take(&mut function.body));
         function.body = self.prologue;
     }
 }

@@ -20,17 +20,26 @@ pub struct Pair {
 
 /// The slot of each pair's copy, among `bindings` of group 0. It is chosen from the whole module, so that its stages
 /// agree on it: OpenGL reads a texture through one sampler alone.
-pub fn plan_copies(module: &Module, bindings: Range<u32>, most_samplers: u32) -> BTreeMap<Pair, Slot> {
+pub fn plan_copies(
+    module: &Module,
+    bindings: Range<u32>,
+    most_samplers: u32,
+) -> BTreeMap<Pair, Slot> {
     let resources = Resources::of(module);
     if resources.textures.len() < 2 {
         return BTreeMap::new();
     }
-    let pairs: BTreeSet<_> = visit::functions(module).flat_map(|function| pairs_in(function, &resources)).collect();
+    let pairs: BTreeSet<_> = visit::functions(module)
+        .flat_map(|function| pairs_in(function, &resources))
+        .collect();
     // A sampler's first texture keeps the sampler itself.
     let mut seen = BTreeSet::new();
     let others = pairs.into_iter().filter(|pair| !seen.insert(pair.sampler));
     let room = (most_samplers as usize).saturating_sub(resources.samplers.len());
-    others.zip(bindings.map(|binding| (0, binding))).take(room).collect()
+    others
+        .zip(bindings.map(|binding| (0, binding)))
+        .take(room)
+        .collect()
 }
 
 /// Makes the module read each pair's texture through its copy.
@@ -38,9 +47,19 @@ pub fn use_copies(module: &mut Module, copies: &BTreeMap<Pair, Slot>) {
     let resources = Resources::of(module);
     let mut variables = BTreeMap::new();
     for (pair, (group, binding)) in copies {
-        if let Some((original, _)) = resources.samplers.iter().find(|(_, slot)| **slot == pair.sampler) {
-            let binding = Some(naga::ResourceBinding { group: *group, binding: *binding });
-            let copy = GlobalVariable { binding, ..module.global_variables[*original].clone() };
+        if let Some((original, _)) = resources
+            .samplers
+            .iter()
+            .find(|(_, slot)| **slot == pair.sampler)
+        {
+            let binding = Some(naga::ResourceBinding {
+                group: *group,
+                binding: *binding,
+            });
+            let copy = GlobalVariable {
+                binding,
+                ..module.global_variables[*original].clone()
+            };
             variables.insert(*pair, module.global_variables.append(copy, Span::UNDEFINED));
         }
     }
@@ -53,13 +72,22 @@ pub fn use_copies(module: &mut Module, copies: &BTreeMap<Pair, Slot>) {
     naga::compact::compact(module, naga::compact::KeepUnused::No);
 }
 
-fn redirect(function: &mut Function, resources: &Resources, variables: &BTreeMap<Pair, Handle<GlobalVariable>>) {
+fn redirect(
+    function: &mut Function,
+    resources: &Resources,
+    variables: &BTreeMap<Pair, Handle<GlobalVariable>>,
+) {
     let mut rebuild = Rebuild::start(function);
     let (_, mut code) = rebuild.prologue(function);
-    let copies: BTreeMap<_, _> = variables.iter().map(|(pair, variable)| (*pair, code.pointer(*variable))).collect();
+    let copies: BTreeMap<_, _> = variables
+        .iter()
+        .map(|(pair, variable)| (*pair, code.pointer(*variable)))
+        .collect();
     rebuild.finish(function, |_, mut expression, expressions| {
         if let Expression::ImageSample { image, sampler, .. } = &mut expression
-            && let Some(copy) = resources.pair(expressions, &[*image, *sampler]).and_then(|(pair, _)| copies.get(&pair))
+            && let Some(copy) = resources
+                .pair(expressions, &[*image, *sampler])
+                .and_then(|(pair, _)| copies.get(&pair))
         {
             *sampler = *copy;
         }
@@ -99,7 +127,10 @@ struct Resources {
 
 impl Resources {
     fn of(module: &Module) -> Self {
-        let mut resources = Self { textures: BTreeMap::new(), samplers: BTreeMap::new() };
+        let mut resources = Self {
+            textures: BTreeMap::new(),
+            samplers: BTreeMap::new(),
+        };
         for (handle, variable) in module.global_variables.iter() {
             let entry = slot(variable).map(|slot| (handle, slot));
             match module.types[variable.ty].inner {
@@ -112,14 +143,23 @@ impl Resources {
     }
 
     /// If the values have one texture and one sampler among them: those, and the sampler's place.
-    fn pair(&self, expressions: &naga::Arena<Expression>, values: &[Value]) -> Option<(Pair, usize)> {
-        let find = |slots: &BTreeMap<_, Slot>| {
-            let mut found = values.iter().enumerate().filter_map(|(place, value)| match expressions[*value] {
-                Expression::GlobalVariable(variable) => Some((*slots.get(&variable)?, place)),
-                _ => None,
-            });
-            found.next().filter(|_| found.next().is_none())
-        };
+    fn pair(
+        &self,
+        expressions: &naga::Arena<Expression>,
+        values: &[Value],
+    ) -> Option<(Pair, usize)> {
+        let find =
+            |slots: &BTreeMap<_, Slot>| {
+                let mut found = values.iter().enumerate().filter_map(|(place, value)| {
+                    match expressions[*value] {
+                        Expression::GlobalVariable(variable) => {
+                            Some((*slots.get(&variable)?, place))
+                        }
+                        _ => None,
+                    }
+                });
+                found.next().filter(|_| found.next().is_none())
+            };
         let (texture, _) = find(&self.textures)?;
         let (sampler, place) = find(&self.samplers)?;
         Some((Pair { sampler, texture }, place))

@@ -17,9 +17,11 @@ pub fn weight(statement: &Statement, sizes: &[u64]) -> u64 {
     match statement {
         Statement::Emit(range) => range.clone().count() as u64,
         Statement::Call { function, .. } => sizes[function.index()],
-        other => {
-            visit::blocks(other).into_iter().flatten().map(|inner| weight(inner, sizes)).fold(1, u64::saturating_add)
-        }
+        other => visit::blocks(other)
+            .into_iter()
+            .flatten()
+            .map(|inner| weight(inner, sizes))
+            .fold(1, u64::saturating_add),
     }
 }
 
@@ -27,7 +29,13 @@ pub fn weight(statement: &Statement, sizes: &[u64]) -> u64 {
 pub fn inlined_sizes(module: &Module) -> Vec<u64> {
     let mut sizes = vec![];
     for function in visit::functions(module) {
-        sizes.push(function.body.iter().map(|statement| weight(statement, &sizes)).fold(1, u64::saturating_add));
+        sizes.push(
+            function
+                .body
+                .iter()
+                .map(|statement| weight(statement, &sizes))
+                .fold(1, u64::saturating_add),
+        );
     }
     sizes
 }
@@ -40,7 +48,9 @@ fn total(sizes: &[u64]) -> u64 {
 pub fn refuse_explosive_calls(module: &Module) -> Result<(), String> {
     let sizes = inlined_sizes(module);
     if sizes.last().is_some_and(|size| *size > LARGEST_INLINED) {
-        return Err(format!("with its calls written out, the stage has more than {LARGEST_INLINED} expressions"));
+        return Err(format!(
+            "with its calls written out, the stage has more than {LARGEST_INLINED} expressions"
+        ));
     }
     if total(&sizes) > LARGEST_TOTAL {
         return Err(format!(
@@ -52,18 +62,31 @@ pub fn refuse_explosive_calls(module: &Module) -> Result<(), String> {
 
 /// Whether it has so much code, or so large an array outside its buffers, that lavapipe may take minutes over it.
 pub fn may_compile_slowly(module: &Module) -> bool {
-    let is_large = |ty: Handle<Type>| module.types[ty].inner.size(module.to_ctx()) > QUICK_VARIABLE_BYTES;
+    let is_large =
+        |ty: Handle<Type>| module.types[ty].inner.size(module.to_ctx()) > QUICK_VARIABLE_BYTES;
     let has_large_value = |function: &Function| {
         let makes_one = |expression: &Expression| match expression {
             Expression::Compose { ty, .. } | Expression::ZeroValue(ty) => is_large(*ty),
             _ => false,
         };
-        function.local_variables.iter().any(|(_, variable)| is_large(variable.ty))
-            || function.expressions.iter().any(|(_, expression)| makes_one(expression))
+        function
+            .local_variables
+            .iter()
+            .any(|(_, variable)| is_large(variable.ty))
+            || function
+                .expressions
+                .iter()
+                .any(|(_, expression)| makes_one(expression))
     };
-    let mut privates = module.global_variables.iter().filter(|(_, variable)| variable.space == AddressSpace::Private);
+    let mut privates = module
+        .global_variables
+        .iter()
+        .filter(|(_, variable)| variable.space == AddressSpace::Private);
     total(&inlined_sizes(module)) > QUICK_TOTAL
         || privates.any(|(_, variable)| is_large(variable.ty))
-        || module.constants.iter().any(|(_, constant)| is_large(constant.ty))
+        || module
+            .constants
+            .iter()
+            .any(|(_, constant)| is_large(constant.ty))
         || visit::functions(module).any(has_large_value)
 }

@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use naga::{
-    AddressSpace, Arena, Expression, Function, GlobalVariable, Handle, Literal, Module, ScalarKind, Span, Statement,
-    StructMember, Type, TypeInner,
+    AddressSpace, Arena, Expression, Function, GlobalVariable, Handle, Literal, Module, ScalarKind,
+    Span, Statement, StructMember, Type, TypeInner,
 };
 
 use super::build::{add_global, add_type};
@@ -19,13 +19,23 @@ const SMALLEST_BYTES: u32 = 512;
 /// Gives the bytes of the buffer that the module now reads at `buffer_slot`, if it had any table to move.
 pub fn move_tables(module: &mut Module, buffer_slot: Slot) -> Option<Vec<u8>> {
     let mut tables = Tables::new(module);
-    let found: Vec<_> = visit::functions(module).map(|function| tables.find_in(function)).collect();
+    let found: Vec<_> = visit::functions(module)
+        .map(|function| tables.find_in(function))
+        .collect();
     let Tables { members, bytes, .. } = tables;
     if members.is_empty() {
         return None;
     }
-    let ty = add_type(module, TypeInner::Struct { members, span: bytes.len() as u32 });
-    let space = AddressSpace::Storage { access: naga::StorageAccess::LOAD };
+    let ty = add_type(
+        module,
+        TypeInner::Struct {
+            members,
+            span: bytes.len() as u32,
+        },
+    );
+    let space = AddressSpace::Storage {
+        access: naga::StorageAccess::LOAD,
+    };
     let buffer = add_global(module, "tables", space, Some(buffer_slot), ty);
     for (function, found) in visit::functions_mut(module).zip(found) {
         redirect(function, &found, buffer);
@@ -59,13 +69,24 @@ fn redirect(function: &mut Function, found: &Found, buffer: Handle<GlobalVariabl
         let pointer = pointer_to(*member, &mut rebuild);
         rebuild.replace(*variable, pointer);
     }
-    let table_of_lookup: HashMap<_, _> =
-        found.lookups.iter().map(|(lookup, member)| (*lookup, pointer_to(*member, &mut rebuild))).collect();
-    rebuild.finish(function, |old, expression, expressions| match (table_of_lookup.get(&old), expression) {
-        (Some(table), Expression::Access { index, .. }) => Expression::Load {
-            pointer: expressions.append(Expression::Access { base: *table, index }, Span::UNDEFINED),
-        },
-        (_, other) => other,
+    let table_of_lookup: HashMap<_, _> = found
+        .lookups
+        .iter()
+        .map(|(lookup, member)| (*lookup, pointer_to(*member, &mut rebuild)))
+        .collect();
+    rebuild.finish(function, |old, expression, expressions| {
+        match (table_of_lookup.get(&old), expression) {
+            (Some(table), Expression::Access { index, .. }) => Expression::Load {
+                pointer: expressions.append(
+                    Expression::Access {
+                        base: *table,
+                        index,
+                    },
+                    Span::UNDEFINED,
+                ),
+            },
+            (_, other) => other,
+        }
     });
 }
 
@@ -87,7 +108,10 @@ fn changed_by(function: &Function) -> Vec<&Expression> {
         Statement::Call { arguments, .. } => pointers.extend(arguments),
         _ => {}
     });
-    pointers.into_iter().map(|pointer| visit::root(function, pointer)).collect()
+    pointers
+        .into_iter()
+        .map(|pointer| visit::root(function, pointer))
+        .collect()
 }
 
 impl<'a> Tables<'a> {
@@ -98,7 +122,13 @@ impl<'a> Tables<'a> {
                 changed_globals.insert(*variable);
             }
         }
-        Self { module, changed_globals, members: vec![], bytes: vec![], member_of_content: HashMap::new() }
+        Self {
+            module,
+            changed_globals,
+            members: vec![],
+            bytes: vec![],
+            member_of_content: HashMap::new(),
+        }
     }
 
     fn find_in(&mut self, function: &Function) -> Found {
@@ -112,16 +142,30 @@ impl<'a> Tables<'a> {
         let mut found = Found::default();
         for (value, expression) in function.expressions.iter() {
             let (uses, arena, content) = match *expression {
-                Expression::Access { base, .. } => (&mut found.lookups, &function.expressions, Some(base)),
-                Expression::LocalVariable(variable) if !changed_locals.contains(&variable) => {
-                    (&mut found.variables, &function.expressions, function.local_variables[variable].init)
+                Expression::Access { base, .. } => {
+                    (&mut found.lookups, &function.expressions, Some(base))
                 }
-                Expression::GlobalVariable(variable) if !self.changed_globals.contains(&variable) => {
-                    (&mut found.variables, &module.global_expressions, module.global_variables[variable].init)
+                Expression::LocalVariable(variable) if !changed_locals.contains(&variable) => (
+                    &mut found.variables,
+                    &function.expressions,
+                    function.local_variables[variable].init,
+                ),
+                Expression::GlobalVariable(variable)
+                    if !self.changed_globals.contains(&variable) =>
+                {
+                    (
+                        &mut found.variables,
+                        &module.global_expressions,
+                        module.global_variables[variable].init,
+                    )
                 }
                 _ => continue,
             };
-            uses.extend(content.and_then(|content| self.add(arena, content)).map(|member| (value, member)));
+            uses.extend(
+                content
+                    .and_then(|content| self.add(arena, content))
+                    .map(|member| (value, member)),
+            );
         }
         found
     }
@@ -139,11 +183,19 @@ impl<'a> Tables<'a> {
         }
         let mut bytes = vec![0; size.next_multiple_of(16) as usize];
         write(self.module, arena, content, &mut bytes)?;
-        let member = self.member_of_content.entry((ty, bytes)).or_insert_with_key(|(_, bytes)| {
-            self.members.push(StructMember { name: None, ty, binding: None, offset: self.bytes.len() as u32 });
-            self.bytes.extend(bytes);
-            self.members.len() as u32 - 1
-        });
+        let member = self
+            .member_of_content
+            .entry((ty, bytes))
+            .or_insert_with_key(|(_, bytes)| {
+                self.members.push(StructMember {
+                    name: None,
+                    ty,
+                    binding: None,
+                    offset: self.bytes.len() as u32,
+                });
+                self.bytes.extend(bytes);
+                self.members.len() as u32 - 1
+            });
         Some(*member)
     }
 }
@@ -151,13 +203,22 @@ impl<'a> Tables<'a> {
 fn has_only_32_bit_numbers(module: &Module, ty: Handle<Type>) -> bool {
     match &module.types[ty].inner {
         TypeInner::Array { base, .. } => has_only_32_bit_numbers(module, *base),
-        TypeInner::Struct { members, .. } => members.iter().all(|member| has_only_32_bit_numbers(module, member.ty)),
-        other => other.scalar().is_some_and(|scalar| scalar.width == 4 && scalar.kind != ScalarKind::Bool),
+        TypeInner::Struct { members, .. } => members
+            .iter()
+            .all(|member| has_only_32_bit_numbers(module, member.ty)),
+        other => other
+            .scalar()
+            .is_some_and(|scalar| scalar.width == 4 && scalar.kind != ScalarKind::Bool),
     }
 }
 
 /// Writes a constant at the start of `bytes`, which are zeros, and gives its size. None if it is not constant.
-fn write(module: &Module, arena: &Arena<Expression>, value: Value, bytes: &mut [u8]) -> Option<usize> {
+fn write(
+    module: &Module,
+    arena: &Arena<Expression>,
+    value: Value,
+    bytes: &mut [u8],
+) -> Option<usize> {
     let size_of = |ty: Handle<Type>| module.types[ty].inner.size(module.to_ctx()) as usize;
     match &arena[value] {
         Expression::Literal(literal) => {
@@ -170,12 +231,15 @@ fn write(module: &Module, arena: &Arena<Expression>, value: Value, bytes: &mut [
             Some(4)
         }
         Expression::ZeroValue(ty) => Some(size_of(*ty)),
-        Expression::Constant(constant) => {
-            write(module, &module.global_expressions, module.constants[*constant].init, bytes)
-        }
-        Expression::Splat { size, value } => {
-            (0..*size as usize).map(|lane| write(module, arena, *value, &mut bytes[4 * lane..])).sum()
-        }
+        Expression::Constant(constant) => write(
+            module,
+            &module.global_expressions,
+            module.constants[*constant].init,
+            bytes,
+        ),
+        Expression::Splat { size, value } => (0..*size as usize)
+            .map(|lane| write(module, arena, *value, &mut bytes[4 * lane..]))
+            .sum(),
         Expression::Compose { ty, components } => {
             let mut end = 0;
             for (index, component) in components.iter().enumerate() {

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 use std::num::NonZeroU32;
 
 use naga::{
-    AddressSpace, Arena, ArraySize, BinaryOperator as Op, Constant, Expression, Function, GlobalVariable, Handle,
-    Literal, MathFunction, Module, Span, TypeInner,
+    AddressSpace, Arena, ArraySize, BinaryOperator as Op, Constant, Expression, Function,
+    GlobalVariable, Handle, Literal, MathFunction, Module, Span, TypeInner,
 };
 
 use super::build::{Writer, add_global, add_type, add_vec4, prepend};
@@ -24,8 +24,12 @@ pub fn twin(exact: &Module, slot: Slot) -> Option<(Module, Vec<f32>)> {
     let row = add_vec4(&mut module);
     // The length is known only afterwards, and the code needs the variable first.
     let private = add_global(&mut module, "numbers", AddressSpace::Private, None, row);
-    let mut lifter =
-        Lifter { constants: &exact.constants, constant_values: &exact.global_expressions, private, numbers: vec![] };
+    let mut lifter = Lifter {
+        constants: &exact.constants,
+        constant_values: &exact.global_expressions,
+        private,
+        numbers: vec![],
+    };
     visit::functions_mut(&mut module).for_each(|function| lifter.lift(function));
     let mut numbers = lifter.numbers;
     if numbers.len() > MOST_NUMBERS {
@@ -33,11 +37,26 @@ pub fn twin(exact: &Module, slot: Slot) -> Option<(Module, Vec<f32>)> {
     }
     let rows = NonZeroU32::new(numbers.len().div_ceil(4) as u32)?;
     numbers.resize(rows.get() as usize * 4, 0.0);
-    let table = add_type(&mut module, TypeInner::Array { base: row, size: ArraySize::Constant(rows), stride: 16 });
+    let table = add_type(
+        &mut module,
+        TypeInner::Array {
+            base: row,
+            size: ArraySize::Constant(rows),
+            stride: 16,
+        },
+    );
     module.global_variables[private].ty = table;
-    let buffer = add_global(&mut module, "number_buffer", AddressSpace::Uniform, Some(slot), table);
+    let buffer = add_global(
+        &mut module,
+        "number_buffer",
+        AddressSpace::Uniform,
+        Some(slot),
+        table,
+    );
     // One copy at the entry keeps the loads out of the loops, which halves the frame time on lavapipe.
-    let Function { expressions, body, .. } = &mut module.entry_points[0].function;
+    let Function {
+        expressions, body, ..
+    } = &mut module.entry_points[0].function;
     prepend(expressions, body, |code| {
         let all = code.read(buffer);
         code.write(private, all);
@@ -59,9 +78,16 @@ impl Lifter<'_> {
         let mut rebuild = Rebuild::start(function);
         let fixed = whole_exponents(&rebuild.old);
         let is_number = |(value, expression): &(Value, &Expression)| {
-            expression.needs_pre_emit() && !fixed.contains(value) && self.has_floats(&rebuild.old, *value)
+            expression.needs_pre_emit()
+                && !fixed.contains(value)
+                && self.has_floats(&rebuild.old, *value)
         };
-        let numbers: Vec<_> = rebuild.old.iter().filter(is_number).map(|(value, _)| value).collect();
+        let numbers: Vec<_> = rebuild
+            .old
+            .iter()
+            .filter(is_number)
+            .map(|(value, _)| value)
+            .collect();
         for value in numbers {
             let (old, mut code) = rebuild.prologue(function);
             let read = self.copy(old, value, &mut code);
@@ -70,7 +96,9 @@ impl Lifter<'_> {
         // An initialiser must be constant, so `var x = 0.5` becomes a store.
         let mut initialisers = vec![];
         for (variable, declared) in function.local_variables.iter_mut() {
-            let init = declared.init.take_if(|init| self.has_floats(&rebuild.old, *init));
+            let init = declared
+                .init
+                .take_if(|init| self.has_floats(&rebuild.old, *init));
             initialisers.extend(init.map(|init| (variable, init)));
         }
         for (variable, init) in initialisers {
@@ -80,9 +108,12 @@ impl Lifter<'_> {
             code.store(pointer, value);
         }
         rebuild.finish(function, |_, expression, expressions| match expression {
-            Expression::Math { fun: MathFunction::Pow, arg: base, arg1: Some(exponent), .. }
-                if !matches!(expressions[exponent], Expression::Literal(_)) =>
-            {
+            Expression::Math {
+                fun: MathFunction::Pow,
+                arg: base,
+                arg1: Some(exponent),
+                ..
+            } if !matches!(expressions[exponent], Expression::Literal(_)) => {
                 power_of_any_sign(base, exponent, expressions)
             }
             other => other,
@@ -92,8 +123,12 @@ impl Lifter<'_> {
     fn has_floats(&self, arena: &Arena<Expression>, value: Value) -> bool {
         match &arena[value] {
             Expression::Literal(literal) => matches!(literal, Literal::F32(_)),
-            Expression::Constant(constant) => self.has_floats(self.constant_values, self.constants[*constant].init),
-            other => visit::operands(other).into_iter().any(|operand| self.has_floats(arena, operand)),
+            Expression::Constant(constant) => {
+                self.has_floats(self.constant_values, self.constants[*constant].init)
+            }
+            other => visit::operands(other)
+                .into_iter()
+                .any(|operand| self.has_floats(arena, operand)),
         }
     }
 
@@ -108,7 +143,9 @@ impl Lifter<'_> {
                 let lane = code.part(row, slot % 4);
                 code.load(lane)
             }
-            Expression::Constant(constant) => self.copy(self.constant_values, self.constants[*constant].init, code),
+            Expression::Constant(constant) => {
+                self.copy(self.constant_values, self.constants[*constant].init, code)
+            }
             other => {
                 let mut expression = other.clone();
                 visit::operands_mut(&mut expression)
@@ -122,16 +159,36 @@ impl Lifter<'_> {
 
 /// Where a driver sees that an exponent is whole, it turns `pow(x, 2.0)` into `x * x`. Unlike `pow`, that is defined
 /// below zero, and shaders rely on it. A twin hides its numbers from the driver, so it must do as much by itself.
-fn power_of_any_sign(base: Value, exponent: Value, expressions: &mut Arena<Expression>) -> Expression {
+fn power_of_any_sign(
+    base: Value,
+    exponent: Value,
+    expressions: &mut Arena<Expression>,
+) -> Expression {
     let mut add = |expression| expressions.append(expression, Span::UNDEFINED);
-    let math = |fun, arg| Expression::Math { fun, arg, arg1: None, arg2: None, arg3: None };
+    let math = |fun, arg| Expression::Math {
+        fun,
+        arg,
+        arg1: None,
+        arg2: None,
+        arg3: None,
+    };
     let binary = |left, op, right| Expression::Binary { op, left, right };
 
     let floor = add(math(MathFunction::Floor, exponent));
     let is_whole = add(binary(floor, Op::Equal, exponent));
     let magnitude = add(math(MathFunction::Abs, base));
-    let arg = add(Expression::Select { condition: is_whole, accept: magnitude, reject: base });
-    let power = add(Expression::Math { fun: MathFunction::Pow, arg, arg1: Some(exponent), arg2: None, arg3: None });
+    let arg = add(Expression::Select {
+        condition: is_whole,
+        accept: magnitude,
+        reject: base,
+    });
+    let power = add(Expression::Math {
+        fun: MathFunction::Pow,
+        arg,
+        arg1: Some(exponent),
+        arg2: None,
+        arg3: None,
+    });
 
     // A literal would need the exponent's type, which may be a vector. Twice its sign is a 2 or a -2 of that type.
     // An exponent of zero makes `half` a NaN, which the comparison rightly takes for not odd.
@@ -142,23 +199,39 @@ fn power_of_any_sign(base: Value, exponent: Value, expressions: &mut Arena<Expre
     let is_odd = add(binary(half, Op::Greater, half_rounded));
     let sign = add(math(MathFunction::Sign, base));
     let signed = add(binary(power, Op::Multiply, sign));
-    Expression::Select { condition: is_odd, accept: signed, reject: power }
+    Expression::Select {
+        condition: is_odd,
+        accept: signed,
+        reject: power,
+    }
 }
 
 /// The commonest exponents stay in the code, since `x * x` is much faster than `pow`.
 fn whole_exponents(arena: &Arena<Expression>) -> HashSet<Value> {
-    let mut exponents: Vec<_> =
-        arena
-            .iter()
-            .filter_map(|(_, expression)| {
-                if let Expression::Math { fun: MathFunction::Pow, arg1, .. } = expression { *arg1 } else { None }
-            })
-            .collect();
+    let mut exponents: Vec<_> = arena
+        .iter()
+        .filter_map(|(_, expression)| {
+            if let Expression::Math {
+                fun: MathFunction::Pow,
+                arg1,
+                ..
+            } = expression
+            {
+                *arg1
+            } else {
+                None
+            }
+        })
+        .collect();
     let mut fixed = HashSet::new();
     while let Some(value) = exponents.pop() {
         match &arena[value] {
-            Expression::Literal(Literal::F32(power)) if [1.0, 2.0, 3.0, 4.0].contains(power) => fixed.extend([value]),
-            parts @ (Expression::Splat { .. } | Expression::Compose { .. }) => exponents.extend(visit::operands(parts)),
+            Expression::Literal(Literal::F32(power)) if [1.0, 2.0, 3.0, 4.0].contains(power) => {
+                fixed.extend([value])
+            }
+            parts @ (Expression::Splat { .. } | Expression::Compose { .. }) => {
+                exponents.extend(visit::operands(parts))
+            }
             _ => {}
         }
     }

@@ -20,7 +20,8 @@ use crate::plan::{Camera, Change, Plan};
 const ACCENT: egui::Color32 = egui::Color32::from_rgb(255, 196, 92);
 const SHADE: egui::Color32 = egui::Color32::from_rgba_premultiplied(17, 17, 22, 240);
 
-const NO_ON_TOP: &str = "Wayland does not let a window put itself on top; use your desktop's window menu or rules";
+const NO_ON_TOP: &str =
+    "Wayland does not let a window put itself on top; use your desktop's window menu or rules";
 
 /// What the overlay tells about.
 #[derive(Clone, Copy, Default)]
@@ -164,22 +165,32 @@ impl Desk {
                     &mut self.panel_is_open,
                     &mut self.fullscreen,
                 ];
-                layers.into_iter().filter(|is_open| **is_open).take(1).for_each(|is_open| *is_open = false);
+                layers
+                    .into_iter()
+                    .filter(|is_open| **is_open)
+                    .take(1)
+                    .for_each(|is_open| *is_open = false);
             }
             Action::Pause => self.clock.paused ^= true,
             Action::Step => self.clock.step(),
             Action::StepBack => self.clock.step_back(),
             Action::Probe => self.probing ^= true,
-            Action::NextMarks => self.marks = [Marks::NotFinite, Marks::Clipped, Marks::None][self.marks as usize],
+            Action::NextMarks => {
+                self.marks = [Marks::NotFinite, Marks::Clipped, Marks::None][self.marks as usize]
+            }
             Action::Pin => self.comparison = self.comparison.xor(Some(Comparison::Wipe)),
             Action::NextComparison => {
-                self.comparison = self.comparison.map(|now| [Comparison::Difference, Comparison::Wipe][now as usize])
+                self.comparison = self
+                    .comparison
+                    .map(|now| [Comparison::Difference, Comparison::Wipe][now as usize])
             }
             Action::Fullscreen => self.fullscreen ^= true,
             Action::OnTop if self.can_be_on_top => self.on_top ^= true,
             Action::OnTop => self.tell(NO_ON_TOP.into()),
             // Asked twice, it closes: the values then go to the log.
-            Action::Close if self.tuning.is_empty() || self.asks_to_save => self.requests.push(Action::Discard),
+            Action::Close if self.tuning.is_empty() || self.asks_to_save => {
+                self.requests.push(Action::Discard)
+            }
             Action::Close => self.asks_to_save = true,
             Action::Reset => {
                 self.clock.reset();
@@ -233,14 +244,21 @@ impl Desk {
     }
 
     fn button(&mut self, ui: &mut egui::Ui, label: &str, action: Action) {
-        if ui.button(label).on_hover_text(keys::key_of(action)).clicked() {
+        if ui
+            .button(label)
+            .on_hover_text(keys::key_of(action))
+            .clicked()
+        {
             self.act(action);
         }
     }
 
     fn ask_to_save(&mut self, ui: &egui::Ui) {
         egui::Modal::new(egui::Id::unique("unsaved")).show(ui.ctx(), |ui| {
-            ui.label(format!("Save {} into the config?", count(self.tuning.len(), "changed value")));
+            ui.label(format!(
+                "Save {} into the config?",
+                count(self.tuning.len(), "changed value")
+            ));
             ui.horizontal(|ui| {
                 for (label, action) in [
                     ("Save and close", Action::SaveAndClose),
@@ -258,7 +276,12 @@ impl Desk {
 }
 
 fn total_time(times: &[Option<Duration>]) -> Option<String> {
-    times.iter().flatten().copied().reduce(|a, b| a + b).map(milliseconds)
+    times
+        .iter()
+        .flatten()
+        .copied()
+        .reduce(|a, b| a + b)
+        .map(milliseconds)
 }
 
 fn milliseconds(time: Duration) -> String {
