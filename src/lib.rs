@@ -3,31 +3,24 @@
 //! As a library, it offers [`assert_layout!`] for your own tests. Depend on it with `default-features = false`, and
 //! neither wgpu nor a window is built. The modules are the program's own parts, and may change with any release.
 
-pub mod assets;
-pub mod audit;
-pub mod check;
-pub mod cli;
-pub mod config;
+pub mod app;
 pub mod diagnostic;
-#[cfg(feature = "gpu")]
-pub mod export;
-#[cfg(feature = "gpu")]
-pub mod gpu;
 pub mod layout;
-pub mod plan;
-#[cfg(feature = "gpu")]
 pub mod reload;
+#[cfg(feature = "gpu")]
+pub mod render;
+pub mod rewrite;
+pub mod rust;
+pub mod scene;
 pub mod shader;
 pub mod source;
 mod threads;
-#[cfg(feature = "gpu")]
-pub mod viewer;
 pub mod watch;
 
 use std::sync::Arc;
 
-use diagnostic::Diagnostic;
-use layout::{Comparison, Demand, Layout, Rules};
+use diagnostic::{Code, Diagnostic};
+use layout::{Comparison, Layout, Rules, Strictness};
 use shader::{FileSet, Outline, Reads};
 
 /// Panics unless a compiled type has the bytes of a WGSL struct: the same offsets, types and size.
@@ -64,8 +57,11 @@ pub fn check_layout(
     let files = [Outline::of(&source::Source::new("WGSL", wgsl))];
     let structs = shader::buffer_structs(&files[0], &|_| vec![]);
     let missing = || {
-        Diagnostic::error("layout-missing", format!("the WGSL has no struct `{name}`"))
-            .suggest(name, structs.iter().map(|one| one.name.text()))
+        Diagnostic::error(
+            Code::LayoutMissing,
+            format!("the WGSL has no struct `{name}`"),
+        )
+        .suggest(name, structs.iter().map(|one| one.name.text()))
     };
     let one = structs
         .iter()
@@ -73,7 +69,7 @@ pub fn check_layout(
         .ok_or_else(missing)?;
     let layout = one.layout.as_ref().map_err(|reason| {
         Diagnostic::error(
-            "layout-unjudged",
+            Code::LayoutUnjudged,
             format!("`{name}` cannot be measured: {reason}"),
         )
         .at(one.name.clone(), "")
@@ -86,7 +82,7 @@ pub fn check_layout(
         wgsl,
         rust: &rust,
         rules,
-        demand: Demand::SameSize,
+        strictness: Strictness::SameSize,
         in_uniform: one.in_uniform,
         repr_c_layout: None,
         namesakes: &[],

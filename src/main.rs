@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    wgslive::cli::main()
+    wgslive::app::cli::main()
 }

@@ -24,6 +24,14 @@ mod properties;
 mod reload;
 mod rust_layouts;
 mod soak;
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "much of it serves the tests that draw"
+    )
+)]
 mod support;
 mod window;
 mod write_back;

@@ -1,5 +1,7 @@
 //! Images and meshes, from files that the tests make.
 
+#![cfg(feature = "gpu")]
+
 mod gltf;
 mod images;
 mod obj;

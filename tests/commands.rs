@@ -1,5 +1,7 @@
 //! `new`, `check` and the command line.
 
+#![cfg(feature = "gpu")]
+
 mod messages;
 
 use crate::support::*;

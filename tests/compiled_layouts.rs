@@ -1,14 +1,16 @@
 //! Layouts read from source, against what rustc, encase and the GPU really do.
 
+#![cfg(feature = "gpu")]
+
 mod advice;
 mod drift;
 mod follow;
 
 use std::fmt::Write;
 
-use wgslive::audit::{Gatherer, RustOptions};
-use wgslive::layout::rust::Measurer;
 use wgslive::layout::{Layout, Rules, Shape, emit};
+use wgslive::rust::types::Measurer;
+use wgslive::rust::{Gatherer, RustOptions};
 use wgslive::shader::declared_structs;
 use wgslive::source::{Files, Source};
 
@@ -336,7 +338,7 @@ fn scalars(layout: &Layout, path: &str, offset: u64, all: &mut Vec<(String, u64)
 
 #[test]
 fn the_gpu_reads_each_field_at_its_reflected_offset() {
-    let gpu = wgslive::gpu::Gpu::headless(None).unwrap();
+    let gpu = wgslive::render::Gpu::headless(None).unwrap();
     for seed in 0..8 {
         let structs = wgsl_structs(seed, 4) + "struct All { a: S0, b: S1, c: S2, d: S3 }\n";
         let layout = declared_structs(&Source::new("s.wgsl", &structs))
@@ -366,15 +368,15 @@ fn the_gpu_reads_each_field_at_its_reflected_offset() {
         let plan = crate::properties::analyse_for(&shader, &config, gpu.capabilities.clone())
             .plan
             .unwrap();
-        let mut renderer = wgslive::gpu::Renderer::new(&gpu);
+        let mut renderer = wgslive::render::Renderer::new(&gpu);
         renderer
             .draw(
-                &wgslive::gpu::Scene::exact(&gpu, plan.clone()).unwrap(),
-                &wgslive::plan::Frame::at(0, 0.0, 1.0, [1, 1], plan.camera),
+                &wgslive::render::Scene::exact(&gpu, plan.clone()).unwrap(),
+                &wgslive::scene::plan::Frame::at(0, 0.0, 1.0, [1, 1], plan.camera),
                 true,
             )
             .unwrap();
-        let found = wgslive::gpu::Downloader::new(&gpu)
+        let found = wgslive::render::Downloader::new(&gpu)
             .buffer(renderer.buffer("found").unwrap())
             .unwrap();
         assert_eq!(

@@ -1,5 +1,7 @@
 //! Configs in both formats, and their mistakes.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 #[test]

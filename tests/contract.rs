@@ -1,5 +1,7 @@
 //! The default scene: its shading, its layout check, and the first things that a learner tries.
 
+#![cfg(feature = "gpu")]
+
 use glam::Vec3;
 
 use crate::support::*;

@@ -1,5 +1,7 @@
 //! Code edits, which a draft draws until the exact shader is compiled.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 /// Large enough to be worth a draft, and its calls leave a trace that depends on their order.

@@ -1,5 +1,7 @@
 //! What `render` writes.
 
+#![cfg(feature = "gpu")]
+
 mod alpha;
 mod places;
 mod signals;

@@ -1,10 +1,13 @@
 //! Inputs past the limits, files as people save them, hostile text, and a lost device.
 
-use std::sync::mpsc;
+#![cfg(feature = "gpu")]
 
-use wgslive::gpu::{Downloader, Gpu};
-use wgslive::plan::{Frame, Request};
-use wgslive::reload::Player;
+use std::sync::mpsc;
+use wgslive::diagnostic::Code;
+
+use wgslive::render::Player;
+use wgslive::render::{Downloader, Gpu};
+use wgslive::scene::plan::{Frame, Request};
 
 use crate::support::*;
 
@@ -292,7 +295,7 @@ fn a_lost_device_is_replaced_and_its_shader_set_aside() {
     let project = Project::with(&plain("1, 0, 0"), "()");
     let (gpu, (wake, woken)) = (Gpu::headless(None).unwrap(), mpsc::channel());
     let request = Request::new(project.path("s.wgsl"), gpu.capabilities.clone());
-    let mut player = Player::start(gpu, request, Default::default(), false, move || {
+    let mut player = Player::start(gpu, request, Default::default(), move || {
         wake.send(()).unwrap_or_default()
     });
     let play_until = |player: &mut Player, color: [u8; 3], errors: usize| loop {
@@ -302,7 +305,7 @@ fn a_lost_device_is_replaced_and_its_shader_set_aside() {
             .plan()
             .map(|plan| Frame::at(0, 0.0, 60.0, [4, 4], plan.camera));
         let is_drawn = frame.is_some_and(|frame| player.draw(&frame, true));
-        player.report();
+        player.take_news();
         if is_drawn
             && Downloader::new(&player.gpu)
                 .whole(player.picture().unwrap())
@@ -334,7 +337,7 @@ fn a_lost_device_is_replaced_and_its_shader_set_aside() {
     };
     player = recover(player).unwrap();
     play_until(&mut player, RED, 1);
-    assert_eq!(player.diagnostics[0].code, "device-lost");
+    assert_eq!(player.diagnostics[0].code, Code::DeviceLost);
     project.save("s.ron", "(ambient: 1)");
     play_until(&mut player, RED, 1);
     project.save("s.wgsl", &plain("0, 0, 1"));
@@ -343,6 +346,8 @@ fn a_lost_device_is_replaced_and_its_shader_set_aside() {
     player = recover(player).unwrap();
     assert!(
         player
+            .take_news()
+            .unwrap()
             .notices
             .iter()
             .any(|notice| notice.starts_with("The first adapter could not be opened again"))

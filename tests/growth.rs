@@ -1,5 +1,7 @@
 //! Large inputs. The benchmarks have their times; here they must give the right result.
 
+#![cfg(feature = "gpu")]
+
 use crate::inputs::holds;
 use crate::support::*;
 

@@ -1,6 +1,8 @@
 //! What wgslive makes of names and shapes, and that nothing unrelated sways it.
 
-use wgslive::plan::{Dispatch, Work};
+#![cfg(feature = "gpu")]
+
+use wgslive::scene::plan::{Dispatch, Work};
 
 use crate::inputs::holds;
 use crate::support::*;
@@ -140,7 +142,7 @@ fn only_the_indexed_array_says_how_many_instances_are_drawn() {
     let instances = |uniforms: &str| {
         let config = format!(r#"(grid: (count: (2, 1, 1)), uniforms: {{"scene": ({uniforms})}})"#);
         let plan = crate::properties::analyse(shader, &config).plan.unwrap();
-        let wgslive::plan::Work::Draw(draw) = &plan.passes[0].work else {
+        let wgslive::scene::plan::Work::Draw(draw) = &plan.passes[0].work else {
             panic!("it draws")
         };
         draw.instances
@@ -178,7 +180,7 @@ fn a_field_that_is_read_is_no_padding() {
     .unwrap();
     let controls = plan
         .facts
-        .supplies
+        .inputs
         .iter()
         .filter(|supply| supply.control.is_some());
     assert_eq!(

@@ -1,5 +1,7 @@
 //! WESL imports.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 #[test]

@@ -1,5 +1,7 @@
 //! Uniforms, storage buffers, overrides and vertex inputs, supplied by reflection.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 /// Green if the condition holds on the GPU.

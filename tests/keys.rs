@@ -1,5 +1,7 @@
 //! Each key of a config does something, or a warning says that it does not.
 
+#![cfg(feature = "gpu")]
+
 use image::RgbImage;
 
 use crate::support::*;

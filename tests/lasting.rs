@@ -1,9 +1,12 @@
 //! Feedback and storage through previews, resizes, repeated frames and unrelated edits.
 
+#![cfg(feature = "gpu")]
+
 use std::sync::Arc;
 
-use wgslive::gpu::{Downloader, Gpu, Pipeline, Renderer, Scene};
-use wgslive::plan::{Analyser, Frame, Plan, Request};
+use wgslive::render::{Downloader, Gpu, Pipeline, Renderer, Scene};
+use wgslive::scene::Analyser;
+use wgslive::scene::plan::{Frame, Plan, Request};
 use wgslive::source::{Files, Role};
 
 use crate::support::*;
@@ -53,8 +56,13 @@ impl Run {
 
     fn twin(&self, shader: &str) -> Scene {
         let plan = self.plan(shader, "", None);
-        let compile = |pass: &wgslive::plan::Pass| {
-            Pipeline::compile(&self.gpu, pass.twin.as_ref().unwrap_or(&pass.exact))
+        let compile = |pass: &wgslive::scene::plan::Pass| {
+            let twin = pass
+                .previews
+                .iter()
+                .find(|preview| preview.timing() == wgslive::scene::plan::Timing::Ahead)
+                .and_then(|twin| twin.program(&self.gpu.capabilities));
+            Pipeline::compile(&self.gpu, twin.as_ref().unwrap_or(&pass.exact))
         };
         let pipelines = plan
             .passes

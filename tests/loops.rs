@@ -1,14 +1,17 @@
 //! Endless loops. These run on lavapipe only, which ends any loop by itself, so without the guard they are drawn
 //! and the tests fail, but no GPU hangs.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
+use wgslive::diagnostic::Code;
 
 const INPUTS: &str = "struct U { time: f32, limit: u32 } @group(0) @binding(0) var<uniform> u: U;";
 
 fn on_lavapipe() {
-    let gpu = wgslive::gpu::Gpu::headless(None).unwrap();
+    let gpu = wgslive::render::Gpu::headless(None).unwrap();
     assert!(
-        gpu.capabilities.software,
+        gpu.capabilities.quirks.cuts_long_loops,
         "run the tests with scripts/test, which selects lavapipe"
     );
 }
@@ -147,17 +150,17 @@ fn lavapipes_own_limit_never_cuts_a_picture_in_silence() {
 #[test]
 fn a_stage_that_cannot_report_gets_the_budget_and_a_mark() {
     on_lavapipe();
-    let mut gpu = wgslive::gpu::Gpu::headless(None).unwrap();
+    let mut gpu = wgslive::render::Gpu::headless(None).unwrap();
     gpu.capabilities.downlevel -= wgpu::DownlevelFlags::FRAGMENT_WRITABLE_STORAGE;
     let analysis = crate::properties::analyse_for(
         &looping("while uv.x > 0.5 { x += 1.0; }"),
         "()",
         gpu.capabilities.clone(),
     );
-    assert_eq!(analysis.diagnostics[0].code, "endless-loop");
+    assert_eq!(analysis.diagnostics[0].code, Code::EndlessLoop);
     let bytes = crate::properties::draw(
         &gpu,
-        &wgslive::gpu::Scene::exact(&gpu, analysis.plan.unwrap()).unwrap(),
+        &wgslive::render::Scene::exact(&gpu, analysis.plan.unwrap()).unwrap(),
     );
     assert_eq!(bytes[bytes.len() - 4..], [255, 0, 255, 255]);
 }

@@ -1,5 +1,7 @@
 //! The commands and configs that the manual shows.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 fn pages() -> Vec<(String, String)> {
@@ -35,7 +37,7 @@ fn every_config_in_the_manual_is_valid() {
             .into_iter()
             .flat_map(|language| blocks(&page, language).map(move |block| (language, block)))
         {
-            wgslive::config::Config::read(&wgslive::source::Source::new(
+            wgslive::scene::config::Config::read(&wgslive::source::Source::new(
                 format!("{name}.{language}"),
                 block,
             ))
@@ -99,7 +101,7 @@ fn the_manual_lists_every_key() {
         .unwrap()
         .1;
     assert!(
-        wgslive::viewer::overlay::SHORTCUTS
+        wgslive::app::window::overlay::SHORTCUTS
             .iter()
             .all(|(key, _, what)| page.contains(&format!("| `{key}` | {what} |")))
     );

@@ -1,5 +1,7 @@
 //! Number edits, which a twin draws until the exact shader is compiled.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 /// Each `#` is a number, and every one of them moves the picture.

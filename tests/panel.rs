@@ -1,10 +1,12 @@
 //! The overlay's widgets, found by their labels.
 
+#![cfg(feature = "gpu")]
+
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use wgslive::config::{Key, Setting};
-use wgslive::plan::Plan;
-use wgslive::viewer::overlay::{Action, Comparison, Desk, Marks, Patch, Shown, style};
+use wgslive::app::window::overlay::{Action, Comparison, Desk, Marks, Patch, Shown, style};
+use wgslive::scene::config::{Key, Setting};
+use wgslive::scene::plan::Plan;
 
 use crate::properties::analyse;
 use crate::support::*;
@@ -182,7 +184,7 @@ fn time_and_views_are_set_in_the_panel() {
 #[test]
 fn the_clock_keeps_its_speed_and_its_loop() {
     let (mut clock, start) = (
-        wgslive::viewer::clock::Clock::default(),
+        wgslive::app::window::clock::Clock::default(),
         std::time::Instant::now(),
     );
     (clock.speed, clock.loop_seconds) = (2.0, Some(5.0));

@@ -1,5 +1,7 @@
 //! Several passes, feedback, depth and compute.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 const COUNTER: &str = "struct State { frames: f32 }

@@ -1,9 +1,13 @@
 //! Seeded properties of the analysis. `WGSLIVE_ROUNDS` multiplies the rounds, which makes these the fuzzers.
 
-use std::sync::Arc;
+#![cfg(feature = "gpu")]
 
-use wgslive::gpu::{Downloader, Gpu, Pipeline, Renderer, Scene};
-use wgslive::plan::{Analyser, Analysis, Frame, Request};
+use std::sync::Arc;
+use wgslive::diagnostic::Code;
+
+use wgslive::render::{Downloader, Gpu, Pipeline, Renderer, Scene};
+use wgslive::scene::plan::{Frame, Request};
+use wgslive::scene::{Analyser, Analysis};
 use wgslive::shader::Capabilities;
 use wgslive::source::{Files, Role, Source};
 
@@ -125,7 +129,7 @@ fn assert_sound(analysis: &Analysis, seed: u64) {
     );
     for diagnostic in &analysis.diagnostics {
         assert!(
-            diagnostic.code != "internal"
+            diagnostic.code != Code::Internal
                 && diagnostic.path().is_some()
                 && diagnostic.json()["rendered"] != "",
             "seed {seed}: {diagnostic}"
@@ -164,34 +168,34 @@ fn the_scanners_take_any_text() {
         }
         let mut files = Files::default();
         files.provide("a.rs".as_ref(), Role::Rust, &mutate(rust, &mut random));
-        let options = wgslive::audit::RustOptions {
+        let options = wgslive::rust::RustOptions {
             paths: vec!["a.rs".into()],
             ..Default::default()
         };
-        let index = wgslive::audit::Gatherer::default()
+        let index = wgslive::rust::Gatherer::default()
             .index(&options, &mut files)
             .unwrap();
         assert!(
             index
                 .problems
                 .iter()
-                .all(|problem| problem.code != "internal"),
+                .all(|problem| problem.code != Code::Internal),
             "seed {seed}"
         );
         // With this partner the structs differ, so the findings and their fixes are made too.
         let pairs = ["Light=C", "LightUniforms=C", "Material=C", "Params=C"]
             .map(|pair| pair.parse().unwrap());
         let outline = wgslive::shader::Outline::of(&Source::new("s.wgsl", &text));
-        for finding in wgslive::audit::Auditor::default()
+        for finding in wgslive::rust::Auditor::default()
             .audit(&[outline], &index, &pairs)
             .diagnostics
         {
             assert!(
-                finding.code != "internal" && finding.path().is_some(),
+                finding.code != Code::Internal && finding.path().is_some(),
                 "seed {seed}: {finding}"
             );
         }
-        let mut measurer = wgslive::layout::rust::Measurer::new(&index.project);
+        let mut measurer = wgslive::rust::types::Measurer::new(&index.project);
         for layout in index
             .project
             .structs(true)
@@ -272,7 +276,16 @@ fn the_twin_agrees_with_the_exact_pipeline() {
         )
         .plan
         .unwrap_or_else(|| panic!("{body}"));
-        let twin = Pipeline::compile(&gpu, plan.passes[0].twin.as_ref().unwrap()).unwrap();
+        let twin = Pipeline::compile(
+            &gpu,
+            &plan.passes[0]
+                .previews
+                .last()
+                .unwrap()
+                .program(&gpu.capabilities)
+                .unwrap(),
+        )
+        .unwrap();
         let (exact, twin) = (
             Scene::exact(&gpu, Arc::clone(&plan)).unwrap(),
             Scene::new(&gpu, plan, vec![twin], None).unwrap(),

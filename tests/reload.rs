@@ -1,5 +1,7 @@
 //! Saves of every style, and the sequences that they come in.
 
+#![cfg(feature = "gpu")]
+
 use std::fs;
 
 use crate::support::*;

@@ -1,5 +1,7 @@
 //! `--rust`: the structs of a user's own project, read from source.
 
+#![cfg(feature = "gpu")]
+
 mod proof;
 
 use crate::support::*;

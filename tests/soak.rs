@@ -1,5 +1,7 @@
 //! Saves of every style and kind into one window, with resizes in between. `WGSLIVE_SAVES` says how many.
 
+#![cfg(feature = "gpu")]
+
 use crate::support::*;
 
 const BURST: usize = 10;

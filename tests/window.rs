@@ -1,5 +1,7 @@
 //! The real window under Xvfb, with real keys and a real pointer.
 
+#![cfg(feature = "gpu")]
+
 mod wayland;
 
 use crate::support::*;

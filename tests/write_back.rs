@@ -1,11 +1,13 @@
 //! The panel's values on their way into the config file.
 
+#![cfg(feature = "gpu")]
+
 mod ron_forms;
 
-use wgslive::config::{ColorSpace, Key, Setting, Tweak, Value, apply_tweaks, find, parse};
+use wgslive::app::window::tuning::Tuning;
+use wgslive::app::window::write_back::save;
+use wgslive::scene::config::{ColorSpace, Key, Setting, Tweak, Value, apply_tweaks, find, parse};
 use wgslive::source::Source;
-use wgslive::viewer::tuning::Tuning;
-use wgslive::viewer::write_back::save;
 
 use crate::support::*;
 
@@ -183,7 +185,7 @@ fn a_hex_colour_from_the_panel_is_written_as_the_shader_gets_it() {
     for (srgb, hex) in [(true, "#bc0000"), (false, "#800000")] {
         let config = format!(r##"(srgb: {srgb}, uniforms: {{"tint": "#000000"}})"##);
         let plan = crate::properties::analyse(&shader, &config).plan.unwrap();
-        let control = plan.facts.supplies[0].control.as_ref().unwrap();
+        let control = plan.facts.inputs[0].control.as_ref().unwrap();
         let project = Project::with(&shader, &config);
         let mut tuning = tuned(&project, "s.ron", &[]);
         tuning.set(&control.path, control.setting(&[0.5, 0.0, 0.0]));

@@ -1,7 +1,7 @@
 //! Exports, with their three steps overlapped and in turn.
 
-use wgslive::export::{Job, Kind};
-use wgslive::gpu::{Downloader, Gpu, Renderer, Scene};
+use wgslive::app::export::{Job, Kind};
+use wgslive::render::{Downloader, Gpu, Renderer, Scene};
 
 use crate::inputs::plan;
 use crate::support::{LIGHTS_WGSL, Live, Project};
@@ -14,7 +14,7 @@ pub fn frames() {
     );
     let (scene, count) = (
         Scene::exact(&gpu, plan(&gpu, &project)).unwrap(),
-        if gpu.capabilities.software { 12 } else { 240 },
+        if crate::is_software(&gpu) { 12 } else { 240 },
     );
     let job = Job {
         path: project.path("####.png"),

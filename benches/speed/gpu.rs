@@ -4,9 +4,9 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use wgslive::diagnostic::has_errors;
-use wgslive::gpu::{Gpu, Renderer, Scene};
-use wgslive::plan::{Frame, Request};
-use wgslive::reload::Player;
+use wgslive::render::Player;
+use wgslive::render::{Gpu, Renderer, Scene};
+use wgslive::scene::plan::{Frame, Request};
 
 use crate::inputs::{
     Edit, color, heavy_vertex_stage, long_shader, marcher, passes, plan, shader, write_big_assets,
@@ -27,7 +27,7 @@ impl Session {
     fn start(gpu: &Gpu, text: &str, config: &str) -> Self {
         let (project, (wake, woken)) = (Project::with(text, config), mpsc::channel());
         let request = Request::new(project.path("s.wgsl"), gpu.capabilities.clone());
-        let player = Player::start(gpu.clone(), request, Default::default(), false, move || {
+        let player = Player::start(gpu.clone(), request, Default::default(), move || {
             wake.send(()).unwrap_or_default()
         });
         let mut session = Self {
@@ -54,7 +54,7 @@ impl Session {
         if is_new {
             self.draw();
         }
-        self.player.report();
+        self.player.take_news();
         assert!(
             !has_errors(&self.player.diagnostics),
             "the benchmark's shader is refused"
@@ -199,7 +199,7 @@ pub fn frames() {
     while Instant::now() < end {
         session.player.receive();
         longest = longest.max(time(|| session.draw()));
-        session.player.report();
+        session.player.take_news();
     }
     let usual = Some(("the usual frame", session.usual_frame()));
     row(
@@ -211,7 +211,7 @@ pub fn frames() {
         usual,
     );
 
-    let balls = if gpu.capabilities.software { 100 } else { 700 };
+    let balls = if crate::is_software(&gpu) { 100 } else { 700 };
     let (longest, took) = session.longest_frame("s.wgsl", &shader(balls, &color(Edit::Code, 0)));
     row(
         &format!("Longest frame during a reload of {took:.0} ms"),

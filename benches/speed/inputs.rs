@@ -3,8 +3,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use wgslive::gpu::Gpu;
-use wgslive::plan::{Analyser, Plan, Request};
+use wgslive::render::Gpu;
+use wgslive::scene::Analyser;
+use wgslive::scene::plan::{Plan, Request};
 
 use crate::support::{Project, fragment};
 

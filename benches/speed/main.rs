@@ -61,3 +61,7 @@ fn median(count: usize, measure: impl FnMut(usize) -> f64) -> f64 {
     times.sort_by(f64::total_cmp);
     times[count / 2]
 }
+
+fn is_software(gpu: &wgslive::render::Gpu) -> bool {
+    gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+}

@@ -1,7 +1,7 @@
 //! What a program would do with wgpu alone: one module from the text, one pipeline, one triangle.
 
 use wgpu::{TextureFormat, TextureUsages};
-use wgslive::gpu::Gpu;
+use wgslive::render::Gpu;
 
 use crate::SIZE;
 

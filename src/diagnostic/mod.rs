@@ -1,12 +1,16 @@
 //! A user's mistake as data, until it is printed.
 
+mod code;
+mod fix;
 mod render;
 
 use std::path::{Path, PathBuf};
 
 use crate::source::{ReadError, Span, shown};
 
-pub use render::{Format, eprint, print, table};
+pub use code::Code;
+pub use fix::{Edit, Fix};
+pub use render::{Format, table};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -26,13 +30,13 @@ pub struct Label {
 pub enum Note {
     Table(String),
     Fact(String),
-    Help(String),
+    Help(Fix),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     /// The file at fault, where no label points into one.
     pub file: Option<PathBuf>,
@@ -42,7 +46,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             code,
@@ -53,7 +57,7 @@ impl Diagnostic {
         }
     }
 
-    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Warning,
             ..Self::error(code, message)
@@ -64,29 +68,29 @@ impl Diagnostic {
         let name = shown(path);
         let (code, message, help) = match error {
             ReadError::Missing => (
-                "file-missing",
+                Code::FileMissing,
                 format!("`{name}` does not exist"),
                 "create it, or correct the path",
             ),
             ReadError::NotAFile => (
-                "file-unreadable",
+                Code::FileUnreadable,
                 format!("`{name}` is not a regular file"),
                 "name a file, not a folder, pipe or device",
             ),
             ReadError::TooLarge { limit_mib } => (
-                "limit",
+                Code::Limit,
                 format!("`{name}` is larger than {limit_mib} MiB"),
                 "use a smaller file",
             ),
             ReadError::NotText => (
-                "file-encoding",
+                Code::FileEncoding,
                 format!(
                     "`{name}` has zero bytes: it is not text, or is UTF-16 without a byte-order mark"
                 ),
                 "save it as UTF-8",
             ),
             ReadError::Other(cause) => (
-                "file-unreadable",
+                Code::FileUnreadable,
                 format!("cannot read `{name}`: {cause}"),
                 "check the file's permissions",
             ),
@@ -118,8 +122,15 @@ impl Diagnostic {
         self
     }
 
-    pub fn help(mut self, text: impl Into<String>) -> Self {
-        self.notes.push(Note::Help(text.into()));
+    /// Adds advice that the user has to carry out.
+    pub fn help(self, advice: impl Into<String>) -> Self {
+        self.fix(advice, vec![])
+    }
+
+    /// Adds advice, with the edits that carry it out.
+    pub fn fix(mut self, advice: impl Into<String>, edits: Vec<Edit>) -> Self {
+        let advice = advice.into();
+        self.notes.push(Note::Help(Fix { advice, edits }));
         self
     }
 
@@ -245,12 +256,13 @@ pub fn contain<T>(library: &str, path: &Path, work: impl FnOnce() -> Result<T>) 
             .downcast_ref::<String>()
             .map(String::as_str)
             .or(panic.downcast_ref::<&str>().copied());
-        Err(
-            Diagnostic::error("internal", format!("{library} failed on `{}`", shown(path)))
-                .in_file(path)
-                .note(text.unwrap_or("it gave no reason"))
-                .help("undo the last change to the file; if the file is sound, please report this"),
+        Err(Diagnostic::error(
+            Code::Internal,
+            format!("{library} failed on `{}`", shown(path)),
         )
+        .in_file(path)
+        .note(text.unwrap_or("it gave no reason"))
+        .help("undo the last change to the file; if the file is sound, please report this"))
     })
 }
 

@@ -1,6 +1,5 @@
 //! A diagnostic as text for people, as one line for editors, and as JSON.
 
-use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -61,7 +60,7 @@ impl Diagnostic {
         let (line, column) = self.position();
         json!({
             "severity": self.severity.name(),
-            "code": self.code,
+            "code": self.code.name(),
             "message": self.message,
             "file": self.path().map(|path| path.to_string_lossy()),
             "line": line,
@@ -85,7 +84,7 @@ impl Diagnostic {
         };
         let title = level
             .primary_title(printable(&self.message).replace('\n', " "))
-            .id(self.code);
+            .id(self.code.name());
         let mut group = Group::with_title(title);
         let same_file = |a: &Label, b: &Label| Arc::ptr_eq(&a.span.source, &b.span.source);
         for (index, first) in self.labels.iter().enumerate() {
@@ -126,7 +125,7 @@ impl Diagnostic {
         let notes = self.notes.iter().map(|note| match note {
             Note::Table(text) => Level::NOTE.no_name().message(printable(text)),
             Note::Fact(text) => Level::NOTE.message(printable(text)),
-            Note::Help(text) => Level::HELP.message(printable(text)),
+            Note::Help(fix) => Level::HELP.message(printable(&fix.advice)),
         });
         // The renderer spells out the C0 controls in source lines, but not the C1 ones.
         renderer
@@ -178,13 +177,4 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// A line on standard output. A reader that has gone, as `head` does, is no reason to panic.
-pub fn print(line: &str) {
-    let _ = writeln!(anstream::stdout().lock(), "{line}");
-}
-
-pub fn eprint(line: &str) {
-    let _ = writeln!(anstream::stderr().lock(), "{line}");
 }

@@ -10,7 +10,7 @@ use super::{Field, Layout, Reading, Shape, is_padding, spelt_out};
 
 /// How alike the two must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Demand {
+pub enum Strictness {
     /// The same names, types, offsets and size.
     Identical,
     /// The same meaning for every byte that the shader reads, and the same size, as an array element needs.
@@ -88,14 +88,18 @@ impl Difference {
 }
 
 /// The first difference that does harm, or else the first that may.
-pub fn compare(wgsl: &Arc<Layout>, rust: &Arc<Layout>, demand: Demand) -> Option<Difference> {
+pub fn compare(
+    wgsl: &Arc<Layout>,
+    rust: &Arc<Layout>,
+    strictness: Strictness,
+) -> Option<Difference> {
     let rust = &with_read_fields(wgsl, rust);
     let rows = rows(wgsl, rust);
     let has_moved_field = rows.iter().any(|row| moved(row).is_some());
     let pair = Pair {
         wgsl,
         rust,
-        demand,
+        strictness,
         rows,
         has_moved_field,
     };
@@ -139,7 +143,7 @@ pub(super) fn with_read_fields(wgsl: &Layout, rust: &Arc<Layout>) -> Arc<Layout>
 struct Pair<'a> {
     wgsl: &'a Arc<Layout>,
     rust: &'a Arc<Layout>,
-    demand: Demand,
+    strictness: Strictness,
     rows: Vec<Row<'a>>,
     has_moved_field: bool,
 }
@@ -155,7 +159,7 @@ impl Pair<'_> {
     }
 
     fn compare_row(&self, row: &Row) -> Option<Difference> {
-        let identical = self.demand == Demand::Identical;
+        let identical = self.strictness == Strictness::Identical;
         match (row.wgsl, row.rust) {
             (Some(wgsl), Some(rust)) if wgsl.offset != rust.offset => self.explain_move(wgsl, rust),
             (Some(wgsl), Some(rust)) if identical && wgsl.name != rust.name => self.difference(
@@ -231,7 +235,7 @@ impl Pair<'_> {
         rust_field: &Field,
         by_name: bool,
     ) -> Option<Difference> {
-        let identical = self.demand == Demand::Identical;
+        let identical = self.strictness == Strictness::Identical;
         let fields = || (wgsl_field.clone(), rust_field.clone());
         let (mut ours, mut theirs) = (wgsl_field.layout.clone(), rust_field.layout.clone());
         let mut in_array = false;
@@ -305,11 +309,11 @@ impl Pair<'_> {
         self.compare_bytes(wgsl_field)
     }
 
-    fn inner_demand(&self, in_array: bool) -> Demand {
-        match self.demand {
-            Demand::Identical => Demand::Identical,
-            _ if in_array => Demand::SameStride,
-            _ => Demand::Readable,
+    fn inner_demand(&self, in_array: bool) -> Strictness {
+        match self.strictness {
+            Strictness::Identical => Strictness::Identical,
+            _ if in_array => Strictness::SameStride,
+            _ => Strictness::Readable,
         }
     }
 
@@ -401,16 +405,16 @@ impl Pair<'_> {
 
     fn compare_sizes(&self) -> Option<Difference> {
         let (ours, theirs) = (self.wgsl.size, self.rust.size);
-        let differs = match self.demand {
+        let differs = match self.strictness {
             // The buffer goes on past the struct, by as much as the program likes.
             _ if self.wgsl.open_tail().is_some() => false,
-            Demand::Identical | Demand::SameStride | Demand::SameSize => ours != theirs,
-            Demand::Readable => ours > theirs,
+            Strictness::Identical | Strictness::SameStride | Strictness::SameSize => ours != theirs,
+            Strictness::Readable => ours > theirs,
         };
         if differs {
             self.difference(
                 Cause::Size {
-                    in_array: self.demand == Demand::SameStride,
+                    in_array: self.strictness == Strictness::SameStride,
                 },
                 ours.min(theirs),
             )

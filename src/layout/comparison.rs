@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::emit::Writer;
-use super::{Demand, Layout, Rules, UniformFault, UniformRule, compare, fix, uniform_fault};
-use crate::diagnostic::Diagnostic;
+use super::{Layout, Rules, Strictness, UniformFault, UniformRule, compare, fix, uniform_fault};
+use crate::diagnostic::{Code, Diagnostic};
 
 pub struct Comparison<'a> {
     pub wgsl: &'a Arc<Layout>,
     pub rust: &'a Arc<Layout>,
     pub rules: Rules,
-    pub demand: Demand,
+    pub strictness: Strictness,
     /// A `var<uniform>` holds the WGSL struct.
     pub in_uniform: bool,
     /// The `repr(C)` layout of a struct that both encase and bytemuck can write. A fix must keep both working.
@@ -22,18 +22,18 @@ pub struct Comparison<'a> {
 impl Comparison<'_> {
     /// Whether there is no error. There may still be a warning.
     pub fn fits(&self) -> bool {
-        let difference = compare(self.wgsl, self.rust, self.demand);
+        let difference = compare(self.wgsl, self.rust, self.strictness);
         difference.is_none_or(|difference| difference.is_harmless())
             && self.encase_panic().is_none()
     }
 
     /// Whether there is no finding at all.
     pub fn is_clean(&self) -> bool {
-        compare(self.wgsl, self.rust, self.demand).is_none() && self.encase_panic().is_none()
+        compare(self.wgsl, self.rust, self.strictness).is_none() && self.encase_panic().is_none()
     }
 
     pub fn finding(&self) -> Option<Diagnostic> {
-        let difference = compare(self.wgsl, self.rust, self.demand);
+        let difference = compare(self.wgsl, self.rust, self.strictness);
         let mut finding = match (difference, self.encase_panic()) {
             (Some(difference), _) if !difference.is_harmless() => {
                 difference.describe(self.wgsl, self.rust, self.rules)
@@ -100,7 +100,7 @@ impl Comparison<'_> {
             "encase panics when it writes `{}` as a uniform: `{}` {what}",
             self.rust.name, field.name
         );
-        Diagnostic::error("layout-uniform", message)
+        Diagnostic::error(Code::LayoutUniform, message)
             .at(field.span.clone(), format!("{} in Rust", field.layout.name))
             .note(format!("in a uniform, {rule}"))
     }

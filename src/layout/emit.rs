@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::{Field, Kind, Layout, Rules, Scalar, Shape, round_up};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 
 /// The longest array that has `Pod` and `Default` whatever its length, with no feature turned on.
 const LONGEST_PLAIN_ARRAY: u64 = 32;
@@ -55,7 +55,7 @@ impl Structs {
                 return Ok(());
             }
             return Err(Diagnostic::error(
-                "layout-emit",
+                Code::LayoutEmit,
                 format!("two different structs are called `{}`", layout.name),
             )
             .at(layout.span.clone(), "")
@@ -88,7 +88,7 @@ impl Structs {
 
 pub(super) fn refuse_unwritable(field: &Field, writer: Writer) -> Result<()> {
     let refuse = |message: String, help: &str| {
-        Err(Diagnostic::error("layout-emit", message)
+        Err(Diagnostic::error(Code::LayoutEmit, message)
             .at(field.span.clone(), "")
             .help(help))
     };

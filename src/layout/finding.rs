@@ -2,7 +2,7 @@
 
 use super::rows::rows;
 use super::{Cause, Difference, Field, Layout, Rules, Shape};
-use crate::diagnostic::{Diagnostic, table};
+use crate::diagnostic::{Code, Diagnostic, table};
 
 /// Long structs show this many rows on each side of the difference.
 const ROWS_AROUND: usize = 6;
@@ -27,9 +27,9 @@ impl Difference {
             |field| format!("{} at byte {} in Rust", field.layout.name, field.offset),
         );
         let start = if self.is_harmless() {
-            Diagnostic::warning("layout-doubt", message)
+            Diagnostic::warning(Code::LayoutDoubt, message)
         } else {
-            Diagnostic::error("layout-mismatch", message)
+            Diagnostic::error(Code::LayoutMismatch, message)
         };
         let inside = if self.wgsl.name == *name {
             String::new()

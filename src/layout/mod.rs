@@ -3,20 +3,16 @@
 mod bytes;
 mod compare;
 mod comparison;
-#[doc(hidden)]
-pub mod compiled;
 mod emit;
 mod finding;
 mod fix;
-pub mod lights;
 mod map;
 mod names;
 mod rows;
-pub mod rust;
 mod tree;
 mod uniform;
 
-pub use compare::{Cause, Demand, Difference, compare};
+pub use compare::{Cause, Difference, Strictness, compare};
 pub use comparison::Comparison;
 pub use emit::{emit, for_encase_uniform};
 pub use map::{byte_map, byte_map_json, smaller_order};

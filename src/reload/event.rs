@@ -6,7 +6,6 @@ use std::time::Instant;
 use serde_json::json;
 
 use crate::diagnostic::Diagnostic;
-use crate::plan::Change;
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -28,12 +27,32 @@ pub enum Outcome {
     Superseded,
 }
 
+/// The most that differs between two plans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Code,
+    Number,
+    Asset,
+    Values,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Code => "code",
+            Self::Number => "number",
+            Self::Asset => "asset",
+            Self::Values => "values",
+        }
+    }
+}
+
 impl Event {
     pub fn milliseconds(&self) -> f64 {
         (self.since.elapsed().as_secs_f64() * 1e5).round() / 100.0
     }
 
-    pub fn print(&self) {
+    pub fn json(&self) -> serde_json::Value {
         let mut line = match &self.outcome {
             Outcome::Applied { change, preview } => {
                 json!({"event": "applied", "kind": change.name(), "ms": self.milliseconds(), "preview": preview})
@@ -49,6 +68,6 @@ impl Event {
             .iter()
             .map(|path| path.to_string_lossy())
             .collect();
-        crate::diagnostic::print(&line.to_string());
+        line
     }
 }

@@ -1,11 +1,7 @@
-//! Keeps the newest good version of the user's files running: a worker builds, and a player draws.
+//! Which versions of the user's files run, and which events follow.
 
-mod compiler;
 mod event;
-mod player;
 mod saves;
-mod worker;
 
-pub use event::{Event, Outcome};
-pub use player::Player;
-pub use worker::Loaded;
+pub use event::{Change, Event, Outcome};
+pub use saves::Saves;

@@ -1,16 +1,15 @@
 //! What a device can do, as an input to the analysis.
 
-use wgpu_types::{Backend, DownlevelFlags, Features, Limits};
+use wgpu_types::{DownlevelFlags, Features, Limits};
+
+use super::Quirks;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     pub features: Features,
     pub downlevel: DownlevelFlags,
     pub limits: Limits,
-    /// The device is lavapipe, which ends an invocation's loops by itself.
-    pub software: bool,
-    /// None where no real device is meant.
-    pub backend: Option<Backend>,
+    pub quirks: Quirks,
 }
 
 impl Capabilities {
@@ -49,8 +48,7 @@ impl Capabilities {
             features: Features::empty(),
             downlevel: DownlevelFlags::all(),
             limits: Limits::default(),
-            software: false,
-            backend: None,
+            quirks: Quirks::default(),
         }
     }
 
@@ -58,7 +56,7 @@ impl Capabilities {
         wgpu_naga_bridge::features_to_naga_capabilities(self.features, self.downlevel)
     }
 
-    pub(super) fn validator(&self) -> naga::valid::Validator {
+    pub fn validator(&self) -> naga::valid::Validator {
         wgpu_naga_bridge::create_validator(
             self.features,
             self.downlevel,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Outline;
-use crate::layout::rust::{best, shared_folders};
+use crate::source::{best, shared_folders};
 
 pub struct FileSet<'a> {
     pub files: &'a [Arc<Outline>],

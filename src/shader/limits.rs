@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::outline::{Declaration, Keyword, Outline};
 use super::tokens::code_tokens;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 
 const DEEPEST_NESTING: usize = 120;
 const LONGEST_EXPRESSION: usize = 4000;
@@ -23,7 +23,7 @@ struct Chain {
 
 pub fn check(outline: &Outline) -> Result<()> {
     let refuse = |range, what: String, help| {
-        Err(Diagnostic::error("limit", what)
+        Err(Diagnostic::error(Code::Limit, what)
             .at(outline.source.span(range), "")
             .help(help))
     };

@@ -13,7 +13,7 @@ use wesl::{EscapeMangler, ImportError, Mangler, ModulePath, ResolveError};
 use super::origins::{self, Origin};
 use super::outline::{Declaration, Outline};
 use super::{errors, limits, tokens};
-use crate::diagnostic::{Diagnostic, Result, contain};
+use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::source::{Files, ReadError, Role, Source, Span, shown};
 
 const MOST_IMPORTS: usize = 256;
@@ -232,7 +232,7 @@ impl<'a> Importer<'a> {
             PathOrigin::Relative(levels) => self.root.join("../".repeat(*levels)),
             PathOrigin::Package(name) => {
                 return Err(Diagnostic::error(
-                    "import",
+                    Code::Import,
                     format!("`{name}` is not a package that wgslive can find"),
                 )
                 .at(self.mention(name), "")
@@ -243,7 +243,7 @@ impl<'a> Importer<'a> {
         };
         if self.modules.borrow().len() > MOST_IMPORTS {
             return Err(Diagnostic::error(
-                "limit",
+                Code::Limit,
                 format!("the shader imports more than {MOST_IMPORTS} files"),
             )
             .at(here(), "")
@@ -272,7 +272,7 @@ impl<'a> Importer<'a> {
             }
         }
         Err(Diagnostic::error(
-            "import",
+            Code::Import,
             format!("neither `{0}.wesl` nor `{0}.wgsl` exists", shown(&stem)),
         )
         .at(here(), "imported here")
@@ -305,7 +305,7 @@ impl<'a> Importer<'a> {
 
     fn explain(&self, error: &wesl::Error) -> Diagnostic {
         let import = |message: String, word: &str| {
-            Diagnostic::error("import", message).at(self.mention(word), "")
+            Diagnostic::error(Code::Import, message).at(self.mention(word), "")
         };
         match error {
             wesl::Error::ResolveError(ResolveError::Error(inner))
@@ -319,7 +319,7 @@ impl<'a> Importer<'a> {
                     .zip(inner.detail.span)
                     .map(|((_, outline), span)| outline.span(&span.range()));
                 let explained = self.explain(&inner.error);
-                if explained.code == "wgsl-syntax"
+                if explained.code == Code::WgslSyntax
                     && let Some(habit) = place.as_ref().and_then(errors::explain_habit)
                 {
                     return habit;
@@ -346,7 +346,7 @@ impl<'a> Importer<'a> {
             ) => import(cause.to_string(), name)
                 .help("import it once, from the file that declares it"),
             wesl::Error::ParseError(cause) => Diagnostic {
-                code: "wgsl-syntax",
+                code: Code::WgslSyntax,
                 ..import(cause.error.to_string(), "import")
             },
             other => import(other.to_string(), "import"),
@@ -380,7 +380,7 @@ fn refuse_redefinitions(outline: &Outline) -> Result<()> {
         .filter(|_| !outline.has_conditions)
         .map_or(Ok(()), |(again, first)| {
             let message = format!("redefinition of `{}`", outline.text(&again.name));
-            Err(Diagnostic::error("wgsl-syntax", message)
+            Err(Diagnostic::error(Code::WgslSyntax, message)
                 .at(outline.span(&again.name), "")
                 .at(outline.span(&first.name), "first defined here"))
         })

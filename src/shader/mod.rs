@@ -4,40 +4,35 @@ mod annotations;
 mod capabilities;
 mod errors;
 mod file_set;
-mod ir;
 mod limits;
 mod link;
 mod locate;
 mod origins;
 mod outline;
-mod own_slots;
+mod quirks;
 mod reads;
 mod reflect;
-mod stage;
 mod structs;
 mod tokens;
 
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use capabilities::Capabilities;
+pub use errors::from_validation as explain_invalid;
 pub use file_set::FileSet;
-pub use ir::{Indexed, Usage};
 pub use link::{Linked, package_root};
 pub use outline::Outline;
-pub use own_slots::{CAMERA_BINDING, FIRST_RESERVED, numbers_slot, report_slot};
+pub use quirks::Quirks;
 pub use reads::Reads;
+pub use reflect::slot as slot_of;
 pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying};
-pub use stage::{Code, Loops, SOFTWARE_LOOP_LIMIT, Stage, StageOptions, Twin};
 pub use structs::{BufferStruct, Use, buffer_structs, declared_structs, type_uses, uniform_types};
+pub use tokens::{Token, code_tokens};
 
-use crate::diagnostic::{Diagnostic, Result, contain};
+use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::layout::Layout;
 use crate::source::{Files, Role};
-
-/// By entry point and options.
-type Stages = HashMap<(usize, StageOptions), Result<Arc<Stage>>>;
 
 /// A valid shader.
 #[derive(Debug)]
@@ -47,9 +42,8 @@ pub struct Shader {
     pub globals: Vec<Global>,
     pub entries: Vec<Entry>,
     pub overrides: Vec<Override>,
-    module: naga::Module,
-    info: naga::valid::ModuleInfo,
-    stages: Mutex<Stages>,
+    pub module: naga::Module,
+    pub info: naga::valid::ModuleInfo,
 }
 
 impl Shader {
@@ -58,7 +52,7 @@ impl Shader {
             .read_text(path, Role::Shader)
             .map_err(|error| Diagnostic::unreadable(path, &error))?;
         if source.text.trim().is_empty() {
-            return Err(Diagnostic::error("wgsl-empty", "the shader is empty")
+            return Err(Diagnostic::error(Code::WgslEmpty, "the shader is empty")
                 .at(source.span(0..0), "")
                 .help("write a `@fragment` function, or start from `wgslive new`"));
         }
@@ -88,7 +82,6 @@ impl Shader {
                 overrides,
                 module,
                 info,
-                stages: Mutex::default(),
             }))
         })
     }

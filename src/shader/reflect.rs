@@ -90,7 +90,7 @@ pub struct Entry {
     pub inputs: Vec<Varying>,
     pub outputs: Vec<Varying>,
     pub writes_depth: bool,
-    pub(super) index: usize,
+    pub index: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -100,7 +100,7 @@ pub struct Override {
     pub layout: Arc<Layout>,
     pub has_default: bool,
     /// What naga calls it: its `@id`, or its linked name.
-    pub(super) key: String,
+    pub key: String,
 }
 
 pub struct Types<'a> {

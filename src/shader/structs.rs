@@ -10,7 +10,7 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIER_SET;
 use super::outline::{Declaration, Keyword, Outline};
 use super::tokens::code_tokens;
 use super::{Capabilities, Linked, reflect};
-use crate::diagnostic::{Diagnostic, contain};
+use crate::diagnostic::{Code, Diagnostic, contain};
 use crate::layout::{Layout, Shape, round_up};
 use crate::source::{Source, Span};
 
@@ -381,7 +381,7 @@ pub(super) fn dispute<'a>(
         let by_the_book = round_up(field.offset, align);
         let message =
             format!("naga puts `{}` at byte {}, and the WGSL specification at {by_the_book}", field.name, field.offset);
-        let diagnostic = Diagnostic::warning("layout-align", message).at(field.span.clone(), "");
+        let diagnostic = Diagnostic::warning(Code::LayoutAlign, message).at(field.span.clone(), "");
         Some(
             diagnostic
                 .note(format!("naga drops the `@align({align})` inside `{inner}` here; browsers and encase keep it"))

@@ -4,6 +4,7 @@ mod files;
 mod form;
 mod listing;
 mod memo;
+mod nearness;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ pub use files::{Changes, File, Files, InUse, ReadError, Role, Snapshot};
 pub use form::Form;
 pub use listing::{CACHE_TAG, IGNORE_FILES, Listing};
 pub use memo::Memo;
+pub use nearness::{best, shared_folders};
 
 pub const SHADER_EXTENSIONS: [&str; 2] = ["wgsl", "wesl"];
 

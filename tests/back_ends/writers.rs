@@ -8,8 +8,9 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
 use naga::{EntryPoint, Module};
 use wgpu::{DownlevelFlags, Features};
-use wgslive::plan::{Analyser, Request};
-use wgslive::shader::Capabilities;
+use wgslive::scene::Analyser;
+use wgslive::scene::plan::Request;
+use wgslive::shader::{Capabilities, Quirks};
 use wgslive::source::{Files, Role};
 
 use super::TEMPLATES;
@@ -127,11 +128,18 @@ fn without_reports() -> Capabilities {
 fn write_scene(shader: &str, config: &str) -> BTreeSet<Rewrite> {
     let mut seen = BTreeSet::new();
     let software = Capabilities {
-        software: true,
+        quirks: Quirks {
+            cuts_long_loops: true,
+            compiles_large_arrays_slowly: true,
+            ..Quirks::default()
+        },
         ..Capabilities::desktop()
     };
     let direct_x = Capabilities {
-        backend: Some(wgpu::Backend::Dx12),
+        quirks: Quirks {
+            needs_uniform_loops_for_derivatives: true,
+            ..Quirks::default()
+        },
         ..Capabilities::desktop()
     };
     for capabilities in [
@@ -389,13 +397,16 @@ fn the_shaders_of_wgslive_itself() {
     for (name, text) in [
         (
             "present.wgsl",
-            include_str!("../../src/viewer/present.wgsl"),
+            include_str!("../../src/app/window/present.wgsl"),
         ),
         (
             "completion.wgsl",
-            include_str!("../../src/gpu/completion.wgsl"),
+            include_str!("../../src/render/completion.wgsl"),
         ),
-        ("mipmaps.wgsl", include_str!("../../src/gpu/mipmaps.wgsl")),
+        (
+            "mipmaps.wgsl",
+            include_str!("../../src/render/mipmaps.wgsl"),
+        ),
     ] {
         assert_writes(name, &naga::front::wgsl::parse_str(text).unwrap());
     }

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use wgslive::check::{Checker, Options};
-use wgslive::diagnostic::{Diagnostic, Note};
+use wgslive::diagnostic::{Code, Diagnostic, Note};
 use wgslive::layout::Layout;
-use wgslive::plan::Request;
+use wgslive::scene::check::{Checker, Options};
+use wgslive::scene::plan::Request;
 use wgslive::shader::{Capabilities, declared_structs};
 use wgslive::source::{Files, Role, Source};
 
@@ -152,7 +152,8 @@ fn following_any_help_or_emit_gives_code_that_runs_and_matches() {
             .iter()
             .filter(|finding| finding.message.contains("`Outer`"));
         for note in about_outer.flat_map(|finding| &finding.notes) {
-            let Note::Help(help) = note else { continue };
+            let Note::Help(fix) = note else { continue };
+            let help = &fix.advice;
             let mended = follow(&case, help);
             let story = format!("{name}\n{}\n{}\n{help}", case.wgsl(), case.rust());
             assert_matches(&mended.wgsl(), &mended.rust(), &story);
@@ -245,7 +246,7 @@ fn a_uniform_is_an_error_exactly_when_encase_panics() {
         assert_eq!(bound_as("storage"), [], "{tail}");
         let is_error = bound_as("uniform")
             .iter()
-            .any(|finding| finding.code == "layout-uniform" && finding.is_error());
+            .any(|finding| finding.code == Code::LayoutUniform && finding.is_error());
         let _ = writeln!(verdicts, "{tail}: {is_error}");
         let panics = "std::panic::catch_unwind(uniform::<Head>).is_err()";
         let _ = writeln!(

@@ -1,7 +1,7 @@
 //! Every form of RON: read as the `ron` crate reads it, and written back.
 
 use fastrand::Rng;
-use wgslive::config::{
+use wgslive::scene::config::{
     ColorSpace, Key, Node, Setting, Tweak, Value, apply_tweaks, find, parse, parse_arguments,
 };
 use wgslive::source::Source;
@@ -193,7 +193,7 @@ fn agrees(ours: &Node, theirs: &ron::Value) -> bool {
         (Value::Record(entries), Ron::Unit) => entries.is_empty(),
         (Value::Record(entries), Ron::Seq(items)) => entries.is_empty() && items.is_empty(),
         (Value::Record(entries), Ron::Map(map)) => {
-            let has = |entry: &wgslive::config::Entry| {
+            let has = |entry: &wgslive::scene::config::Entry| {
                 let spelt: Option<Ron> = ron::from_str(entry.key_span.text()).ok();
                 let mut keys = [Ron::String(entry.key.clone())].into_iter().chain(spelt);
                 keys.any(|key| {

@@ -12,7 +12,7 @@ use crate::layout::emit::{Structs, Writer, padding_fields, refuse_unwritable, ru
 use crate::layout::rows::namesakes;
 use crate::layout::uniform::{ROW, end_in_uniform, takes_rows};
 use crate::layout::{
-    Demand, Field, FieldAttributes, Layout, Reading, Shape, compare, round_up, uniform_fault,
+    Field, FieldAttributes, Layout, Reading, Shape, Strictness, compare, round_up, uniform_fault,
 };
 
 /// With more padding than this, encase's `size` attribute reads better than one field for each word.
@@ -66,9 +66,9 @@ impl Planner {
         &mut self,
         wgsl: &Layout,
         rust: &Arc<Layout>,
-        demand: Demand,
+        strictness: Strictness,
     ) -> Option<Arc<Layout>> {
-        if demand == Demand::Readable || wgsl.open_tail().is_some() {
+        if strictness == Strictness::Readable || wgsl.open_tail().is_some() {
             return self.arrange(wgsl, rust, None, u64::MAX);
         }
         // A size is a multiple of its struct's alignment.
@@ -213,7 +213,7 @@ impl Planner {
         if let Some(fixed) = self.fixed.get(&rust.name) {
             return Some(fixed.clone());
         }
-        let is_right = compare(wgsl, rust, Demand::SameSize).is_none()
+        let is_right = compare(wgsl, rust, Strictness::SameSize).is_none()
             && rust.align <= wgsl.align
             && (self.writer == Writer::Encase || !has_gap(rust))
             && (self.writer != Writer::Both
@@ -303,7 +303,7 @@ impl Planner {
         let count = covered.len();
         let ours = Arc::new(Layout::new("", 0, 1, Shape::Struct(covered)));
         let theirs = Arc::new(Layout::new("", end, 1, Shape::Struct(laid)));
-        if compare(&ours, &theirs, Demand::Readable).is_some()
+        if compare(&ours, &theirs, Strictness::Readable).is_some()
             || (self.has_uniform_rules && uniform_fault(&theirs).is_some())
         {
             return None;

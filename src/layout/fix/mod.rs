@@ -22,8 +22,8 @@ pub fn in_rust(comparison: &Comparison, rust: &Arc<Layout>, writer: Writer) -> S
         comparison.wgsl.clone()
     };
     let mut planner = Planner::new(writer, has_uniform_rules, comparison.namesakes);
-    if let Some(fixed) = planner.fix(&wgsl, rust, comparison.demand) {
-        let differs = compare(comparison.wgsl, &fixed, comparison.demand).is_some();
+    if let Some(fixed) = planner.fix(&wgsl, rust, comparison.strictness) {
+        let differs = compare(comparison.wgsl, &fixed, comparison.strictness).is_some();
         let panics = has_uniform_rules && uniform_fault(&fixed).is_some();
         if !differs && !panics && !planner.changes.is_empty() {
             return edits::sentence(&planner.changes, &planner.new_structs, &rust.name, writer);

@@ -11,9 +11,12 @@ use crate::layout::{
 /// The fields to add to the WGSL struct, if that is all it takes.
 pub fn in_shader(comparison: &Comparison) -> Option<String> {
     let Comparison {
-        wgsl, rust, demand, ..
+        wgsl,
+        rust,
+        strictness,
+        ..
     } = *comparison;
-    let difference = compare(wgsl, rust, demand)?;
+    let difference = compare(wgsl, rust, strictness)?;
     if !matches!(difference.cause, Cause::OnlyInRust(_) | Cause::Size { .. }) {
         return None;
     }

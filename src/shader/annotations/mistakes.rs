@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use super::{Annotation, Comment, NEED_ARGUMENTS};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::FirstWarnings;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::shader::outline::{Keyword, Outline};
 
 /// Each annotation, and an example of it.
@@ -136,7 +136,7 @@ impl Written<'_> {
 
     fn warn(&self, message: String) -> Diagnostic {
         let name = &self.annotation.name;
-        Diagnostic::warning("annotation", message)
+        Diagnostic::warning(Code::Annotation, message)
             .at(self.outline.span(&(name.start - 1..name.end)), "")
     }
 

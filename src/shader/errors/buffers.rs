@@ -3,7 +3,7 @@
 use naga::valid::ValidationError;
 use naga::{AddressSpace, Module};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{Field, Kind, Layout, Shape, UniformFault, UniformRule, uniform_fault};
 use crate::shader::Linked;
 use crate::shader::reflect::Types;
@@ -65,7 +65,7 @@ pub fn broken_rule(
 }
 
 fn refuse(field: &Field, what: &str, help: &str) -> Diagnostic {
-    Diagnostic::error("layout-rule", format!("`{}` {what}", field.name))
+    Diagnostic::error(Code::LayoutRule, format!("`{}` {what}", field.name))
         .at(field.span.clone(), field.layout.name.clone())
         .help(help)
 }

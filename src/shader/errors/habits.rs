@@ -2,7 +2,7 @@
 
 use super::Explained;
 use super::foreign_names::wgsl_type;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::shader::structs::is_built_in;
 use crate::shader::tokens::code_tokens;
 use crate::source::Span;
@@ -13,7 +13,7 @@ pub fn explain_habit(fault: &Span) -> Option<Diagnostic> {
     let explained = old_wgsl(&around)
         .or_else(|| declaration(&around))
         .or_else(|| statement(&around))?;
-    let error = Diagnostic::error("wgsl-syntax", explained.message).at(fault.clone(), "");
+    let error = Diagnostic::error(Code::WgslSyntax, explained.message).at(fault.clone(), "");
     Some(explained.help.into_iter().fold(error, Diagnostic::help))
 }
 

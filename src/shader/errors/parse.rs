@@ -8,7 +8,7 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use naga::{BinaryOperator, Module};
 
 use super::{Explained, OTHER_DEVICE, debug_text, explain_habit, foreign_names};
-use crate::diagnostic::{Diagnostic, close_names};
+use crate::diagnostic::{Code, Diagnostic, close_names};
 use crate::shader::tokens::{Kind, code_tokens, tokens};
 use crate::shader::{Linked, Outline, locate};
 
@@ -60,7 +60,7 @@ pub fn from_parse(error: &ParseError, linked: &Linked) -> Diagnostic {
         .or_else(|| reworded(message, word))
         .unwrap_or_else(|| Explained::new(message));
     let mut diagnostic =
-        Diagnostic::error("wgsl-syntax", linked.with_own_names(&explained.message));
+        Diagnostic::error(Code::WgslSyntax, linked.with_own_names(&explained.message));
     if let Some(fault) = fault
         .as_ref()
         .filter(|_| message.starts_with("expected `;`"))
@@ -94,7 +94,7 @@ pub fn from_parse(error: &ParseError, linked: &Linked) -> Diagnostic {
     }
     if message.contains("not supported in the current environment") {
         return Diagnostic {
-            code: "device",
+            code: Code::Device,
             ..diagnostic
         }
         .help(OTHER_DEVICE);
@@ -122,7 +122,7 @@ fn preprocessor_line(outline: &Outline, directive: &Range<usize>) -> Diagnostic 
             "use WESL's `import package::file::name;`, or `check --layout-only` to compare only the structs"
         }
     };
-    Diagnostic::error("wgsl-syntax", "WGSL has no preprocessor lines")
+    Diagnostic::error(Code::WgslSyntax, "WGSL has no preprocessor lines")
         .at(outline.span(directive), "")
         .help(help)
 }

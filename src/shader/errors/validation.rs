@@ -8,7 +8,7 @@ use naga::{Module, WithSpan};
 
 use super::statements::InFunction;
 use super::{Explained, OTHER_DEVICE, buffers, debug_text, interface};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::shader::Linked;
 use crate::shader::tokens::tokens;
 use crate::source::Span;
@@ -46,9 +46,9 @@ pub fn from_validation(
         .map(first_line)
         .or_else(|| mention(&root_cause, linked));
     let code = if lacks_capability {
-        "device"
+        Code::Device
     } else {
-        "wgsl-invalid"
+        Code::WgslInvalid
     };
     let mut diagnostic = Diagnostic::error(code, linked.with_own_names(&explained.message))
         .at(place, "")

@@ -1,0 +1,92 @@
+//! A preview is anything that draws an edit before its exact pipeline is compiled.
+//!
+//! Every kind stands behind [`Preview`], so the code that reloads and draws names none of them.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use super::Program;
+use crate::shader::Capabilities;
+
+/// Another way to draw a pass, which may round differently or run slower.
+pub trait Preview: Debug + Send + Sync {
+    /// The key of its program. It is known without making that.
+    fn key(&self) -> u64;
+
+    fn timing(&self) -> Timing;
+
+    /// Its program, or `None` if this turns out to gain nothing. Making it may take milliseconds.
+    fn program(&self, capabilities: &Capabilities) -> Option<Arc<Program>>;
+}
+
+/// When a preview is worth compiling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// Its pipeline serves many later edits, so it is compiled in the background before any is made.
+    Ahead,
+    /// It serves one edit, and is compiled in place of the exact pipeline because that is sooner done.
+    AtSave,
+}
+
+/// The previews of a pass, the most faithful first.
+pub(super) fn of_pass(exact: &Arc<Program>, twin: Option<Arc<Program>>) -> Vec<Arc<dyn Preview>> {
+    let mut previews: Vec<Arc<dyn Preview>> = vec![Arc::new(Draft {
+        exact: exact.clone(),
+    })];
+    if let Some(program) = twin {
+        previews.push(Arc::new(Twin { program }));
+    }
+    previews
+}
+
+/// The same code with its float literals read from a buffer, so that an edit to a number needs no compile.
+#[derive(Debug)]
+struct Twin {
+    program: Arc<Program>,
+}
+
+impl Preview for Twin {
+    fn key(&self) -> u64 {
+        self.program.key
+    }
+
+    fn timing(&self) -> Timing {
+        Timing::Ahead
+    }
+
+    fn program(&self, _: &Capabilities) -> Option<Arc<Program>> {
+        Some(self.program.clone())
+    }
+}
+
+/// The same arithmetic in a form that a driver compiles sooner.
+#[derive(Debug)]
+struct Draft {
+    exact: Arc<Program>,
+}
+
+impl Preview for Draft {
+    /// A draft follows from the exact program alone, so any key that only this program leads to will do.
+    fn key(&self) -> u64 {
+        !self.exact.key
+    }
+
+    fn timing(&self) -> Timing {
+        Timing::AtSave
+    }
+
+    fn program(&self, capabilities: &Capabilities) -> Option<Arc<Program>> {
+        let mut program = Program {
+            key: self.key(),
+            ..Program::clone(&self.exact)
+        };
+        let mut has_drafted_stage = false;
+        for stage in &mut program.stages {
+            if let Some(draft) = stage.draft(capabilities) {
+                *stage = draft;
+                has_drafted_stage = true;
+            }
+        }
+        has_drafted_stage.then(|| Arc::new(program))
+    }
+}
