@@ -1,7 +1,8 @@
-// Ink that swirls: each frame is the last one, moved a little and faded. Hold the left button to paint.
+// Swirling ink. Each frame is the previous one, moved a little and faded.
+// Hold the left mouse button to paint.
 
 struct Frame {
-    mouse: vec4f, // x and y in pixels, then the two buttons
+    mouse: vec4f, // The pointer's x and y in pixels, then the left and right buttons.
     resolution: vec2f,
     time: f32,
 }
@@ -14,7 +15,8 @@ struct Ink {
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var<uniform> ink: Ink;
-// Named after a pass. That pass reads its own last frame, and later ones read this frame's.
+// This texture has the name of a pass in the config, so it holds that pass's output. The pass
+// itself reads what it drew in the previous frame. Later passes read what it drew in this frame.
 @group(0) @binding(2) var trail: texture_2d<f32>;
 @group(0) @binding(3) var trail_sampler: sampler;
 
@@ -25,7 +27,7 @@ fn drop_of_ink(p: vec2f, center: vec2f, hue: f32) -> vec3f {
 
 @fragment
 fn fs_trail(@location(0) uv: vec2f) -> @location(0) vec4f {
-    // The same units across and down, with zero in the middle.
+    // `p` has the same units across and down, and is zero in the middle of the picture.
     let stretch = frame.resolution / frame.resolution.y;
     let p = (uv - 0.5) * stretch;
     let t = frame.time;

@@ -1,6 +1,6 @@
-// Cubes under directional lights. Save this file or ../config/lights.ron, and the window follows.
+// Cubes under directional lights. The window updates when you save this file or its config.
 
-// The config must have as many lights. Try five in both.
+// This must match the number of lights in ../config/lights.ron. Try five in both files.
 const LIGHT_COUNT = 3;
 
 struct CameraUniforms {
@@ -12,7 +12,7 @@ struct Light {
     color: vec3<f32>,
 }
 
-// At every save, this is compared with the Rust struct of the same name. Try adding a field.
+// Every save compares this struct with the Rust struct that fills it. Try adding a field.
 struct LightUniforms {
     lights: array<Light, LIGHT_COUNT>,
     ambient: f32,
@@ -64,7 +64,7 @@ fn fs_main(in: VertexOutput) -> @location(0) vec4<f32> {
 
     var total = vec3<f32>(light.ambient);
     for (var i = 0; i < LIGHT_COUNT; i++) {
-        // A light's direction is the way that it travels, so a surface faces it the other way.
+        // `direction` is the way the light travels, so its negation points towards the light.
         let diffuse = max(dot(normal, normalize(-light.lights[i].direction)), 0.0);
         total += light.lights[i].color * diffuse;
     }

@@ -1,4 +1,4 @@
-// A ray marcher: the scene is a function that gives the distance to the nearest surface.
+// A ray marcher. The scene is a function that returns the distance to the nearest surface.
 // Drag to orbit. Put `// @show` at the end of a `let` line to see its value.
 
 struct Frame {
@@ -17,7 +17,7 @@ struct Look {
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var<uniform> look: Look;
 
-// Like `min`, with the crease rounded off.
+// Returns the smaller distance, as `min` does, but rounds off the crease where two shapes meet.
 fn melt(a: f32, b: f32) -> f32 {
     let overlap = max(look.melt - abs(a - b), 0.0);
     return min(a, b) - overlap * overlap / (4.0 * look.melt);
@@ -37,7 +37,8 @@ fn scene(p: vec3f) -> f32 {
     return min(blobs(p), p.y + 1.0);
 }
 
-// Steps along a ray. Gives how far it got, and how narrowly it passed other things.
+// Steps along a ray until it hits a surface. Returns the distance travelled, and how narrowly the
+// ray missed other surfaces on the way, which is what softens the shadows.
 fn march(start: vec3f, ray: vec3f) -> vec2f {
     var travelled = 0.03;
     var clearance = 1.0;

@@ -1,4 +1,5 @@
-// A galaxy of particles that a compute stage moves. They keep their places while you edit; R starts them again.
+// A galaxy of particles that a compute stage moves. The particles keep their positions while you
+// edit. Press R to start them again.
 
 struct Particle {
     position: vec3f,
@@ -20,11 +21,12 @@ struct Galaxy {
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var<uniform> galaxy: Galaxy;
-// A vertex stage may not write, so it reads a copy. The config has the length and makes the copy.
+// A vertex stage may not use a writable buffer, so it reads `particles`, which is a copy of
+// `moving`. The config sets the length of both buffers, and asks for the copy.
 @group(0) @binding(2) var<storage, read_write> moving: array<Particle>;
 @group(0) @binding(3) var<storage, read> particles: array<Particle>;
 
-// Three numbers from 0 to 1 that look unrelated to `seed`.
+// Hashes `seed` into three numbers from 0 to 1 that look random.
 fn random(seed: u32) -> vec3f {
     var bits = seed * vec3u(2654435761u, 2246822519u, 3266489917u);
     bits = (bits ^ (bits >> vec3u(15u))) * 668265263u;
@@ -39,7 +41,7 @@ fn init(@builtin(global_invocation_id) id: vec3u) {
     }
     let dice = random(id.x + 1u);
     let radius = 0.08 + 2.2 * dice.x * dice.x;
-    // Two arms that wind outwards, each a little blurred.
+    // The particles start in two slightly blurred arms that wind outwards.
     let angle = f32(id.x % 2u) * 3.1416 + radius * 2.6 + pow(dice.y * 2.0 - 1.0, 3.0) * 1.6;
     let outward = vec3f(cos(angle), 0.0, sin(angle));
     let height = (dice.z - 0.5) * 0.2 / (1.0 + radius);
@@ -51,7 +53,7 @@ fn pull(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&moving) {
         return;
     }
-    // A pull that grows with distance gives every orbit the same period, so the arms last.
+    // The pull grows with distance. That gives every orbit the same period, so the arms last.
     let particle = &moving[id.x];
     particle.velocity -= particle.position * 0.25 * galaxy.gravity * frame.delta;
     particle.position += particle.velocity * frame.delta;
@@ -63,7 +65,8 @@ struct Spark {
     @location(1) color: vec3f,
 }
 
-// One quad for each particle: wgslive counts both from the arrays that the indices select from.
+// Draws one quad for each particle. wgslive takes the numbers of vertices and instances from the
+// lengths of the arrays that `vertex` and `instance` index.
 @vertex
 fn vs_main(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Spark {
     let corner = array(vec2f(-1.0, -1.0), vec2f(1.0, -1.0), vec2f(-1.0, 1.0), vec2f(1.0, 1.0))[vertex];

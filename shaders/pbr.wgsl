@@ -25,7 +25,7 @@ struct Material {
 @group(0) @binding(3) var normal_map: texture_2d<f32>;
 @group(0) @binding(4) var sky: texture_cube<f32>;
 @group(0) @binding(5) var smooth_sampler: sampler;
-// Named after the pass that draws it.
+// This texture has the name of a pass in the config, so it holds the depth that the pass draws.
 @group(0) @binding(6) var shadow: texture_depth_2d;
 @group(0) @binding(7) var shadow_sampler: sampler_comparison;
 
@@ -45,7 +45,7 @@ struct Surface {
     @location(3) tangent: vec4f,
 }
 
-// The first pass: depth, as the sun sees it.
+// The first pass draws the depth of the scene as the sun sees it.
 @vertex
 fn vs_shadow(in: Vertex) -> @builtin(position) vec4f {
     return scene.light_view_proj * vec4f(in.position + in.instance_position, 1.0);
@@ -57,10 +57,10 @@ fn vs_main(in: Vertex) -> Surface {
     return Surface(scene.view_proj * vec4f(world, 1.0), world, in.normal, in.uv, in.tangent);
 }
 
-// 1 in the sun and 0 in shadow, softened over nine texels.
+// Returns 1 in the sun and 0 in shadow. It averages nine texels to soften the shadow's edge.
 fn sunlit(world: vec3f, normal: vec3f) -> f32 {
     let texel = 1.0 / f32(textureDimensions(shadow).x);
-    // Looking up a little off the surface keeps it from shading itself.
+    // The lookup is moved a little off the surface, so that the surface does not shadow itself.
     let seen = scene.light_view_proj * vec4f(world, 1.0) + normalize(scene.light_view_proj * vec4f(normal, 0.0)) * texel * 5.0;
     var sum = 0.0;
     for (var i = 0; i < 9; i++) {
@@ -70,7 +70,7 @@ fn sunlit(world: vec3f, normal: vec3f) -> f32 {
     return sum / 9.0;
 }
 
-// How much of the sun the tiny mirrors of a rough surface send to the eye (GGX).
+// Returns how much sunlight the microfacets of a rough surface reflect to the eye (the GGX model).
 fn highlight(n: vec3f, to_eye: vec3f, to_sun: vec3f) -> f32 {
     let a2 = pow(material.roughness, 4.0);
     let nh = max(dot(n, normalize(to_eye + to_sun)), 0.0);
@@ -88,19 +88,19 @@ fn fs_main(in: Surface) -> @location(0) vec4f {
     let to_eye = normalize(scene.view_pos - in.world);
     let to_sun = -scene.light_dir;
 
-    // Everything mirrors more at a grazing angle, and a metal mirrors in its own colour.
+    // Every surface reflects more at a grazing angle, and a metal reflects in its own colour.
     let head_on = mix(vec3f(0.04), albedo, material.metallic);
     let fresnel = head_on + (1.0 - head_on) * (1.0 - material.roughness) * pow(saturate(1.0 - dot(n, to_eye)), 5.0);
     let diffuse = albedo * (1.0 - material.metallic) * (1.0 - fresnel);
 
     let sun = scene.light_color * max(dot(n, to_sun), 0.0) * sunlit(in.world, normalize(in.normal));
-    // The last mip level. OpenGL ES has no `textureNumLevels`.
+    // This is the last mip level. It comes from the size, as OpenGL ES has no `textureNumLevels`.
     let blurriest = f32(firstLeadingBit(textureDimensions(sky).x));
     let mirrored = textureSampleLevel(sky, smooth_sampler, reflect(-to_eye, n), material.roughness * blurriest).rgb;
     let all_around = textureSampleLevel(sky, smooth_sampler, n, blurriest).rgb;
     let radiance = sun * (diffuse / PI + fresnel * highlight(n, to_eye, to_sun))
         + material.sky_light * (diffuse * all_around + fresnel * mirrored);
 
-    // Tone mapping: bright light nears 1 and never clips.
+    // Tone mapping makes bright light approach 1, so that it never clips.
     return vec4f(1.0 - exp(-radiance * material.exposure), 1.0);
 }
