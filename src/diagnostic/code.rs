@@ -1,9 +1,13 @@
-//! The kinds of diagnostic. Users see their names, as in `error[wgsl-syntax]`, and scripts rely on them.
+//! The kinds of diagnostic. Users see their names, as in `error[wgsl-syntax]`, and
+//! scripts rely on those names.
 
 /// Declares the enum, its list and its names from one table, so that none can miss a row.
 macro_rules! codes {
     ($($(#[$doc:meta])+ $variant:ident = $name:literal,)+) => {
         /// What kind of mistake a diagnostic is about.
+        ///
+        /// A code says nothing of severity: some codes occur both as errors and as
+        /// warnings. Later releases may add codes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Code {
@@ -25,39 +29,40 @@ macro_rules! codes {
 }
 
 codes! {
-    /// The shader's file has no code in it.
+    /// The shader's file is empty, or holds only white space.
     WgslEmpty = "wgsl-empty",
-    /// The shader cannot be parsed.
+    /// The parser refuses the shader: for its syntax, for a name that is unknown or
+    /// declared twice, or for the types in an expression.
     WgslSyntax = "wgsl-syntax",
-    /// The shader parses, and breaks a rule of WGSL.
+    /// The shader parses, but the validator finds that it breaks a rule of WGSL.
     WgslInvalid = "wgsl-invalid",
-    /// An import cannot be resolved.
+    /// A WESL import cannot be resolved.
     Import = "import",
-    /// An annotation in a comment does nothing.
+    /// An annotation in a comment is misspelt, malformed or misplaced, and does nothing.
     Annotation = "annotation",
     /// A `// @show` comment marks nothing that can be shown.
     Show = "show",
     /// A stage cannot be built with the values of its overrides.
     Override = "override",
-    /// The shader lacks the entry point that a pass needs.
+    /// The shader has no entry point to run, or lacks the one that a pass names.
     NoEntryPoint = "no-entry-point",
     /// No pass gives a picture to show.
     NoPicture = "no-picture",
-    /// The inputs and outputs of two stages do not fit.
+    /// What a stage writes does not fit the next stage, or the picture that it draws.
     StageInterface = "stage-interface",
-    /// A binding cannot be given what it asks for.
+    /// Two declarations of a binding disagree, or its type does not fit its contents.
     Binding = "binding",
-    /// The shader is valid, and wgslive cannot run it.
+    /// The shader is valid, but uses a kind of resource that wgslive cannot supply.
     Unsupported = "unsupported",
-    /// A loop did not end within its budget.
+    /// A loop did not end within its budget, or the driver may cut it short.
     EndlessLoop = "endless-loop",
-    /// The config is not RON or JSON.
+    /// The config, or the arguments of an annotation, cannot be parsed.
     ConfigSyntax = "config-syntax",
     /// The config has a key that is unknown or repeated.
     ConfigKey = "config-key",
     /// A value in the config has the wrong type.
     ConfigType = "config-type",
-    /// A value in the config is not one of those allowed.
+    /// A value in the config is not allowed, or names something that does not exist.
     ConfigValue = "config-value",
     /// Something in the config has no effect.
     ConfigUnused = "config-unused",
@@ -71,31 +76,33 @@ codes! {
     FileUnreadable = "file-unreadable",
     /// A file is not text.
     FileEncoding = "file-encoding",
-    /// Something is past one of wgslive's own limits.
+    /// A file or a scene is past one of wgslive's own limits.
     Limit = "limit",
-    /// The shader or the scene needs more than the device has.
+    /// The shader or the scene needs a feature or a limit that the device lacks, or the
+    /// device refuses it for another reason.
     Device = "device",
-    /// The GPU was reset.
+    /// The device was lost, usually because the driver reset the GPU.
     DeviceLost = "device-lost",
     /// The GPU has too little memory.
     GpuMemory = "gpu-memory",
-    /// A picture cannot be written.
+    /// The output of `render` cannot be written.
     Output = "output",
     /// A WGSL struct and its Rust partner have different bytes.
     LayoutMismatch = "layout-mismatch",
     /// A Rust type breaks a rule of the uniform address space.
     LayoutUniform = "layout-uniform",
-    /// naga lays a struct out otherwise than the specification does.
+    /// naga and the WGSL specification put a field at different offsets, because of an
+    /// `@align` inside the field's type.
     LayoutAlign = "layout-align",
-    /// A struct breaks a layout rule of WGSL.
+    /// The type of a buffer in the shader breaks a layout rule of its address space.
     LayoutRule = "layout-rule",
-    /// A Rust struct that may be the partner does not match.
+    /// A Rust struct does not match, but it is not certain that it is the partner.
     LayoutDoubt = "layout-doubt",
     /// A struct cannot be measured, and so was not compared.
     LayoutUnjudged = "layout-unjudged",
-    /// There is no struct of the name that was asked for.
+    /// The shader has no struct, or none of the name that was asked for.
     LayoutMissing = "layout-missing",
-    /// A pair that the user has named cannot be made.
+    /// The user asked for a pair of structs, and one side of it cannot be found.
     LayoutPair = "layout-pair",
     /// No struct was compared at all.
     LayoutNothing = "layout-nothing",
@@ -103,18 +110,18 @@ codes! {
     LayoutEmit = "layout-emit",
     /// A Rust file cannot be parsed.
     LayoutRustSyntax = "layout-rust-syntax",
-    /// A Rust file is past a limit, and was left out.
+    /// A Rust file nests too deeply to be parsed, and was left out.
     LayoutRustLimit = "layout-rust-limit",
     /// The paths that were given hold no shader.
     NothingChecked = "nothing-checked",
-    /// The command line asks for something that cannot be done.
+    /// An argument on the command line is not valid, such as a pattern of `--exclude`.
     Usage = "usage",
-    /// wgslive or one of its libraries has failed.
+    /// wgslive or one of its libraries has panicked on a file.
     Internal = "internal",
 }
 
 impl Code {
-    /// Whether it is a finding about the bytes of a struct.
+    /// Whether this is a finding about the bytes of a struct.
     pub(crate) fn is_about_layout(self) -> bool {
         matches!(
             self,
@@ -133,7 +140,7 @@ impl Code {
         )
     }
 
-    /// Whether it says that a file cannot be read.
+    /// Whether this says that a file cannot be read.
     pub(crate) fn is_about_reading(self) -> bool {
         matches!(
             self,
@@ -161,5 +168,12 @@ mod tests {
                 "{code}"
             );
         }
+    }
+
+    #[test]
+    fn no_two_codes_have_the_same_name() {
+        let names: std::collections::HashSet<_> =
+            Code::ALL.iter().map(|code| code.name()).collect();
+        assert_eq!(names.len(), Code::ALL.len());
     }
 }
