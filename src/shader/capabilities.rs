@@ -3,7 +3,9 @@
 use wgpu_types::{DownlevelFlags, Features, Limits};
 
 use super::Quirks;
+use crate::source::printable;
 
+/// The features, limits and quirks of a device, real or imagined.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     pub features: Features,
@@ -52,10 +54,12 @@ impl Capabilities {
         }
     }
 
+    /// The same capabilities, as naga's front ends take them.
     pub(super) fn for_naga(&self) -> naga::valid::Capabilities {
         wgpu_naga_bridge::features_to_naga_capabilities(self.features, self.downlevel)
     }
 
+    /// A validator that accepts exactly what wgpu would accept on this device.
     pub fn validator(&self) -> naga::valid::Validator {
         wgpu_naga_bridge::create_validator(
             self.features,
@@ -65,32 +69,63 @@ impl Capabilities {
     }
 }
 
-/// A list such as `webgpu,shader-f16` or `desktop,-subgroup`. Names alone add to `webgpu`.
+/// Reads a list such as `webgpu,shader-f16` or `desktop,-subgroup`, from left to right.
+/// A list that names only features adds them to `webgpu`.
 impl std::str::FromStr for Capabilities {
     type Err = String;
 
     fn from_str(list: &str) -> Result<Self, String> {
         let mut capabilities = Self::webgpu();
-        for word in list
-            .split(',')
-            .map(str::trim)
-            .filter(|word| !word.is_empty())
-        {
+        let words = list.split(',').map(str::trim);
+        for word in words.filter(|word| !word.is_empty()) {
+            // wgpu spells `shader-f16` as `SHADER_F16`.
             let name = word
                 .trim_start_matches('-')
                 .to_uppercase()
                 .replace('-', "_");
-            match (name.as_str(), Features::from_name(&name)) {
-                ("DESKTOP", _) => capabilities = Self::desktop(),
-                ("WEBGPU" | "NONE", _) => capabilities = Self::webgpu(),
-                (_, Some(feature)) => capabilities.features.set(feature, !word.starts_with('-')),
+            match name.as_str() {
+                "DESKTOP" => capabilities = Self::desktop(),
+                "WEBGPU" | "NONE" => capabilities = Self::webgpu(),
                 _ => {
-                    return Err(format!(
-                        "{word:?} is not `desktop`, `webgpu` or a wgpu feature such as `shader-f16`"
-                    ));
+                    let feature = Features::from_name(&name).ok_or_else(|| unknown_word(word))?;
+                    let is_wanted = !word.starts_with('-');
+                    capabilities.features.set(feature, is_wanted);
                 }
             }
         }
         Ok(capabilities)
+    }
+}
+
+fn unknown_word(word: &str) -> String {
+    let word = printable(word);
+    format!("\"{word}\" is not `desktop`, `webgpu` or a wgpu feature such as `shader-f16`")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn features(list: &str) -> Features {
+        list.parse::<Capabilities>().unwrap().features
+    }
+
+    #[test]
+    fn a_feature_alone_is_added_to_webgpu() {
+        assert_eq!(features("shader-f16"), Features::SHADER_F16);
+    }
+
+    #[test]
+    fn a_minus_takes_a_feature_away() {
+        assert_eq!(
+            features("desktop, -subgroup"),
+            Features::all() - Features::SUBGROUP
+        );
+    }
+
+    #[test]
+    fn an_unknown_word_is_named() {
+        let error = "webgpu,wings".parse::<Capabilities>().unwrap_err();
+        assert!(error.starts_with("\"wings\" is not"), "{error}");
     }
 }

@@ -1,43 +1,54 @@
-//! WGSL and WESL files: linked, validated, reflected and rewritten. naga's names stay in here.
+//! Turns the user's shader files into a valid naga module, and says what it declares.
+//!
+//! [`Shader::load`] is the main path. Each part imports only from those above it:
+//!
+//! - `syntax` outlines a file from its tokens, even a file that naga rejects.
+//! - `linked` is the source map, from what naga sees back to the user's files.
+//! - `reflect` gives a module's types, resources and entry points as plain data.
+//! - `errors` words naga's errors in the user's terms.
+//! - `dialects` makes a module and a source map from a file in WGSL or WESL.
+//! - `structs` and `reads` serve the comparison with Rust. They work from outlines, so
+//!   they need no valid shader.
 
-mod annotations;
+mod annotation_warnings;
 mod capabilities;
+mod dialects;
 mod errors;
-mod file_set;
-mod limits;
-mod link;
-mod locate;
-mod origins;
-mod outline;
+mod linked;
 mod quirks;
 mod reads;
 mod reflect;
 mod structs;
-mod tokens;
+mod syntax;
+#[cfg(test)]
+mod testing;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use capabilities::Capabilities;
-pub use errors::from_validation as explain_invalid;
-pub use file_set::FileSet;
-pub use link::{Linked, package_root};
-pub use outline::Outline;
+pub use dialects::package_root;
+pub use errors::explain_invalid;
+pub use linked::Linked;
 pub use quirks::Quirks;
 pub use reads::Reads;
-pub use reflect::slot as slot_of;
-pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying};
+pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying, slot_of};
 pub use structs::{BufferStruct, Use, buffer_structs, declared_structs, type_uses, uniform_types};
-pub use tokens::{Token, code_tokens};
+pub use syntax::{FileSet, Outline, Token, code_tokens};
 
 use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::layout::Layout;
 use crate::source::{Files, Role};
+use annotation_warnings::annotation_warnings;
+use dialects::Translation;
+use reflect::Reflector;
 
 /// A valid shader.
 #[derive(Debug)]
 pub struct Shader {
+    /// The shader's files, and the way back to them from the module's spans and names.
     pub linked: Linked,
+    /// The structs that the user declared.
     pub structs: Vec<Arc<Layout>>,
     pub globals: Vec<Global>,
     pub entries: Vec<Entry>,
@@ -47,6 +58,8 @@ pub struct Shader {
 }
 
 impl Shader {
+    /// Reads the file at `path` and those that it imports, in whichever dialect it is
+    /// written, and validates the result for a device.
     pub fn load(path: &Path, files: &mut Files, capabilities: &Capabilities) -> Result<Arc<Self>> {
         let source = files
             .read_text(path, Role::Shader)
@@ -56,69 +69,48 @@ impl Shader {
                 .at(source.span(0..0), "")
                 .help("write a `@fragment` function, or start from `wgslive new`"));
         }
-        Self::new(Linked::new(&source, files)?, capabilities)
+        let translation = dialects::translate(&source, files, capabilities)?;
+        Self::validate(translation, capabilities)
     }
 
+    /// Parses and validates text that is known to be plain WGSL.
     pub fn new(linked: Linked, capabilities: &Capabilities) -> Result<Arc<Self>> {
-        let path = linked.files[0].source.path.clone();
+        let module = dialects::parse_wgsl(&linked, capabilities)?;
+        Self::validate(Translation { module, linked }, capabilities)
+    }
+
+    fn validate(translation: Translation, capabilities: &Capabilities) -> Result<Arc<Self>> {
+        let Translation { module, linked } = translation;
+        let path = linked.path().to_owned();
         contain("naga", &path, || {
-            let module = parse(&linked, capabilities)?;
             let info = capabilities
                 .validator()
                 .validate(&module)
-                .map_err(|error| errors::from_validation(&error, &module, &linked))?;
-            let mut types = reflect::Types::new(&module, &linked);
-            let (structs, globals, entries, overrides) = (
-                types.structs(),
-                types.globals(),
-                types.entries(),
-                types.overrides(),
-            );
+                .map_err(|error| explain_invalid(&error, &module, &linked))?;
+            let mut reflector = Reflector::new(&module, &linked);
             Ok(Arc::new(Self {
+                structs: reflector.structs(),
+                globals: reflector.globals(),
+                entries: reflector.entries(),
+                overrides: reflector.overrides(),
                 linked,
-                structs,
-                globals,
-                entries,
-                overrides,
                 module,
                 info,
             }))
         })
     }
 
-    /// What is amiss though the shader is valid.
+    /// What is amiss, though the shader is valid.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.disputes().chain(
-            self.linked
-                .files
-                .iter()
-                .flat_map(|outline| annotations::mistakes(outline)),
-        )
+        let about_structs = self.structs.iter().filter_map(|layout| {
+            structs::align_warning(layout, |name| self.linked.declaration_by_own_name(name))
+        });
+        let files = self.linked.files.iter();
+        about_structs.chain(files.flat_map(|file| annotation_warnings(file)))
     }
 
-    /// Where naga lays a struct out otherwise than the specification does.
-    fn disputes(&self) -> impl Iterator<Item = Diagnostic> {
-        self.structs.iter().filter_map(|layout| {
-            let declared = |name: &str| {
-                self.linked
-                    .files
-                    .iter()
-                    .find_map(|outline| Some((&**outline, outline.declaration(name)?)))
-            };
-            structs::dispute(layout, &declared)
-        })
-    }
-
+    /// The path of the main file.
     pub fn path(&self) -> &Path {
-        &self.linked.files[0].source.path
+        self.linked.path()
     }
-}
-
-fn parse(linked: &Linked, capabilities: &Capabilities) -> Result<naga::Module> {
-    let options = naga::front::wgsl::Options {
-        capabilities: capabilities.for_naga(),
-        ..naga::front::wgsl::Options::new()
-    };
-    let parsed = naga::front::wgsl::Frontend::new_with_options(options).parse(linked.text());
-    parsed.map_err(|error| errors::from_parse(&error, linked))
 }

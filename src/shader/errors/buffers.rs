@@ -1,4 +1,8 @@
-//! naga says only that a buffer's type is unfit. This finds the field, and a type that would do.
+//! Explains why a type cannot be in a buffer.
+//!
+//! naga says only that the type is unfit. This finds the field at fault, and a type that
+//! would do. The rules are those of "Host-shareable Types" and "Address Space Layout
+//! Constraints" in the WGSL specification.
 
 use naga::valid::ValidationError;
 use naga::{AddressSpace, Module};
@@ -6,9 +10,14 @@ use naga::{AddressSpace, Module};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{Field, Kind, Layout, Shape, UniformFault, UniformRule, uniform_fault};
 use crate::shader::Linked;
-use crate::shader::reflect::Types;
+use crate::shader::reflect::Reflector;
 
-pub fn broken_rule(
+/// In a uniform, structs and the elements of arrays are aligned to rows of this many
+/// bytes.
+const ROW_BYTES: u64 = 16;
+
+/// The diagnostic for `error`, if that is about a buffer whose type breaks a layout rule.
+pub fn broken_layout_rule(
     error: &ValidationError,
     module: &Module,
     linked: &Linked,
@@ -16,60 +25,58 @@ pub fn broken_rule(
     let ValidationError::GlobalVariable { handle, name, .. } = error else {
         return None;
     };
-    let global = &module.global_variables[*handle];
+    let variable = &module.global_variables[*handle];
     if !matches!(
-        global.space,
+        variable.space,
         AddressSpace::Uniform | AddressSpace::Storage { .. }
     ) {
         return None;
     }
-    let layout = Types::new(module, linked).layout(global.ty);
+    // The variable is treated as a field, so that it can be the one at fault.
+    let layout = Reflector::new(module, linked).layout(variable.ty);
     let whole = Field::new(linked.own_name(name), 0, layout, linked.name_span(name));
     if let Some(field) = first_bool(&whole) {
-        let help = "use `u32`, and compare it with `0u`";
-        return Some(refuse(
-            field,
-            "is a `bool`, which has no layout in a buffer",
-            help,
-        ));
+        let error = field_error(field, "is a `bool`, which has no layout in a buffer");
+        return Some(error.help("use `u32`, and compare it with `0u`"));
     }
-    if global.space != AddressSpace::Uniform {
+    if variable.space != AddressSpace::Uniform {
         return None;
     }
-    let UniformFault { field, rule } =
-        uniform_fault(&Layout::new("", 0, 1, Shape::Struct(vec![whole])))?;
+    let holder = Layout::new("", 0, 1, Shape::Struct(vec![whole]));
+    explain_uniform_fault(uniform_fault(&holder)?)
+}
+
+fn explain_uniform_fault(fault: UniformFault) -> Option<Diagnostic> {
+    let UniformFault { field, rule } = fault;
     Some(match rule {
-        UniformRule::Length => refuse(
-            &field,
-            "has no fixed length, which a uniform needs",
-            "use `var<storage>`, or give it a length",
-        ),
+        UniformRule::Length => field_error(&field, "has no fixed length, which a uniform needs")
+            .help("use `var<storage>`, or give it a length"),
         UniformRule::Stride { array, stride } => {
-            let what = format!(
-                "has a stride of {stride} bytes, and an array in a uniform needs a multiple of 16"
+            let complaint = format!(
+                "has a stride of {stride} bytes, and an array in a uniform needs a multiple of \
+                 {ROW_BYTES}"
             );
-            refuse(
-                &field,
-                &what,
-                &format!("{}, or use `var<storage>`", wider_elements(&array)?),
-            )
+            let help = format!("{}, or use `var<storage>`", how_to_widen(&array)?);
+            field_error(&field, &complaint).help(help)
         }
         UniformRule::Offset => {
-            let what = format!(
-                "is at byte {}, and in a uniform a struct or array takes whole rows of 16 bytes",
+            let complaint = format!(
+                "is at byte {}, and in a uniform a struct or array takes whole rows of \
+                 {ROW_BYTES} bytes",
                 field.offset
             );
-            refuse(&field, &what, "put `@align(16)` before it")
+            field_error(&field, &complaint).help(format!("put `@align({ROW_BYTES})` before it"))
         }
     })
 }
 
-fn refuse(field: &Field, what: &str, help: &str) -> Diagnostic {
-    Diagnostic::error(Code::LayoutRule, format!("`{}` {what}", field.name))
+/// An error whose message is the field's name, followed by `complaint`.
+fn field_error(field: &Field, complaint: &str) -> Diagnostic {
+    Diagnostic::error(Code::LayoutRule, format!("`{}` {complaint}", field.name))
         .at(field.span.clone(), field.layout.name.clone())
-        .help(help)
 }
 
+/// The first field that is made of `bool`: this field, or one inside it.
 fn first_bool(field: &Field) -> Option<&Field> {
     let innermost = field.layout.innermost();
     match innermost.lanes() {
@@ -78,23 +85,49 @@ fn first_bool(field: &Field) -> Option<&Field> {
     }
 }
 
-/// How to give an array a stride of whole rows.
-fn wider_elements(array: &Layout) -> Option<String> {
+/// Advice on how to give an array a stride of whole rows.
+fn how_to_widen(array: &Layout) -> Option<String> {
     let (element, stride, _) = array.elements()?;
     if let Some(last) = element.fields().last() {
-        let size = stride.next_multiple_of(16) - last.offset;
+        let size = stride.next_multiple_of(ROW_BYTES) - last.offset;
         return Some(format!(
             "put `@size({size})` before `{}` in `{}`",
             last.name, element.name
         ));
     }
-    let vector = match element.innermost().lanes()?.0.kind {
+    let (scalar, _) = element.innermost().lanes()?;
+    let vector = match scalar.kind {
         Kind::Signed => "vec4i",
         Kind::Unsigned => "vec4u",
-        _ => "vec4f",
+        Kind::Float | Kind::Bool => "vec4f",
     };
+    let rows = array.size.div_ceil(ROW_BYTES);
     Some(format!(
-        "use `array<{vector}, {}>` and pack the values into it",
-        array.size.div_ceil(16)
+        "use `array<{vector}, {rows}>` and pack the values into it"
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::shader::testing::assert_error_says;
+
+    const UNIFORM: &str = "@group(0) @binding(0) var<uniform> u: U;";
+
+    #[test]
+    fn a_bool_is_found_inside_an_inner_struct() {
+        let text = format!("struct Inner {{ on: bool }} struct U {{ inner: Inner }} {UNIFORM}");
+        assert_error_says(&text, "`on` is a `bool`");
+    }
+
+    #[test]
+    fn an_array_of_scalars_is_packed_into_vectors() {
+        let text = format!("struct U {{ ids: array<u32, 6> }} {UNIFORM}");
+        assert_error_says(&text, "use `array<vec4u, 2>`");
+    }
+
+    #[test]
+    fn an_array_of_structs_gets_a_larger_last_field() {
+        let text = format!("struct P {{ x: f32, y: f32 }} alias U = array<P, 2>; {UNIFORM}");
+        assert_error_says(&text, "put `@size(12)` before `y` in `P`");
+    }
 }

@@ -1,137 +1,115 @@
 //! The errors of naga's validator: which wording applies, and where the fault is.
 
-use std::error::Error;
-
-use naga::common::wgsl::TypeContext;
 use naga::valid::{EntryPointError, ValidationError};
 use naga::{Module, WithSpan};
 
-use super::statements::InFunction;
-use super::{Explained, OTHER_DEVICE, buffers, debug_text, interface};
+use super::function::InFunction;
+use super::naga_text::ValidatorMessage;
+use super::{OTHER_DEVICE, Wording, buffers, globals, interface};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::shader::Linked;
-use crate::shader::tokens::tokens;
+use crate::shader::syntax::tokens;
 use crate::source::Span;
 
-pub fn from_validation(
+/// The diagnostic for an error from validating `module`, which was made from `linked`.
+pub fn explain_invalid(
     error: &WithSpan<ValidationError>,
     module: &Module,
     linked: &Linked,
 ) -> Diagnostic {
-    if let Some(diagnostic) = buffers::broken_rule(error.as_inner(), module, linked) {
+    let cause = error.as_inner();
+    if let Some(diagnostic) = buffers::broken_layout_rule(cause, module, linked) {
         return diagnostic;
     }
-    let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |cause| {
-        (*cause).source()
-    });
-    let root_cause = causes.last().map(ToString::to_string).unwrap_or_default();
-    let own_words = in_own_words(error.as_inner(), module);
-    let lacks_capability = own_words.is_none() && root_cause.to_lowercase().contains("capabilit");
-    let explained = match own_words {
-        Some(explained) => explained,
-        None if lacks_capability => missing_capability(&root_cause).help(OTHER_DEVICE),
-        None => Explained::new(debug_text::clean(&root_cause, module)),
+    let message = ValidatorMessage::of(cause);
+    let (code, wording) = if let Some(wording) = own_wording(cause, module) {
+        (Code::WgslInvalid, wording)
+    } else if let Some(wording) = message.missing_capability() {
+        (Code::Device, wording.help(OTHER_DEVICE))
+    } else {
+        (Code::WgslInvalid, message.cleaned(module))
     };
 
-    let place_of = |span: naga::Span| linked.place(span.to_range()?);
-    // The narrowest place is the fault, and the widest is the whole function around it.
-    let narrowest = error
-        .spans()
-        .filter_map(|(span, _)| place_of(*span))
-        .min_by_key(|span| span.range.len());
-    let place = explained
-        .place
-        .and_then(place_of)
-        .or(narrowest)
-        .map(first_line)
-        .or_else(|| mention(&root_cause, linked));
-    let code = if lacks_capability {
-        Code::Device
-    } else {
-        Code::WgslInvalid
-    };
-    let mut diagnostic = Diagnostic::error(code, linked.with_own_names(&explained.message))
-        .at(place, "")
-        .in_file(&linked.files[0].source.path);
-    if let ValidationError::Function { name, .. } | ValidationError::EntryPoint { name, .. } =
-        error.as_inner()
-        && diagnostic.labels.is_empty()
+    let mut diagnostic =
+        Diagnostic::error(code, linked.with_own_names(&wording.message)).in_file(linked.path());
+    let place = place_of(error, &wording, linked).or_else(|| first_mention(&message, linked));
+    if let Some(place) = place {
+        diagnostic = diagnostic.at(place, "");
+    } else if let ValidationError::Function { name, .. }
+    | ValidationError::EntryPoint { name, .. } = cause
     {
         diagnostic = diagnostic.at(linked.name_span(name), "in this function");
     }
-    match explained.help {
+    match wording.help {
         Some(help) => diagnostic.help(linked.with_own_names(&help)),
         None => diagnostic,
     }
 }
 
-fn in_own_words(error: &ValidationError, module: &Module) -> Option<Explained> {
+fn own_wording(error: &ValidationError, module: &Module) -> Option<Wording> {
     match error {
-        ValidationError::Function { handle, source, .. } => InFunction {
-            module,
-            function: &module.functions[*handle],
+        ValidationError::Type { source, .. } => globals::explain_type(source, module),
+        ValidationError::GlobalVariable { handle, source, .. } => {
+            globals::explain_variable(source, &module.global_variables[*handle], module)
         }
-        .explain(source),
+        ValidationError::Override { handle, source, .. } => {
+            globals::explain_override(source, &module.overrides[*handle], module)
+        }
+        ValidationError::Function { handle, source, .. } => {
+            InFunction::new(module, &module.functions[*handle]).explain(source)
+        }
         ValidationError::EntryPoint {
             name,
             stage,
             source,
         } => {
-            let entry = module
-                .entry_points
-                .iter()
-                .find(|entry| entry.name == *name && entry.stage == *stage)?;
+            let mut entries = module.entry_points.iter();
+            let entry = entries.find(|entry| entry.name == *name && entry.stage == *stage)?;
             match source {
-                EntryPointError::Function(source) => InFunction {
-                    module,
-                    function: &entry.function,
+                EntryPointError::Function(source) => {
+                    InFunction::new(module, &entry.function).explain(source)
                 }
-                .explain(source),
-                _ => interface::of_entry_point(source, entry, module),
+                _ => interface::explain_entry_point(source, entry, module),
             }
-        }
-        ValidationError::GlobalVariable { handle, source, .. } => {
-            interface::of_variable(source, &module.global_variables[*handle], module)
-        }
-        ValidationError::Type { source, .. } => interface::of_type(source, module),
-        ValidationError::Override {
-            handle,
-            name,
-            source: naga::valid::OverrideError::TypeNotScalar,
-        } => {
-            let ty = module.to_ctx().type_to_string(module.overrides[*handle].ty);
-            Some(Explained::new(format!(
-                "`{name}` is {ty}, and an `override` must be a number or a `bool`"
-            )))
         }
         _ => None,
     }
 }
 
-fn missing_capability(message: &str) -> Explained {
-    let flags = ["Capabilities(", "Capabilities::"]
-        .iter()
-        .find_map(|start| message.split_once(start));
-    match flags.and_then(|(_, rest)| rest.split_once([')', '`'])) {
-        Some((names, _)) => Explained::new(format!(
-            "this needs {}, which the device lacks",
-            names.to_lowercase().replace('_', " ")
-        )),
-        None => Explained::new(message),
+/// The first line of the wording's own place, or else of the narrowest of naga's. The
+/// wider ones are the statement and the function round the fault.
+fn place_of(error: &WithSpan<ValidationError>, wording: &Wording, linked: &Linked) -> Option<Span> {
+    let in_users_file = |span: naga::Span| linked.place(span.to_range()?);
+    let place = wording.place.and_then(in_users_file).or_else(|| {
+        let places = error.spans().filter_map(|(span, _)| in_users_file(*span));
+        places.min_by_key(|place| place.range.len())
+    })?;
+    let first_line = place.text().lines().next().unwrap_or_default();
+    let start = place.range.start;
+    Some(place.source.span(start..start + first_line.len()))
+}
+
+/// A scalar type has no place of its own. So the first use of the word that the message
+/// quotes, such as `f64`, stands for it.
+fn first_mention(message: &ValidatorMessage, linked: &Linked) -> Option<Span> {
+    let word = message.quoted_word()?;
+    let token = tokens(linked.text()).find(|token| token.text == word)?;
+    linked.place(token.range())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::diagnostic::Code;
+    use crate::shader::{Capabilities, Linked, Shader};
+    use crate::source::Source;
+
+    #[test]
+    fn a_type_that_the_device_lacks_is_placed_at_its_first_use() {
+        let source = Source::new("s.wgsl", "var<private> wide: f64;");
+        let linked = Linked::alone(&source).unwrap();
+        let error = Shader::new(linked, &Capabilities::webgpu()).unwrap_err();
+        assert_eq!(error.code, Code::Device);
+        assert_eq!(error.message, "this needs float64, which the device lacks");
+        assert_eq!(error.labels[0].span.text(), "f64");
     }
-}
-
-fn first_line(span: Span) -> Span {
-    span.source
-        .span(span.range.start..span.range.start + span.text().lines().next().map_or(0, str::len))
-}
-
-/// A scalar type has no place of its own, so the first mention of the word that a message quotes stands for it.
-fn mention(message: &str, linked: &Linked) -> Option<Span> {
-    let word = message.split('`').nth(1)?;
-    linked.place(
-        tokens(linked.text())
-            .find(|token| token.text == word)?
-            .range(),
-    )
 }
