@@ -1,21 +1,18 @@
-//! WESL imports.
-
-#![cfg(feature = "gpu")]
+//! WESL imports, through the commands. Where each kind of error is placed is tested
+//! beside the code, in `src/shader/dialects/wesl`.
 
 use crate::support::*;
 
+#[cfg(feature = "gpu")]
 #[test]
 fn imports_are_watched_even_while_missing() {
-    let project = Project::new(&[(
-        "s.wgsl",
-        &fragment("import package::lib::paint::color;", "return color();"),
-    )]);
+    let shader = fragment("import package::lib::paint::color;", "return color();");
+    let project = Project::new(&[("s.wgsl", &shader)]);
     let live = Live::watch(&project, "s.wgsl");
     let missing = live.rejected("import");
-    assert_eq!(
-        (&missing["line"], &missing["column"]),
-        (&1.into(), &22.into())
-    );
+    assert_eq!(missing["line"], 1);
+    assert_eq!(missing["column"], 22);
+
     project.write(
         "lib/paint.wesl",
         "import super::base::GREEN;\nfn color() -> vec4f { return GREEN; }",
@@ -27,89 +24,72 @@ fn imports_are_watched_even_while_missing() {
 }
 
 #[test]
-fn errors_point_at_the_file_that_the_user_wrote() {
-    let cases = [
-        (
-            "// a comment\n\nfn color(p: vec4f) -> vec4f {\n    let a = p.xy + p.xyz;\n    return p;\n}",
-            "lib.wesl:4:13: error[wgsl-invalid]: `+` does not work",
-        ),
-        (
-            "fn color(p: vec4f) -> vec4f {\n\n    return missing(p);\n}",
-            "lib.wesl:3:12: error[wgsl-syntax]: no definition in scope for identifier: `missing`",
-        ),
-        (
-            "fn color(p: vec4f) -> vec4f {\n    return p\n}",
-            "lib.wesl:3:1: error[wgsl-syntax]",
-        ),
-        (
-            "fn color(p: vec4f) -> vec4f {\n    return p.x;\n}",
+fn an_error_points_at_the_file_that_the_user_wrote() {
+    let shader = fragment("import package::lib::color;", "return color(p);");
+    let library = "fn color(p: vec4f) -> vec4f {\n    return p.x;\n}";
+    Project::new(&[("s.wgsl", &shader), ("lib.wesl", library)])
+        .run("check s.wgsl --format short")
+        .expect(
+            1,
             "lib.wesl:2:12: error[wgsl-invalid]: `color` must return vec4<f32>",
-        ),
-        (
-            "fn color(p: vec4f) -> vec4f { return p; }\nconst_assert 1 > 2;",
-            "lib.wesl:2:",
-        ),
-        (
-            "fn color() {}\nfn color() {}",
-            "lib.wesl:2:4: error[wgsl-syntax]: redefinition of `color`",
-        ),
-        (
-            "fn colour(p: vec4f) -> vec4f { return p; }",
-            "s.wgsl:1:22: error[import]: `package::lib` has no `color`",
-        ),
-    ];
-    for (library, expected) in cases {
-        let project = Project::new(&[
-            (
-                "s.wgsl",
-                &fragment("import package::lib::color;", "return color(p);"),
-            ),
-            ("lib.wesl", library),
-        ]);
-        project
-            .run("check s.wgsl --format short")
-            .expect(1, expected);
-    }
+        );
 }
 
-#[test]
-fn imported_declarations_keep_their_names_comments_and_contract() {
-    let library = "struct Look {\n  level: f32, // @default(0.5)\n  other: f32,\n}\n@group(0) @binding(0) var<uniform> look: Look;
-        struct Light { direction: vec3f, color: vec3f }\nstruct LightUniforms { lights: array<Light, 3>, ambient: f32 }
-        @group(0) @binding(1) var<uniform> light: LightUniforms;";
+/// A shader that imports both of its uniforms, and a config that sets fields of each.
+fn project_with_imported_uniforms() -> Project {
+    let library = "\
+struct Look {
+    level: f32, // @default(0.5)
+    other: f32,
+}
+@group(0) @binding(0) var<uniform> look: Look;
+struct Light { direction: vec3f, color: vec3f }
+struct LightUniforms { lights: array<Light, 3>, ambient: f32 }
+@group(0) @binding(1) var<uniform> light: LightUniforms;";
     let shader = fragment(
         "import package::lib::{look, light};",
         "return vec4f(look.level, look.other, light.ambient, 1);",
     );
-    let project = Project::new(&[
+    Project::new(&[
         ("s.wgsl", &shader),
         ("lib.wesl", library),
         ("s.ron", r#"(ambient: 0, uniforms: {"look": (other: 1)})"#),
-    ]);
-    assert_near(project.render("").center(), [188, 255, 0]);
-    project.edit("lib.wesl", "color: vec3f", "color: vec4f");
-    project
-        .run("check s.wgsl --format short")
-        .expect(1, "lib.wesl:6:42: error[layout-mismatch]");
+    ])
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn imported_uniforms_keep_their_names_and_annotations() {
+    let picture = project_with_imported_uniforms().render("");
+    assert_near(picture.center(), [188, 255, 0]);
 }
 
 #[test]
-fn cycles_end() {
-    let project = Project::new(&[
-        (
-            "s.wgsl",
-            &fragment("import package::a::f;", "return vec4f(f());"),
-        ),
-        (
-            "a.wesl",
-            "import package::b::g;\nconst ONE = 1.0;\nfn f() -> f32 { return g(); }",
-        ),
-        (
-            "b.wesl",
-            "import package::a::{ONE, f};\nfn g() -> f32 { return ONE; }",
-        ),
-    ]);
-    assert_eq!(project.render("").center(), [255; 3]);
+fn an_imported_light_struct_is_still_compared_with_the_one_that_fills_it() {
+    let project = project_with_imported_uniforms();
+    project.edit("lib.wesl", "color: vec3f", "color: vec4f");
+    project
+        .run("check s.wgsl --format short")
+        .expect(1, "lib.wesl:6:34: error[layout-mismatch]");
+}
+
+/// `a.wesl` and `b.wesl` import each other, though no declaration depends on itself.
+fn project_with_import_cycle() -> Project {
+    let shader = fragment("import package::a::f;", "return vec4f(f());");
+    let a = "import package::b::g;\nconst ONE = 1.0;\nfn f() -> f32 { return g(); }";
+    let b = "import package::a::{ONE, f};\nfn g() -> f32 { return ONE; }";
+    Project::new(&[("s.wgsl", &shader), ("a.wesl", a), ("b.wesl", b)])
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn files_may_import_each_other() {
+    assert_eq!(project_with_import_cycle().render("").center(), [255; 3]);
+}
+
+#[test]
+fn functions_of_two_files_may_not_call_each_other() {
+    let project = project_with_import_cycle();
     project.edit("b.wesl", "return ONE", "return f()");
     project.run("check s.wgsl").expect(1, "cyclic");
 }
