@@ -24,40 +24,51 @@ fn helper(x: f32) -> f32 { var inner = vec2f(#, x); return inner.x + inner.y * #
     let named = #;
     for (var i = 0; i < 2; i++) { var fresh = #; fresh += TABLE[i]; sum += fresh; }
     if in.shade > -1.0 { sum += 2.0 * #; }
-    sum += ABSTRACT + TYPED + PAIR.x + PAIR.y + LOOK.gain + tuned + kept + in.shade + named + helper(1.0) + f32(u32(# * 10.0)) / 10.0;
+    sum += ABSTRACT + TYPED + PAIR.x + PAIR.y + LOOK.gain + tuned + kept + in.shade
+        + named + helper(1.0) + f32(u32(# * 10.0)) / 10.0;
     return vec4f(fract(sum / 4.0), pow(in.shade - 2.0, 2.0) / 8.0, 0.0, 1.0);
 }";
 
+/// `EVERY_PLACE` after its first `count` numbers have been edited.
+fn with_edits(count: usize) -> String {
+    EVERY_PLACE.replacen('#', "0.3", count).replace('#', "0.1")
+}
+
 #[test]
 fn no_edit_to_any_number_is_lost() {
-    let count = EVERY_PLACE.matches('#').count();
-    let version = |edited: usize| {
-        (0..count).fold(EVERY_PLACE.to_owned(), |text, index| {
-            text.replacen('#', if index < edited { "0.3" } else { "0.1" }, 1)
-        })
-    };
-    let (project, reference) = (Project::with(&version(0), "()"), Project::with("", "()"));
+    let project = Project::with(&with_edits(0), "()");
     let live = Live::running(&project);
-    let mut previews = 0;
-    for edited in 1..=count {
-        live.idle();
+    live.idle();
+    let mut compiles = 0;
+    for edited in 1..=EVERY_PLACE.matches('#').count() {
         let before = project.picture("out.png");
-        project.save("s.wgsl", &version(edited));
+        project.save("s.wgsl", &with_edits(edited));
         let event = live.event();
         let shown = project.picture("out.png");
-        previews += usize::from(event["kind"] == "number" && event["preview"] == true);
-        reference.write("s.wgsl", version(edited));
+        let exact = Project::with(&with_edits(edited), "()").render("");
         assert!(
-            shown.largest_difference(&reference.render("")) <= 1,
+            shown.largest_difference(&exact) <= 1,
             "number {edited} is drawn wrongly"
         );
         assert!(
             shown.largest_difference(&before) > 1,
             "number {edited} is lost"
         );
+        if event["kind"] != "number" || event["preview"] != true {
+            compiles += 1;
+            // The new code gets its own twin in the background.
+            live.idle();
+        }
     }
-    // Only the `var<private>` initialiser needs a compile.
-    assert_eq!(previews, count - 1);
+    assert_eq!(compiles, 1, "only the `var<private>` needs a compile");
+}
+
+/// How many pixels differ by more than rounding.
+fn differing_pixels(a: &Picture, b: &Picture) -> usize {
+    let places = a.0.enumerate_pixels();
+    places
+        .filter(|&(x, y, _)| !near(a.at(x, y), b.at(x, y)))
+        .count()
 }
 
 #[test]
@@ -72,20 +83,14 @@ fn the_twin_draws_at_once_and_the_exact_shader_takes_over() {
     project.edit("s.wgsl", "- 0.45)", "- 0.6)");
     assert_eq!(live.applied("number")["preview"], true);
     let twin = project.picture("out.png");
+
     live.idle();
-    let exact =
-        Project::with(&project.read("s.wgsl"), &project.read("s.ron")).render("--size 96x64");
-    eventually("the exact picture is written", || {
-        project.picture("out.png") == exact
-    });
+    let copy = Project::with(&project.read("s.wgsl"), &project.read("s.ron"));
+    let exact = copy.render("--size 96x64");
+    assert!(project.picture("out.png") == exact);
     // A ray that grazes an edge may fall on its other side.
-    let off = twin
-        .0
-        .pixels()
-        .zip(exact.0.pixels())
-        .filter(|(a, b)| !near([a[0], a[1], a[2]], [b[0], b[1], b[2]]))
-        .count();
-    assert!(off <= 6, "{off} pixels differ");
+    let differing = differing_pixels(&twin, &exact);
+    assert!(differing <= 6, "{differing} pixels differ");
     project.edit("s.ron", "0.6", "0.7");
     assert_eq!(live.applied("values")["preview"], false);
 }
@@ -94,7 +99,9 @@ fn the_twin_draws_at_once_and_the_exact_shader_takes_over() {
 fn numbers_in_compute_passes_and_imports_need_no_compile() {
     let shader = "import package::lib::level;
         @group(0) @binding(0) var image: texture_storage_2d<rgba8unorm, write>;
-        @compute @workgroup_size(8, 8) fn paint(@builtin(global_invocation_id) id: vec3u) { textureStore(image, id.xy, vec4f(level(), 0.0, 0.0, 1.0)); }";
+        @compute @workgroup_size(8, 8) fn paint(@builtin(global_invocation_id) id: vec3u) {
+            textureStore(image, id.xy, vec4f(level(), 0.0, 0.0, 1.0));
+        }";
     let project = Project::new(&[
         ("s.wgsl", shader),
         ("lib.wesl", "fn level() -> f32 { return 0.25; }"),

@@ -24,28 +24,34 @@ pub const BACKGROUND: [u8; 3] = [16, 16, 20];
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-/// A fragment stage with this body, after these declarations.
+/// A fragment stage with this body, after these declarations. The body can use the pixel's
+/// position `p` and its `uv`.
 pub fn fragment(declarations: &str, body: &str) -> String {
     format!(
-        "{declarations}\n@fragment\nfn fs_main(@builtin(position) p: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {{\n    {body}\n}}\n"
+        "{declarations}\n\
+         @fragment\n\
+         fn fs_main(@builtin(position) p: vec4f, @location(0) uv: vec2f) \
+         -> @location(0) vec4f {{\n    {body}\n}}\n"
     )
 }
 
+/// A shader of one colour, as in `plain("1, 0, 0")`.
 pub fn plain(rgb: &str) -> String {
     fragment("", &format!("return vec4f({rgb}, 1.0);"))
 }
 
+/// The byte that a picture holds for a linear value, by the formula of IEC 61966-2-1.
 pub fn srgb(linear: f32) -> u8 {
     let linear = linear.clamp(0.0, 1.0);
-    (255.0
-        * if linear < 0.003_130_8 {
-            12.92 * linear
-        } else {
-            1.055 * linear.powf(1.0 / 2.4) - 0.055
-        })
-    .round() as u8
+    let encoded = if linear < 0.003_130_8 {
+        12.92 * linear
+    } else {
+        1.055 * linear.powf(1.0 / 2.4) - 0.055
+    };
+    (255.0 * encoded).round() as u8
 }
 
+/// Whether two colours differ by no more than rounding can explain.
 pub fn near(a: [u8; 3], b: [u8; 3]) -> bool {
     a.iter().zip(b).all(|(a, b)| a.abs_diff(b) <= 1)
 }
@@ -58,6 +64,7 @@ pub fn assert_near(found: [u8; 3], expected: [u8; 3]) {
     );
 }
 
+/// Waits until `holds`. If that never happens, the test fails and names `what`.
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + PATIENCE;
@@ -80,6 +87,7 @@ impl Picture {
         self.at(self.0.width() / 2, self.0.height() / 2)
     }
 
+    /// How many pixels have a `wanted` colour.
     pub fn count(&self, wanted: impl Fn([u8; 3]) -> bool) -> usize {
         self.0
             .pixels()
@@ -87,6 +95,7 @@ impl Picture {
             .count()
     }
 
+    /// The most by which any channel of any pixel differs.
     pub fn largest_difference(&self, other: &Self) -> u8 {
         self.0
             .iter()
@@ -97,6 +106,7 @@ impl Picture {
     }
 }
 
+/// What a program that has ended gave.
 #[derive(Debug)]
 pub struct Output {
     pub code: Option<i32>,
@@ -105,6 +115,7 @@ pub struct Output {
 }
 
 impl Output {
+    /// The program must have exited with `code`, and have said `words` on either stream.
     #[track_caller]
     pub fn expect(self, code: i32, words: &str) -> Self {
         let says_it = self.stdout.contains(words) || self.stderr.contains(words);
@@ -119,23 +130,20 @@ impl Output {
     }
 }
 
+/// A temporary folder of files. Its name has a space, as users' folders do.
 pub struct Project(tempfile::TempDir);
 
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self(
-            tempfile::Builder::new()
-                .prefix("wgslive test ")
-                .tempdir()
-                .unwrap(),
-        );
-        files
-            .iter()
-            .for_each(|(name, text)| project.write(name, text));
+        let folder = tempfile::Builder::new().prefix("wgslive test ").tempdir();
+        let project = Self(folder.unwrap());
+        for (name, text) in files {
+            project.write(name, text);
+        }
         project
     }
 
-    /// `s.wgsl` and `s.ron`.
+    /// A project of the files `s.wgsl` and `s.ron`.
     pub fn with(shader: &str, config: &str) -> Self {
         Self::new(&[("s.wgsl", shader), ("s.ron", config)])
     }
@@ -144,6 +152,7 @@ impl Project {
         self.0.path().join(name)
     }
 
+    /// Writes a file in place, and makes the folders above it.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();
@@ -153,7 +162,7 @@ impl Project {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Replaces text that must be there, in one step.
+    /// Replaces text that must be there, and saves the file in one step.
     #[track_caller]
     pub fn edit(&self, name: &str, old: &str, new: &str) {
         let text = self.read(name);
@@ -161,10 +170,12 @@ impl Project {
         self.save(name, &text.replace(old, new));
     }
 
+    /// Replaces a file in one step, so that no half of it is ever seen.
     pub fn save(&self, name: &str, text: &str) {
         Style::Rename.save(&self.path(name), text);
     }
 
+    /// Any program, to be run in the project's folder with no display and no colours.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command
@@ -177,6 +188,7 @@ impl Project {
         command
     }
 
+    /// wgslive with these arguments, which are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(binary());
         command.args(arguments.split_whitespace());
@@ -191,25 +203,31 @@ impl Project {
         Picture(image::open(self.path(name)).unwrap().into_rgba8())
     }
 
-    /// `s.wgsl`, which must be clean.
+    /// Renders `s.wgsl`, which must have no error, into `out.png`.
     #[track_caller]
     pub fn render(&self, options: &str) -> Picture {
-        let size = if options.contains("--size") {
-            ""
-        } else {
-            "--size 32x32"
-        };
-        self.run(&format!("render s.wgsl -o out.png {size} {options}"))
+        let options = with_small_size(options);
+        self.run(&format!("render s.wgsl -o out.png {options}"))
             .expect(0, "wrote");
         self.picture("out.png")
     }
 }
 
-/// `WGSLIVE` names another build.
+/// The options with a size that is quick to draw, unless they have a size of their own.
+fn with_small_size(options: &str) -> String {
+    if options.contains("--size") {
+        options.to_owned()
+    } else {
+        format!("--size 32x32 {options}")
+    }
+}
+
+/// The program under test. The variable `WGSLIVE` can name another build.
 pub fn binary() -> PathBuf {
     std::env::var_os("WGSLIVE").map_or(env!("CARGO_BIN_EXE_wgslive").into(), PathBuf::from)
 }
 
+/// Runs a command to its end.
 pub fn finish(command: &mut Command) -> Output {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
