@@ -1,6 +1,8 @@
-//! Tells the terminal what a [`Player`] has done: events, diagnostics, and what is new in the scene.
+//! Tells the terminal what a [`Player`] has done: events, diagnostics, and what is new
+//! in the scene.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::terminal::{eprint, print};
 use crate::diagnostic::{Diagnostic, Format, list};
@@ -17,6 +19,7 @@ pub struct Reporter {
 }
 
 impl Reporter {
+    /// `prints_events` is the flag `--events`.
     pub fn new(prints_events: bool) -> Self {
         Self {
             prints_events,
@@ -25,8 +28,8 @@ impl Reporter {
         }
     }
 
-    /// Call it once a frame is presented or written, or if there is none to wait for. It returns the notices that a
-    /// window should show too.
+    /// Tells the player's news, and returns the notices that a window should show too.
+    /// Call it once a frame is presented or written, or if there is none to wait for.
     pub fn report(&mut self, player: &mut Player) -> Vec<String> {
         let Some(news) = player.take_news() else {
             return vec![];
@@ -42,16 +45,21 @@ impl Reporter {
         notices
     }
 
-    pub fn tell_event(&self, event: &Event) {
+    /// Prints the event as a line of JSON, if `--events` asks for that.
+    pub fn print_event(&self, event: &Event) {
         if self.prints_events {
-            print(&event.json().to_string());
+            print(&event.json(Instant::now()).to_string());
         }
+    }
+
+    fn tell_event(&self, event: &Event) {
+        self.print_event(event);
         if let Outcome::Applied { change, .. } = event.outcome {
             let names: Vec<_> = event.files.iter().map(|path| shown(path)).collect();
+            let milliseconds = event.milliseconds(Instant::now());
             log::info!(
-                "{} in {:.1} ms ({})",
+                "{} in {milliseconds:.1} ms ({})",
                 list(&names),
-                event.milliseconds(),
                 change.name()
             );
         }
@@ -70,28 +78,28 @@ impl Reporter {
         self.told_diagnostics = texts;
     }
 
-    /// Returns the notices among what it has told.
+    /// Tells what differs from the last plan, and returns the notices among that.
     fn tell_plan(&mut self, plan: Arc<Plan>) -> Vec<String> {
-        let old = self.told_plan.replace(plan.clone());
-        let told = old
-            .as_ref()
-            .map(|old| lines_about(&old.facts))
-            .unwrap_or_default();
+        let mut told_lines = vec![];
+        let mut notices = vec![];
+        if let Some(old) = &self.told_plan {
+            told_lines = lines_about(&old.facts);
+            notices = notices_between(old, &plan);
+        }
         for line in lines_about(&plan.facts) {
-            if !told.contains(&line) {
+            if !told_lines.contains(&line) {
                 log::info!("{line}");
             }
         }
-        let notices = old
-            .map(|old| notices_between(&old, &plan))
-            .unwrap_or_default();
         for notice in &notices {
             log::info!("{notice}");
         }
+        self.told_plan = Some(plan);
         notices
     }
 }
 
+/// Which config is in use, which layout checks hold, and which inputs have only defaults.
 fn lines_about(facts: &Facts) -> Vec<String> {
     let mut lines = vec![facts.config_news()];
     lines.extend(facts.checks.iter().cloned());
@@ -103,14 +111,13 @@ fn lines_about(facts: &Facts) -> Vec<String> {
 fn notices_between(old: &Plan, new: &Plan) -> Vec<String> {
     let mut notices = vec![];
     if old.facts.keeps_contract && !new.facts.keeps_contract {
-        notices.push("the layout check of `LightUniforms` no longer applies: no struct of that name has an array of lights".to_owned());
+        let notice = "the layout check of `LightUniforms` no longer applies: \
+                      no struct of that name has an array of lights";
+        notices.push(notice.to_owned());
     }
     for buffer in &new.buffers {
-        if old
-            .buffers
-            .iter()
-            .any(|old| old.name == buffer.name && old != buffer)
-        {
+        let mut namesakes = old.buffers.iter().filter(|old| old.name == buffer.name);
+        if namesakes.any(|old| old != buffer) {
             notices.push(format!(
                 "`{}` starts again, because its type, length or first values changed",
                 buffer.name

@@ -1,192 +1,33 @@
-//! The one reader of the user's files. It holds what it read, so that a build can be repeated on older versions.
+//! The one reader of the user's files. It holds what it has read, so that it can tell
+//! what has changed, and so that a build can be repeated on older versions.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant, SystemTime};
-use std::{fs, io};
+use std::time::{Duration, Instant};
 
-use super::{Listing, Source};
+use super::disk::{Reading, Stamp};
+use super::snapshot::{Content, Version};
+use super::{File, Listing, ReadError, Role, Snapshot, Source};
 use crate::threads::lock;
 
-const MIB: u64 = 1 << 20;
-
-/// Editors delete or truncate a file before they write it. For this long, that is no change.
+/// Editors delete or truncate a file before they write it. A file has to stay missing
+/// or empty for this long before that counts as a change.
 const SAVE_GAP: Duration = Duration::from_millis(700);
-
-/// The coarsest clock of a file system in use (FAT). A younger file can change and keep its stamp.
-const COARSE_CLOCK: Duration = Duration::from_secs(2);
-
-/// What a file is to a build. Files of one role fall back to their last good versions together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    Shader,
-    Config,
-    Asset,
-    /// A project's source, or a file about it, such as Cargo.toml or .gitignore.
-    Rust,
-    /// A folder, whose content is its [`Listing`].
-    Folder,
-}
-
-impl Role {
-    fn size_limit(self) -> u64 {
-        match self {
-            Self::Asset => 1024 * MIB,
-            _ => 8 * MIB,
-        }
-    }
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct File {
-    pub path: PathBuf,
-    pub bytes: Vec<u8>,
-}
-
-impl File {
-    /// UTF-8, or what a byte-order mark announces. Stray bytes become U+FFFD, which is harmless in a comment.
-    pub fn decode(&self) -> Result<Arc<Source>, ReadError> {
-        let (text, ..) = encoding_rs::UTF_8.decode(&self.bytes);
-        // Only naga takes a lone CR for the end of a line.
-        let text = if super::has_cr_line_ends(&text) {
-            text.replace('\r', "\n")
-        } else {
-            text.into_owned()
-        };
-        if text.contains('\0') {
-            Err(ReadError::NotText)
-        } else {
-            Ok(Source::new(&self.path, text))
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ReadError {
-    Missing,
-    NotAFile,
-    TooLarge { limit_mib: u64 },
-    NotText,
-    Other(String),
-}
-
-impl From<io::Error> for ReadError {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
-            _ => Self::Other(error.to_string()),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Content {
-    File(Arc<File>),
-    Folder(Arc<Listing>),
-}
-
-/// One state of one file. The number is new whenever the content is.
-#[derive(Clone, Debug)]
-struct Version {
-    number: u64,
-    role: Role,
-    content: Result<Content, ReadError>,
-}
-
-impl PartialEq for Version {
-    fn eq(&self, other: &Self) -> bool {
-        self.number == other.number
-    }
-}
-
-/// The versions of all the files that a build tried to read, missing ones too.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Snapshot(BTreeMap<PathBuf, Version>);
-
-impl Snapshot {
-    pub fn only(&self, roles: &[Role]) -> Self {
-        let kept = self
-            .0
-            .iter()
-            .filter(|(_, version)| roles.contains(&version.role));
-        Self(
-            kept.map(|(path, version)| (path.clone(), version.clone()))
-                .collect(),
-        )
-    }
-
-    /// The files that exist.
-    pub fn found(&self) -> impl Iterator<Item = &Path> {
-        let found = self
-            .0
-            .iter()
-            .filter(|(_, version)| version.content.is_ok() && version.role != Role::Folder);
-        found.map(|(path, _)| path.as_path())
-    }
-
-    pub fn role(&self, path: &Path) -> Option<Role> {
-        self.0.get(path).map(|version| version.role)
-    }
-
-    /// Whether both hold the same version of `path`, or neither holds any.
-    pub fn agrees_on(&self, other: &Self, path: &Path) -> bool {
-        self.0.get(path) == other.0.get(path)
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.0.extend(
-            other
-                .0
-                .iter()
-                .map(|(path, version)| (path.clone(), version.clone())),
-        );
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    modified: Option<SystemTime>,
-    created: Option<SystemTime>,
-    length: u64,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let metadata = fs::metadata(path).ok()?;
-        Some(Self {
-            modified: metadata.modified().ok(),
-            created: metadata.created().ok(),
-            length: metadata.len(),
-        })
-    }
-
-    fn is_young(self) -> bool {
-        self.modified
-            .and_then(|time| time.elapsed().ok())
-            .is_some_and(|age| age < COARSE_CLOCK)
-    }
-}
-
-struct Held {
-    version: Version,
-    stamp: Option<Stamp>,
-    /// The stamp was so young that it proves nothing.
-    doubtful: bool,
-    vanished_at: Option<Instant>,
-}
 
 /// What [`Files::refresh`] found.
 #[derive(Debug, Default)]
 pub struct Changes {
+    /// The files that have new content.
     pub changed: Vec<PathBuf>,
-    /// Saved again with the same bytes.
+    /// The files that were saved again with the same bytes.
     pub resaved: Vec<PathBuf>,
-    /// When to look again at a file that is between the two halves of a save.
+    /// When to look again at a file that has vanished, perhaps in the middle of a save.
     pub look_again: Option<Instant>,
 }
 
-/// The files that a [`Files`] reads or waits for, as any thread may ask. No output may replace one of them.
+/// The files that a [`Files`] has read or waits for, in a form that any thread may ask.
+/// No output may replace one of them.
 #[derive(Clone, Default)]
 pub struct InUse(Arc<Mutex<BTreeSet<PathBuf>>>);
 
@@ -196,32 +37,66 @@ impl InUse {
     }
 }
 
-#[derive(Default)]
-pub struct Files {
-    newest: BTreeMap<PathBuf, Held>,
-    in_use: InUse,
-    built_in: Snapshot,
-    pinned: Snapshot,
-    reads: Snapshot,
-    last_number: u64,
+/// A file that has been read, and whose changes therefore matter.
+struct Followed {
+    newest: Version,
+    /// `None` while a buffer hides the disk.
+    on_disk: Option<OnDisk>,
 }
 
-impl Files {
-    /// Makes `path` read as `text`, whatever is on the disk.
-    pub fn provide(&mut self, path: &Path, role: Role, text: &str) {
-        let file = Arc::new(File {
-            path: path.into(),
-            bytes: text.into(),
-        });
-        let version = self.version(role, Ok(Content::File(file)));
-        self.built_in.0.insert(path.into(), version);
+/// How a file looked on the disk when it was last read.
+struct OnDisk {
+    stamp: Option<Stamp>,
+    /// An unchanged stamp proves nothing about this file.
+    is_doubtful: bool,
+    /// Since when the file has been missing or empty, while that is no change yet.
+    vanished_at: Option<Instant>,
+}
+
+impl OnDisk {
+    fn of(reading: &Reading) -> Self {
+        Self {
+            stamp: reading.stamp,
+            is_doubtful: reading.is_doubtful(),
+            vanished_at: None,
+        }
     }
 
+    fn may_have_changed(&self, path: &Path) -> bool {
+        self.is_doubtful || Stamp::of(path) != self.stamp
+    }
+}
+
+/// The newest version of each file that has been read.
+///
+/// Reading a path again gives the same version until [`Self::refresh`] finds another on
+/// the disk, or a buffer comes or goes. A *buffer* is text in memory that stands in for
+/// a file: what an editor has not saved yet, or the built-in scene.
+#[derive(Default)]
+pub struct Files {
+    followed: BTreeMap<PathBuf, Followed>,
+    buffers: BTreeMap<PathBuf, Version>,
+    /// The files that a buffer has changed since the last refresh.
+    changed_by_buffers: BTreeSet<PathBuf>,
+    in_use: InUse,
+    /// The older versions that the build under way gets in place of the newest.
+    pinned: Snapshot,
+    /// What the build under way has read so far.
+    reads: Snapshot,
+    last_version_number: u64,
+}
+
+// Reading.
+impl Files {
     pub fn read(&mut self, path: &Path, role: Role) -> Result<Arc<File>, ReadError> {
         match self.content(path, role)? {
             Content::File(file) => Ok(file),
             Content::Folder(_) => Err(ReadError::NotAFile),
         }
+    }
+
+    pub fn read_text(&mut self, path: &Path, role: Role) -> Result<Arc<Source>, ReadError> {
+        self.read(path, role)?.decode()
     }
 
     pub fn list(&mut self, folder: &Path) -> Result<Arc<Listing>, ReadError> {
@@ -233,15 +108,59 @@ impl Files {
 
     fn content(&mut self, path: &Path, role: Role) -> Result<Content, ReadError> {
         let version = self.current(path, role);
-        self.reads.0.insert(path.into(), version.clone());
+        self.reads.versions.insert(path.into(), version.clone());
         version.content
     }
 
-    pub fn read_text(&mut self, path: &Path, role: Role) -> Result<Arc<Source>, ReadError> {
-        self.read(path, role)?.decode()
+    /// The version that the build under way gets for `path`.
+    fn current(&mut self, path: &Path, role: Role) -> Version {
+        let known = match self.pinned.versions.get(path) {
+            Some(pinned) => Some(pinned),
+            None => self.followed.get(path).map(|file| &file.newest),
+        };
+        // A path that was missing is taken for a file, and may come back as a folder.
+        match known {
+            Some(version) if version.is_folder() == (role == Role::Folder) => version.clone(),
+            _ => self.start_following(path, role),
+        }
     }
 
-    /// Runs `build` with the `pinned` versions in place of the newest, and says what it read.
+    fn start_following(&mut self, path: &Path, role: Role) -> Version {
+        if role != Role::Folder {
+            lock(&self.in_use.0).insert(path.into());
+        }
+        let file = match self.buffers.get(path) {
+            Some(buffer) if role != Role::Folder => Followed {
+                newest: buffer.clone(),
+                on_disk: None,
+            },
+            _ => {
+                let reading = Reading::of(path, role);
+                Followed {
+                    on_disk: Some(OnDisk::of(&reading)),
+                    newest: self.new_version(role, reading.content),
+                }
+            }
+        };
+        let version = file.newest.clone();
+        self.followed.insert(path.into(), file);
+        version
+    }
+
+    fn new_version(&mut self, role: Role, content: Result<Content, ReadError>) -> Version {
+        self.last_version_number += 1;
+        Version {
+            number: self.last_version_number,
+            role,
+            content,
+        }
+    }
+}
+
+// Builds, and what they have read.
+impl Files {
+    /// Runs `build` with the `pinned` versions in place of the newest, and says what it
+    /// read.
     pub fn with_pinned<T>(
         &mut self,
         pinned: Snapshot,
@@ -254,151 +173,174 @@ impl Files {
         (built, std::mem::take(&mut self.reads))
     }
 
-    pub(super) fn record<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, Snapshot) {
-        let outer = std::mem::take(&mut self.reads);
-        let built = build(self);
-        let inner = std::mem::replace(&mut self.reads, outer);
-        self.reads.merge(&inner);
-        (built, inner)
+    /// Runs one step of a build, and says what that step read.
+    pub(super) fn record<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> (T, Snapshot) {
+        let reads_before = std::mem::take(&mut self.reads);
+        let built = step(self);
+        let reads_of_step = std::mem::replace(&mut self.reads, reads_before);
+        self.reads.merge(&reads_of_step);
+        (built, reads_of_step)
     }
 
-    /// Counts `earlier` as read again, if it is still what reading would give.
+    /// Says whether reading the files of `earlier` would give the same versions now. If
+    /// so, they count as read again.
     pub(super) fn replay(&mut self, earlier: &Snapshot) -> bool {
-        let holds = earlier
-            .0
-            .iter()
-            .all(|(path, version)| self.current(path, version.role) == *version);
-        if holds {
-            self.reads.merge(earlier);
+        for (path, version) in &earlier.versions {
+            if self.current(path, version.role) != *version {
+                return false;
+            }
         }
-        holds
+        self.reads.merge(earlier);
+        true
     }
 
-    /// Every path on the disk whose change would matter, and whether it is a folder.
-    pub fn paths(&self) -> impl Iterator<Item = (&Path, bool)> {
-        self.newest
-            .iter()
-            .map(|(path, held)| (path.as_path(), held.version.role == Role::Folder))
-    }
-
-    /// It stays up to date, also once `self` has moved to another thread.
-    pub fn in_use(&self) -> InUse {
-        self.in_use.clone()
-    }
-
-    /// The roles of the files that have changed since `snapshot`.
+    /// The roles of the files that have changed since `snapshot`, in order.
     pub fn changed_roles(&self, snapshot: &Snapshot) -> Vec<Role> {
-        let is_old = |(path, version): &(&PathBuf, &Version)| {
-            self.newest
-                .get(*path)
-                .is_some_and(|held| held.version != **version)
-        };
-        let roles: std::collections::BTreeSet<_> = snapshot
-            .0
-            .iter()
-            .filter(is_old)
-            .map(|(_, version)| version.role)
-            .collect();
+        let mut roles = BTreeSet::new();
+        for (path, version) in &snapshot.versions {
+            if let Some(file) = self.followed.get(path)
+                && file.newest != *version
+            {
+                roles.insert(version.role);
+            }
+        }
         roles.into_iter().collect()
     }
 
-    /// Forgets the files that `needed` does not have.
+    /// Stops following the files that `needed` does not have. Their buffers stay.
     pub fn keep_only(&mut self, needed: &Snapshot) {
-        self.newest.retain(|path, _| needed.0.contains_key(path));
-        lock(&self.in_use.0).retain(|path| needed.0.contains_key(path));
+        let is_needed = |path: &PathBuf| needed.versions.contains_key(path);
+        self.followed.retain(|path, _| is_needed(path));
+        self.changed_by_buffers.retain(is_needed);
+        lock(&self.in_use.0).retain(is_needed);
     }
 
-    /// Reads the `touched` files again. With `sweep`, also every file whose stamp has moved.
-    pub fn refresh(&mut self, touched: &[PathBuf], sweep: bool) -> Changes {
-        let suspect = |path: &PathBuf, held: &Held| {
-            touched.contains(path)
-                || held.vanished_at.is_some()
-                || (sweep && (held.doubtful || Stamp::of(path) != held.stamp))
+    /// A list that stays up to date, also once `self` has moved to another thread.
+    pub fn in_use(&self) -> InUse {
+        self.in_use.clone()
+    }
+}
+
+// Changes.
+impl Files {
+    /// Sets a buffer: `path` reads as `text` from now on, whatever happens on the disk.
+    /// If the file has been read with other text, the next refresh reports a change.
+    pub fn provide(&mut self, path: &Path, role: Role, text: &str) {
+        let file = Arc::new(File {
+            path: path.into(),
+            bytes: text.into(),
+        });
+        let buffer = self.new_version(role, Ok(Content::File(file)));
+        if self.replace(path, buffer.content.clone(), None) {
+            self.changed_by_buffers.insert(path.into());
+        }
+        self.buffers.insert(path.into(), buffer);
+    }
+
+    /// Drops the buffer of `path`, which then reads from the disk again. If the disk has
+    /// other text, the next refresh reports a change.
+    pub fn withdraw(&mut self, path: &Path) {
+        let Some(buffer) = self.buffers.remove(path) else {
+            return;
         };
-        let suspects: Vec<_> = self
-            .newest
+        let reading = Reading::of(path, buffer.role);
+        let on_disk = OnDisk::of(&reading);
+        if self.replace(path, reading.content, Some(on_disk)) {
+            self.changed_by_buffers.insert(path.into());
+        }
+    }
+
+    pub fn has_buffer(&self, path: &Path) -> bool {
+        self.buffers.contains_key(path)
+    }
+
+    /// Whether a buffer has made a change that the next refresh will report.
+    pub fn has_unreported_changes(&self) -> bool {
+        !self.changed_by_buffers.is_empty()
+    }
+
+    /// Every path on the disk whose change would matter, with its role.
+    pub fn paths_on_disk(&self) -> impl Iterator<Item = (&Path, Role)> {
+        self.followed
             .iter()
-            .filter(|(p, held)| suspect(p, held))
-            .map(|(p, _)| p.clone())
-            .collect();
+            .filter(|(_, file)| file.on_disk.is_some())
+            .map(|(path, file)| (path.as_path(), file.newest.role))
+    }
+
+    /// Reads the `touched` files again, and reports all changes since the last refresh.
+    /// With `check_all`, it also reads each file whose stamp says that it may differ.
+    pub fn refresh(&mut self, touched: &[PathBuf], check_all: bool) -> Changes {
+        let mut suspects = vec![];
+        for (path, file) in &self.followed {
+            if let Some(on_disk) = &file.on_disk
+                && (touched.contains(path)
+                    || on_disk.vanished_at.is_some()
+                    || (check_all && on_disk.may_have_changed(path)))
+            {
+                suspects.push(path.clone());
+            }
+        }
         let mut changes = Changes::default();
         for path in suspects {
-            let Some(mut held) = self.newest.remove(&path) else {
-                continue;
-            };
-            let role = held.version.role;
-            let (content, stamp) = load(&path, role);
-            let deadline = (is_gap(&content) && !is_gap(&held.version.content))
-                .then(|| *held.vanished_at.get_or_insert_with(Instant::now) + SAVE_GAP)
-                .filter(|deadline| Instant::now() < *deadline);
-            if let Some(deadline) = deadline {
-                changes.look_again = Some(
-                    changes
-                        .look_again
-                        .map_or(deadline, |other| other.min(deadline)),
-                );
-            } else if content != held.version.content {
-                held = Held::new(self.version(role, content), stamp);
-                changes.changed.push(path.clone());
-            } else {
-                if stamp != held.stamp && role != Role::Folder {
-                    changes.resaved.push(path.clone());
-                }
-                held = Held::new(held.version, stamp);
+            self.read_again(path, &mut changes);
+        }
+        for path in std::mem::take(&mut self.changed_by_buffers) {
+            if !changes.changed.contains(&path) {
+                changes.changed.push(path);
             }
-            self.newest.insert(path, held);
         }
         changes
     }
 
-    fn current(&mut self, path: &Path, role: Role) -> Version {
-        let known = self.built_in.0.get(path).or(self.pinned.0.get(path));
-        // A path that was missing is taken for a file, and may come back as a folder.
-        let is_same_kind =
-            |version: &&Version| (version.role == Role::Folder) == (role == Role::Folder);
-        if let Some(version) = known
-            .or(self.newest.get(path).map(|held| &held.version))
-            .filter(is_same_kind)
-        {
-            return version.clone();
+    fn read_again(&mut self, path: PathBuf, changes: &mut Changes) {
+        let Some(Followed {
+            newest,
+            on_disk: Some(on_disk),
+        }) = self.followed.get_mut(&path)
+        else {
+            return;
+        };
+        let reading = Reading::of(&path, newest.role);
+        if is_missing_or_empty(&reading.content) && !is_missing_or_empty(&newest.content) {
+            let deadline = *on_disk.vanished_at.get_or_insert_with(Instant::now) + SAVE_GAP;
+            if Instant::now() < deadline {
+                let soonest = changes.look_again.get_or_insert(deadline);
+                *soonest = deadline.min(*soonest);
+                return;
+            }
         }
-        if role != Role::Folder {
-            lock(&self.in_use.0).insert(path.into());
+        let was_written = reading.stamp != on_disk.stamp && !newest.is_folder();
+        let on_disk = OnDisk::of(&reading);
+        if self.replace(&path, reading.content, Some(on_disk)) {
+            changes.changed.push(path);
+        } else if was_written {
+            changes.resaved.push(path);
         }
-        let (content, stamp) = load(path, role);
-        let version = self.version(role, content);
-        self.newest
-            .insert(path.into(), Held::new(version.clone(), stamp));
-        version
     }
 
-    fn version(&mut self, role: Role, content: Result<Content, ReadError>) -> Version {
-        self.last_number += 1;
-        Version {
-            number: self.last_number,
-            role,
-            content,
+    /// Gives a followed file the content that it has now, and says whether that is a
+    /// change. The same content keeps its version, so that nothing is built again.
+    fn replace(
+        &mut self,
+        path: &Path,
+        content: Result<Content, ReadError>,
+        on_disk: Option<OnDisk>,
+    ) -> bool {
+        let Some(file) = self.followed.get_mut(path) else {
+            return false;
+        };
+        file.on_disk = on_disk;
+        if file.newest.content == content {
+            return false;
         }
+        self.last_version_number += 1;
+        file.newest.number = self.last_version_number;
+        file.newest.content = content;
+        true
     }
 }
 
-impl Held {
-    fn new(version: Version, stamp: Option<Stamp>) -> Self {
-        // A lock or a permission can go without a trace in the stamp.
-        let is_refused = matches!(version.content, Err(ReadError::Other(_)));
-        let doubtful =
-            is_refused || stamp.is_some_and(|stamp| stamp.length < MIB && stamp.is_young());
-        Self {
-            version,
-            stamp,
-            doubtful,
-            vanished_at: None,
-        }
-    }
-}
-
-/// Whether a file may be between the two halves of a save.
-fn is_gap(content: &Result<Content, ReadError>) -> bool {
+fn is_missing_or_empty(content: &Result<Content, ReadError>) -> bool {
     match content {
         Ok(Content::File(file)) => file.bytes.is_empty(),
         Ok(Content::Folder(_)) => false,
@@ -406,40 +348,5 @@ fn is_gap(content: &Result<Content, ReadError>) -> bool {
     }
 }
 
-/// The content with the stamp that belongs to it, which takes another read if a write came in between.
-fn load(path: &Path, role: Role) -> (Result<Content, ReadError>, Option<Stamp>) {
-    let mut tries_left = 3;
-    loop {
-        let stamp = Stamp::of(path);
-        let content = load_once(path, role);
-        tries_left -= 1;
-        if tries_left == 0 || Stamp::of(path) == stamp {
-            return (content, stamp);
-        }
-    }
-}
-
-fn load_once(path: &Path, role: Role) -> Result<Content, ReadError> {
-    if role == Role::Folder {
-        return Ok(Content::Folder(Arc::new(Listing::of(path)?)));
-    }
-    let bytes = read_limited(path, role.size_limit())?;
-    Ok(Content::File(Arc::new(File {
-        path: path.into(),
-        bytes,
-    })))
-}
-
-fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        // Opening a FIFO would wait for ever.
-        return Err(ReadError::NotAFile);
-    }
-    if metadata.len() > limit {
-        return Err(ReadError::TooLarge {
-            limit_mib: limit / MIB,
-        });
-    }
-    Ok(fs::read(path)?)
-}
+#[cfg(test)]
+mod tests;

@@ -1,11 +1,13 @@
-//! Text that goes back into its file byte for byte: in the same encoding, and with the same line ends.
+//! Text that goes back into its file byte for byte: in the same encoding, and with the
+//! same line ends.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::has_cr_line_ends;
 
-/// A byte that is no UTF-8 is held as the private character this far above it, at the very end of Unicode.
-const STRAY_BYTES: u32 = 0x10_ff00;
+/// A byte that is not valid UTF-8 is held as a *stand-in*: the private-use character
+/// whose code is this much higher than the byte. They are the last 256 of Unicode.
+const FIRST_STAND_IN: u32 = 0x10_ff00;
 
 /// How a file spells its text.
 pub struct Form {
@@ -15,11 +17,12 @@ pub struct Form {
 }
 
 impl Form {
-    /// Reads as [`super::File::decode`] does, but loses nothing. None for UTF-16 that is broken.
+    /// Reads as [`super::File::decode`] does, but loses nothing. Broken UTF-16 gives
+    /// `None`.
     pub fn decode(bytes: &[u8]) -> Option<(Self, String)> {
         let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
         let body = &bytes[mark_length..];
-        let text = if encoding == UTF_8 {
+        let mut text = if encoding == UTF_8 {
             decode_utf8(body)
         } else {
             encoding
@@ -31,14 +34,13 @@ impl Form {
             has_byte_order_mark: mark_length > 0,
             has_cr_line_ends: has_cr_line_ends(&text),
         };
-        let text = if form.has_cr_line_ends {
-            text.replace('\r', "\n")
-        } else {
-            text
-        };
+        if form.has_cr_line_ends {
+            text = text.replace('\r', "\n");
+        }
         Some((form, text))
     }
 
+    /// The bytes of a file that spells `text` in this form.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let mut text = if self.has_cr_line_ends {
             text.replace('\n', "\r")
@@ -60,26 +62,30 @@ impl Form {
 }
 
 fn decode_utf8(bytes: &[u8]) -> String {
-    let stand_in = |byte: &u8| char::from_u32(STRAY_BYTES + u32::from(*byte));
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
-            if u32::from(c) < STRAY_BYTES {
+            if u32::from(c) < FIRST_STAND_IN {
                 text.push(c);
             } else {
-                // It would be taken for a stand-in, so its own bytes get theirs.
-                text.extend(c.to_string().as_bytes().iter().filter_map(stand_in));
+                // This character would be taken for a stand-in, so each of its bytes
+                // gets a stand-in of its own.
+                text.extend(c.to_string().bytes().map(stand_in));
             }
         }
-        text.extend(chunk.invalid().iter().filter_map(stand_in));
+        text.extend(chunk.invalid().iter().copied().map(stand_in));
     }
     text
+}
+
+fn stand_in(byte: u8) -> char {
+    char::from_u32(FIRST_STAND_IN + u32::from(byte)).expect("Unicode ends at 0x10ffff")
 }
 
 fn encode_utf8(text: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.len());
     for c in text.chars() {
-        match u32::from(c).checked_sub(STRAY_BYTES) {
+        match u32::from(c).checked_sub(FIRST_STAND_IN) {
             Some(stray) => bytes.push(stray as u8),
             None => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
         }

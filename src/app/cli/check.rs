@@ -1,7 +1,4 @@
-//! `wgslive check`.
-
-use std::sync::mpsc;
-use std::time::Instant;
+//! `wgslive check`: prints what is wrong in the user's files, once or at every save.
 
 use super::args::Check;
 use super::{Outcome, Stop, require_all};
@@ -10,19 +7,16 @@ use crate::diagnostic::{Format, has_errors};
 use crate::scene::check::{Checker, Findings, Options};
 use crate::scene::plan::Request;
 use crate::source::Files;
-use crate::watch::Watch;
+use crate::watch::{Watch, Writing};
 
 pub(super) fn run(check: Check) -> Outcome {
-    require_all(
-        check
-            .targets
-            .iter()
-            .chain(&check.config)
-            .chain(&check.rust.paths),
-    )?;
+    require_all(&check.targets)?;
+    require_all(&check.config)?;
+    require_all(&check.rust.paths)?;
     let request = Request {
         config: check.config,
         rust: check.rust.into(),
+        // The checker puts in each shader in turn.
         ..Request::new("", check.features)
     };
     let options = Options {
@@ -31,59 +25,55 @@ pub(super) fn run(check: Check) -> Outcome {
         layout_only: check.layout_only,
         deny_unjudged: check.deny_unjudged,
     };
-    let (mut checker, mut files) = (Checker::default(), Files::default());
     if check.watch {
-        watch(&options, check.format, checker, files);
+        check_at_every_save(&options, check.format)
+    } else {
+        check_once(&options, check.format)
     }
-    let (findings, _) = checker.check(&options, &mut files);
-    show(&findings, check.format);
-    let fails = has_errors(&findings.diagnostics);
-    // Freeing the syntax of thousands of files takes longer than leaving does.
-    std::mem::forget((checker, files, findings));
-    if fails { Err(Stop::Findings) } else { Ok(()) }
+}
+
+fn check_once(options: &Options, format: Format) -> Outcome {
+    let (findings, _) = Checker::default().check(options, &mut Files::default());
+    show(&findings, format);
+    if has_errors(&findings.diagnostics) {
+        return Err(Stop::Findings);
+    }
+    Ok(())
+}
+
+fn check_at_every_save(options: &Options, format: Format) -> ! {
+    let mut checker = Checker::default();
+    let mut files = Files::default();
+    let mut watch: Watch = Watch::default();
+    loop {
+        let (findings, snapshot) = checker.check(options, &mut files);
+        files.keep_only(&snapshot);
+        let has_error = has_errors(&findings.diagnostics);
+        let mut is_shown = false;
+        // The findings hold until a file changes.
+        loop {
+            let may_be_half_saved = has_error && watch.writing() == Writing::Unfinished;
+            if !is_shown && !may_be_half_saved {
+                show(&findings, format);
+                is_shown = true;
+            }
+            if !watch.wait(&mut files, None).changes.changed.is_empty() {
+                break;
+            }
+        }
+    }
 }
 
 fn show(findings: &Findings, format: Format) {
-    if !findings.diagnostics.is_empty() {
-        print(
-            &findings
-                .diagnostics
-                .iter()
-                .map(|diagnostic| diagnostic.format(format))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+    let diagnostics = findings.diagnostics.iter();
+    let texts: Vec<_> = diagnostics.map(|one| one.format(format)).collect();
+    if !texts.is_empty() {
+        print(&texts.join("\n"));
     }
-    // Programs read the other formats line by line.
     if format == Format::Human {
-        print(&findings.summary())
+        print(&findings.summary());
     } else {
-        eprint(&findings.summary())
-    }
-}
-
-fn watch(options: &Options, format: Format, mut checker: Checker, mut files: Files) -> ! {
-    let (sender, signals) = mpsc::channel();
-    let mut watch = Watch::new(move |signal| sender.send(signal).unwrap_or_default());
-    let (mut held, mut is_stale) = (None, true);
-    loop {
-        if is_stale {
-            let (findings, snapshot) = checker.check(options, &mut files);
-            files.keep_only(&snapshot);
-            held = Some(findings);
-        }
-        if let Some(findings) =
-            held.take_if(|findings| !(has_errors(&findings.diagnostics) && watch.is_unsettled()))
-        {
-            show(&findings, format);
-        }
-        watch.follow(&files);
-        let first =
-            signals.recv_timeout(watch.deadline().saturating_duration_since(Instant::now()));
-        first
-            .into_iter()
-            .chain(signals.try_iter())
-            .for_each(|signal| watch.note(signal));
-        is_stale = !watch.changes(&mut files).changed.is_empty();
+        // Programs read the other formats line by line, and expect only diagnostics.
+        eprint(&findings.summary());
     }
 }

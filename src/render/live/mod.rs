@@ -1,8 +1,14 @@
-//! Keeps the newest good version of the user's files running: a worker builds, and a player draws.
+//! Runs the state machines of [`crate::reload`] on real threads and a real GPU.
+//!
+//! The [`Player`] draws, on its caller's thread. It starts a worker thread, which watches
+//! the files and analyses them, and which starts a thread for each compile.
 
+mod backend;
 mod compiler;
 mod player;
 mod worker;
 
 pub use player::{News, Player};
-pub use worker::Loaded;
+
+/// A scene, and what it was made from.
+pub type Loaded = crate::reload::Loaded<super::Scene>;
