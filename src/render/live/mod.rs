@@ -6,6 +6,8 @@
 mod backend;
 mod compiler;
 mod player;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 pub use player::{News, Player};
