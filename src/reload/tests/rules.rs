@@ -296,6 +296,17 @@ mod previews {
     }
 
     #[test]
+    fn each_edit_starts_the_pause_again() {
+        let mut world = World::at_rest();
+        for number in 1..=3 {
+            world.save(SHADER, shader(0, number));
+            world.show();
+            world.wait(milliseconds(200));
+        }
+        assert_eq!(world.compiles(), []);
+    }
+
+    #[test]
     fn nothing_is_prepared_before_the_first_frame_of_a_save() {
         let mut world = World::at_rest();
         let edited = shader(1, 0);
