@@ -1,5 +1,5 @@
-//! Saves of every style, through the real watcher and onto a real picture. The orders that
-//! saves, compiles and failures can come in are tested beside the reloader.
+//! Saves of every style, through the real watcher and onto a real picture. The orders
+//! that saves, compiles and failures can come in are tested beside the reloader.
 
 #![cfg(feature = "gpu")]
 

@@ -21,8 +21,8 @@ pub trait Backend<P: Plan> {
     /// [`Input::Compiled`](super::Input::Compiled).
     fn start_compile(&mut self, job: Job<P>);
 
-    /// Gives later background jobs a new thread, so that they do not wait for the job that
-    /// is on the present one.
+    /// Gives later background jobs a new thread, so that they do not wait for the job
+    /// that is on the present one.
     fn replace_background_thread(&mut self);
 
     /// Makes a scene from one pipeline for each pass. It may share what `earlier` has.

@@ -1,9 +1,9 @@
 //! The pipelines that have been compiled, and which compile starts next.
 //!
 //! A compile cannot be cancelled. So that a save never waits behind work that is less
-//! urgent or no longer wanted, each compile is in a [`Lane`], and only the compiles of one
-//! lane wait for each other. A compile that finishes does nothing but fill the cache, so
-//! it cannot bring back an old picture however late it is.
+//! urgent or no longer wanted, each compile is in a [`Lane`], and only the compiles of
+//! one lane wait for each other. A compile that finishes does nothing but fill the cache,
+//! so it cannot bring back an old picture however late it is.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -63,7 +63,8 @@ pub(super) enum Readiness<T> {
 pub(super) enum Previews {
     AnyPass,
     /// A preview gets only a copy of the feedback and storage, which a running scene has
-    /// to carry on meanwhile. Without one, a pass that writes them needs its exact pipeline.
+    /// to carry on meanwhile. Without one, a pass that writes them needs its exact
+    /// pipeline.
     PassesWithoutTraces,
 }
 
@@ -132,7 +133,8 @@ impl<P: Plan> Pipelines<P> {
         let mut is_exact = true;
         for (pass, keys) in keyed.passes.iter().enumerate() {
             let allows_preview = previews == Previews::AnyPass || !keyed.plan.leaves_traces(pass);
-            // Looking the previews up keeps them in the cache, also while they are unused.
+            // Looking the previews up keeps them in the cache, also while they are
+            // unused.
             let preview = self.best_preview(&keys.previews);
             match (self.look_up(keys.exact), preview) {
                 (Some(Err(error)), _) => return Readiness::Failed(keyed.plan.blame(pass, error)),
@@ -191,8 +193,8 @@ impl<P: Plan> Pipelines<P> {
         self.start(job, Lane::Save, backend, now);
     }
 
-    /// Starts on one of the `wanted` programs that is neither compiled nor being compiled,
-    /// if the background lane is free. Says whether there is any such program.
+    /// Starts on one of the `wanted` programs that is neither compiled nor being
+    /// compiled, if the background lane is free. Says whether there is any such program.
     pub fn prepare(
         &mut self,
         keyed: &Keyed<P>,

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Source, has_cr_line_ends};
+use super::text::{Source, has_cr_line_ends};
 
 /// What a file is to a build. Files of one role fall back to their last good versions
 /// together.

@@ -3,7 +3,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::has_cr_line_ends;
+use super::text::has_cr_line_ends;
 
 /// A byte that is not valid UTF-8 is held as a *stand-in*: the private-use character
 /// whose code is this much higher than the byte. They are the last 256 of Unicode.

@@ -20,4 +20,4 @@ pub use memo::Memo;
 pub use nearness::{best, shared_folders};
 pub use paths::{SHADER_EXTENSIONS, beside, extension, folder_of, shown};
 pub use snapshot::Snapshot;
-pub use text::{Source, Span, has_cr_line_ends, printable};
+pub use text::{Source, Span, printable};

@@ -71,7 +71,7 @@ impl fmt::Debug for Span {
 }
 
 /// Whether the lines end in CR alone, as on the classic Mac OS.
-pub fn has_cr_line_ends(text: &str) -> bool {
+pub(super) fn has_cr_line_ends(text: &str) -> bool {
     !text.contains('\n') && text.contains('\r')
 }
 

@@ -239,7 +239,8 @@ fn ends_a_save(kind: EventKind) -> bool {
     is_rename(kind) || kind == EventKind::Access(AccessKind::Close(AccessMode::Write))
 }
 
-/// How long a file may stay half written after this event, if the event is part of a save.
+/// How long a file may stay half written after this event, if the event is part of a
+/// save.
 fn wait_for_rest_of_save(kind: EventKind) -> Option<Duration> {
     if is_write(kind) && cfg!(target_os = "linux") {
         Some(WAIT_FOR_OPEN_WRITER)

@@ -126,9 +126,10 @@ impl Live {
         eventually("half a second without work", || self.is_resting());
     }
 
-    /// Waits until a program with a still picture has finished all that it does by itself,
-    /// such as compiling in the background. Resting alone does not prove that: on a busy
-    /// machine, a thread of low priority may get no processor time though it has work.
+    /// Waits until a program with a still picture has finished all that it does by
+    /// itself, such as compiling in the background. Resting alone does not prove that: on
+    /// a busy machine, a thread of low priority may get no processor time though it has
+    /// work.
     #[track_caller]
     pub fn idle(&self) {
         eventually("the background work ends", || {

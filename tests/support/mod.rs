@@ -24,8 +24,8 @@ pub const BACKGROUND: [u8; 3] = [16, 16, 20];
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-/// A fragment stage with this body, after these declarations. The body can use the pixel's
-/// position `p` and its `uv`.
+/// A fragment stage with this body, after these declarations. The body can use the
+/// pixel's position `p` and its `uv`.
 pub fn fragment(declarations: &str, body: &str) -> String {
     format!(
         "{declarations}\n\

@@ -1,8 +1,8 @@
 //! The state machine that turns saves into scenes.
 //!
 //! It has no memory of what it was doing. After any input that matters, a *round* asks
-//! the same question: what is the newest set of files that is valid and has its pipelines?
-//! So the newest save wins, and nothing late can bring back an old one.
+//! the same question: what is the newest set of files that is valid and has its
+//! pipelines? So the newest save wins, and nothing late can bring back an old one.
 //!
 //! This file has the state and the inputs. `choose` answers the question, `round` acts on
 //! the answer, and `prepare` uses the time between saves.
@@ -54,7 +54,8 @@ pub struct Reloader<P: Plan> {
     drawn: Vec<Snapshot>,
     /// An input has come that may change which files run.
     needs_round: bool,
-    /// The newest files have an error, which is not told while a save may be half written.
+    /// The newest files have an error, which is not told while a save may be half
+    /// written.
     holds_error: bool,
     /// The diagnostics that were last delivered have an error.
     shows_error: bool,
@@ -80,8 +81,8 @@ struct Compiling<P> {
 }
 
 impl<P: Plan> Reloader<P> {
-    /// The first load counts as a save of `shader`. Saves get up to `parallelism` compiles
-    /// at once.
+    /// The first load counts as a save of `shader`. Saves get up to `parallelism`
+    /// compiles at once.
     pub fn new(shader: PathBuf, parallelism: usize, now: Instant) -> Self {
         let mut saves = Saves::default();
         saves.begin(shader.clone(), now);
@@ -101,8 +102,8 @@ impl<P: Plan> Reloader<P> {
         }
     }
 
-    /// Notes an input. Nothing is built until [`Self::advance`], so that a burst of inputs
-    /// costs one round.
+    /// Notes an input. Nothing is built until [`Self::advance`], so that a burst of
+    /// inputs costs one round.
     pub fn handle(&mut self, input: Input<P>, now: Instant) {
         match input {
             Input::Saved(changes) => self.note_saves(changes, now),

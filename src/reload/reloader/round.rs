@@ -101,7 +101,7 @@ impl<P: Plan> Reloader<P> {
     fn change_to(&self, chosen: &Running<P>, choice: &Choice<P>) -> Option<Change> {
         let snapshot = &chosen.loaded.snapshot;
         let Some(running) = &self.running else {
-            // After a refusal, the last good version comes back without a save of its own.
+            // After a refusal, the last good version comes back with no save of its own.
             let comes_back = !choice.is_newest && self.drawn.last() == Some(snapshot);
             return if comes_back { None } else { Some(Change::Code) };
         };
@@ -129,7 +129,8 @@ impl<P: Plan> Reloader<P> {
         files
     }
 
-    /// The value of [`Compiling::previews_are_urgent`] once `next` is the plan that waits.
+    /// The value of [`Compiling::previews_are_urgent`] once `next` is the plan that
+    /// waits.
     fn makes_previews_urgent(&self, next: &Keyed<P>) -> bool {
         match (&self.compiling, &self.running) {
             (Some(compiling), _) => {

@@ -109,7 +109,8 @@ impl Run {
         self.may_go_back |= text.kind == Kind::FailsToDraw;
         self.world.writing = writing;
         self.world.save(path, text);
-        // Beside an error, the reloader cannot tell a save from the first half of the next.
+        // Beside an error, the reloader cannot tell a save from the first half of the
+        // next.
         self.remember_save(path, !self.newest_files_are_good());
         if path == CONFIG && text.kind == Kind::Good {
             self.assert_the_value_waits_for_nothing();

@@ -78,8 +78,8 @@ fn preview_at_save(gpu: &Gpu, job: &Job<Plan>) -> Option<Arc<Program>> {
     program.ok()?
 }
 
-/// lavapipe would do a long compile inside the first frame, which no later save could then
-/// get past. Warming does that compile here.
+/// lavapipe would do a long compile inside the first frame, which no later save could
+/// then get past. Warming does that compile here.
 fn compile_with_warming_if_slow(
     gpu: &Gpu,
     job: &Job<Plan>,
@@ -106,7 +106,8 @@ fn warm(warmer: Option<&Warmer>, job: &Job<Plan>, program: &Arc<Program>) {
 fn start_background_thread(gpu: Gpu, deliver: Deliver) -> mpsc::Sender<Job<Plan>> {
     let (sender, jobs) = mpsc::channel();
     spawn("background", move || {
-        // On Linux a thread has its own niceness, which keeps this one from slowing a save.
+        // On Linux a thread has its own niceness, which keeps this one from slowing a
+        // save.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(19);
         let warmer = Warmer::new(&gpu);

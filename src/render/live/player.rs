@@ -116,7 +116,8 @@ impl Player {
         self.worker.send(Message::EditRequest(Box::new(edit)));
     }
 
-    /// Takes in what the worker has sent, and says whether the picture must be drawn again.
+    /// Takes in what the worker has sent, and says whether the picture must be drawn
+    /// again.
     pub fn receive(&mut self) -> bool {
         while let Ok(update) = self.updates.try_recv() {
             if let Some(diagnostics) = update.diagnostics {
@@ -206,11 +207,12 @@ impl Player {
         })
     }
 
-    /// Goes on after the device was lost. `open` gives the new device, and whatever else the
-    /// caller makes with it. The shader that was running is set aside until it changes.
+    /// Goes on after the device was lost. `open` gives the new device, and whatever else
+    /// the caller makes with it. The shader that was running is set aside until it
+    /// changes.
     ///
-    /// The caller must first drop all that it has from the lost device: DirectX 12 opens no
-    /// new one on the same adapter while anything holds the old.
+    /// The caller must first drop all that it has from the lost device: DirectX 12 opens
+    /// no new one on the same adapter while anything holds the old.
     pub fn recover<T>(
         mut self,
         open: impl FnOnce(Option<Capabilities>) -> Result<(Gpu, T), String>,
@@ -280,8 +282,8 @@ fn device_lost_error(running: Option<&Plan>) -> Diagnostic {
         .help("make it lighter; any edit to the file runs it again")
 }
 
-/// Waits until nothing holds the lost device. An update that the worker sent before it heard
-/// of the loss holds it too, so `playback` takes that in, and drops its scene.
+/// Waits until nothing holds the lost device. An update that the worker sent before it
+/// heard of the loss holds it too, so `playback` takes that in, and drops its scene.
 fn wait_for_release(
     device: &Presence,
     updates: &mpsc::Receiver<Update<Scene>>,

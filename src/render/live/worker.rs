@@ -15,7 +15,8 @@ use crate::watch::{Sender, Watch};
 pub(super) enum Message {
     Input(Input<Plan>),
     EditRequest(Box<dyn FnOnce(&mut Request) + Send>),
-    /// The device is lost. The worker lets go of it, and builds nothing until it has another.
+    /// The device is lost. The worker lets go of it, and builds nothing until it has
+    /// another.
     DropDevice,
     NewDevice(Box<Gpu>),
     Stop,
@@ -134,7 +135,8 @@ impl Worker {
 
     fn use_device(&mut self, gpu: Gpu) {
         if gpu.capabilities != self.request.capabilities {
-            // What an analyser has kept holds only for the capabilities that it was given.
+            // What an analyser has kept holds only for the capabilities that it was
+            // given.
             self.analyser = Analyser::default();
             self.request.capabilities = gpu.capabilities.clone();
         }

@@ -1,4 +1,5 @@
-//! Turns the arguments of `wgslive render` into an export job, or says why they make none.
+//! Turns the arguments of `wgslive render` into an export job, or says why they make
+//! none.
 
 use std::path::PathBuf;
 

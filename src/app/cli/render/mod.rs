@@ -126,8 +126,8 @@ fn request(scene: SceneArguments, files: &mut Files) -> Result<Request, Stop> {
     })
 }
 
-/// The shader that `wgslive new` writes, if it is here. Otherwise `files` gets its text as
-/// the built-in scene.
+/// The shader that `wgslive new` writes, if it is here. Otherwise `files` gets its text
+/// as the built-in scene.
 fn default_shader(files: &mut Files) -> PathBuf {
     let [(usual_path, text), _config] = Template::Lights.files();
     let usual_path = PathBuf::from(usual_path);

@@ -49,8 +49,8 @@ pub(super) fn run(
             (player, ()) = player.recover(open_headless).map_err(Stop::Usage)?;
         }
         output.write(&reporter);
-        // A save is not applied until its picture is written, but an error in a later save
-        // must not wait for that.
+        // A save is not applied until its picture is written, but an error in a later
+        // save must not wait for that.
         if output.obstacle.is_none() || has_errors(&player.diagnostics) {
             reporter.report(&mut player);
         }
@@ -70,7 +70,8 @@ fn draw(player: &mut Player, job: &Job, output: &mut LivePicture) -> Outcome {
     };
     let frame = job.frame(0, scene);
     if scene.plan.has_stores() {
-        // Feedback and storage start again, so the file is what `render` alone would write.
+        // Feedback and storage start again, so the file is what `render` alone would
+        // write.
         player.renderer.reset();
     }
     // If the scene fails, the player goes back to an earlier one.
