@@ -1,42 +1,63 @@
-//! The config file: what it may hold, read with the place of every value.
+//! The config file: its keys, how they are read, and how values are written back.
+//!
+//! [`parse`] turns RON or JSON into [`Node`]s, which know their places in the file.
+//! [`Config::read`] turns those into typed settings. [`apply_tweaks`] goes the other
+//! way, and puts new values into the text.
+//!
+//! To add a key, add a field to its struct, and fill it with `record.get("key", reader)`
+//! where that struct is read. That call alone makes the key known: see [`Node::record`].
 
+mod buffers;
 pub mod color;
 mod edit;
 mod node;
 mod parse;
 mod passes;
+#[cfg(test)]
+mod random_ron;
+mod record;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod textures;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use buffers::BufferConfig;
 pub use color::ColorSpace;
 pub use edit::{Key, Setting, Tweak, apply_tweaks, find};
-pub use node::{Entry, Keys, Node, Placed, Value};
-pub use parse::{is_json, parse, parse_arguments};
-pub use passes::{Blend, BufferConfig, Cull, MAX_PASSES, PassConfig, StageChoice};
+pub use node::{Entry, Node, Placed, Value};
+pub use parse::{Language, parse, parse_arguments};
+pub use passes::{Blend, Cull, MAX_PASSES, PassConfig, StageChoice};
+pub use record::{Keys, Named, settings_of};
 pub use scene::{
     CameraConfig, Grid, LightConfig, MAX_INSTANCES, MeshChoice, Primitive, default_lights,
 };
-pub use textures::{Picture, SamplerConfig, TextureConfig};
+pub use textures::{Picture, PictureKey, SamplerConfig, TextureConfig};
 
 use crate::diagnostic::Result;
 use crate::source::Source;
 
+/// The ambient light of a config that gives none.
 pub const DEFAULT_AMBIENT: f32 = 0.08;
 
+const MAX_LOOP_BUDGET: u32 = 1 << 30;
+
+/// What a config file says. A key that the file leaves out is `None` or empty, since
+/// most defaults depend on the shader. docs/config.md describes each key.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub lights: Option<Placed<Vec<LightConfig>>>,
     pub ambient: Option<f32>,
-    /// Linear, whatever `srgb` says.
+    /// This colour is linear, whatever `srgb` says.
     pub background: Option<[f32; 4]>,
     pub camera: Option<CameraConfig>,
     pub mesh: Option<Placed<MeshChoice>>,
     pub grid: Option<Grid>,
     pub textures: Vec<Named<TextureConfig>>,
     pub samplers: Vec<Named<SamplerConfig>>,
+    /// These stay nodes, since only the shader's types say how to read them.
     pub uniforms: Vec<Entry>,
     pub overrides: Vec<Entry>,
     pub buffers: Vec<Named<BufferConfig>>,
@@ -46,21 +67,36 @@ pub struct Config {
     pub keys: Keys,
 }
 
-/// The settings of one of the shader's variables.
-#[derive(Clone, Debug)]
-pub struct Named<T> {
-    pub name: Placed<String>,
-    pub settings: T,
-}
-
-pub fn settings_of<'a, T>(all: &'a [Named<T>], name: &str) -> Option<&'a T> {
-    all.iter()
-        .find(|named| named.name.value == name)
-        .map(|named| &named.settings)
-}
-
 impl Config {
-    /// The lights that it lists, or else the default ones.
+    /// Reads a config file, or reports its first mistake.
+    pub fn read(source: &Arc<Source>) -> Result<Self> {
+        parse(source)?.record(|record| {
+            // The meaning of a colour depends on `srgb`, so that key is needed first.
+            let srgb = record.peek("srgb").and_then(|node| node.boolean().ok());
+            let space = ColorSpace::for_srgb_key(srgb);
+            Self {
+                lights: record.get("lights", |node| scene::lights(node, space)),
+                ambient: record.get("ambient", Node::float),
+                background: record.get("background", |node| node.color(ColorSpace::Linear)),
+                camera: record.get("camera", scene::camera),
+                mesh: record.get("mesh", scene::mesh),
+                grid: record.get("grid", scene::grid),
+                textures: record.get_named("textures", textures::texture),
+                samplers: record.get_named("samplers", textures::sampler),
+                uniforms: record.get_entries("uniforms"),
+                overrides: record.get_entries("overrides"),
+                buffers: record.get_named("buffers", buffers::buffer),
+                passes: record
+                    .get("passes", |node| passes::passes(node, space))
+                    .unwrap_or_default(),
+                srgb: record.get("srgb", Node::boolean),
+                loop_budget: record.get("loop_budget", |node| node.whole(1, MAX_LOOP_BUDGET)),
+                keys: record.keys(),
+            }
+        })
+    }
+
+    /// The lights that the config lists, or else the default ones.
     pub fn lights_or_default(&self) -> Vec<LightConfig> {
         match &self.lights {
             Some(lights) => lights.value.clone(),
@@ -68,96 +104,32 @@ impl Config {
         }
     }
 
-    pub fn read(source: &Arc<Source>) -> Result<Self> {
-        let root = parse(source)?;
-        let record = root.record(&[
-            "lights",
-            "ambient",
-            "background",
-            "camera",
-            "mesh",
-            "grid",
-            "textures",
-            "samplers",
-            "uniforms",
-            "overrides",
-            "buffers",
-            "passes",
-            "srgb",
-            "loop_budget",
-        ])?;
-        let entries = |key| {
-            Ok::<_, crate::diagnostic::Diagnostic>(
-                record.get(key, Node::entries)?.unwrap_or_default(),
-            )
-        };
-        let srgb = record.get("srgb", Node::boolean)?;
-        let space = ColorSpace::for_srgb_key(srgb);
-        Ok(Self {
-            lights: record.get("lights", |node| scene::lights(node, space))?,
-            ambient: record.get("ambient", Node::float)?,
-            background: record.get("background", |node| node.color(ColorSpace::Linear))?,
-            camera: record.get("camera", scene::camera)?,
-            mesh: record.get("mesh", scene::mesh)?,
-            grid: record.get("grid", scene::grid)?,
-            textures: named(entries("textures")?, textures::texture)?,
-            samplers: named(entries("samplers")?, textures::sampler)?,
-            uniforms: entries("uniforms")?.to_vec(),
-            overrides: entries("overrides")?.to_vec(),
-            buffers: named(entries("buffers")?, passes::buffer)?,
-            passes: record
-                .get("passes", |node| passes::passes(node, space))?
-                .unwrap_or_default(),
-            srgb,
-            loop_budget: record.get("loop_budget", |node| node.whole(1, 1 << 30))?,
-            keys: record.keys(),
-        })
-    }
-
+    /// The colour space that the shader works in.
     pub fn color_space(&self) -> ColorSpace {
         ColorSpace::for_srgb_key(self.srgb)
     }
 }
 
-fn named<T>(entries: &[Entry], read: fn(&Node) -> Result<T>) -> Result<Vec<Named<T>>> {
-    let one = |entry: &Entry| {
-        Ok(Named {
-            name: Placed {
-                value: entry.key.clone(),
-                span: entry.key_span.clone(),
-            },
-            settings: read(&entry.node)?,
-        })
-    };
-    entries.iter().map(one).collect()
-}
-
-/// A path in a config is relative to the config's folder.
-fn path(text: Placed<String>) -> Placed<PathBuf> {
-    Placed {
-        value: crate::source::beside(&text.span.source.path, &text.value),
-        span: text.span,
-    }
-}
-
-/// Where the config of `shader` is looked for, the winner first.
+/// The paths that the config of `shader` may have. The first that exists is used.
 pub fn places_for(shader: &Path) -> Vec<PathBuf> {
-    let (folder, name) = (
-        shader.parent().unwrap_or(Path::new("")),
-        Path::new(shader.file_name().unwrap_or_default()),
-    );
-    // `shaders/x.wgsl` has its config in `config/`, which reads better than `shaders/../config/`.
-    let above = folder
-        .file_name()
-        .and(folder.parent())
-        .map_or(folder.join(".."), Path::to_path_buf);
-    let folders = [folder.to_path_buf(), above.join("config")];
-    ["ron", "json"]
-        .iter()
-        .flat_map(|extension| {
-            folders
-                .iter()
-                .map(move |folder| folder.join(name.with_extension(extension)))
-        })
-        .collect()
+    let name = Path::new(shader.file_name().unwrap_or_default());
+    let shader_folder = shader.parent().unwrap_or(Path::new(""));
+    let config_folder = folder_above(shader_folder).join("config");
+
+    let mut places = vec![];
+    for extension in ["ron", "json"] {
+        let file_name = name.with_extension(extension);
+        places.push(shader_folder.join(&file_name));
+        places.push(config_folder.join(&file_name));
+    }
+    places
+}
+
+/// Avoids `..` where it can, since `config/` reads better than `shaders/../config/`.
+fn folder_above(folder: &Path) -> PathBuf {
+    let ends_in_a_name = folder.file_name().is_some();
+    match folder.parent() {
+        Some(parent) if ends_in_a_name => parent.to_path_buf(),
+        _ => folder.join(".."),
+    }
 }

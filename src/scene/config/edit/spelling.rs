@@ -1,71 +1,100 @@
-//! New values as text, in the format and with the line ends of the file that they go into.
+//! Spells new values, in the language and with the line ends of the file they go into.
 
-use super::{Group, Key, Setting};
-use crate::scene::config::is_json;
+use super::group::{Child, Group};
+use super::tweak::{Key, Setting};
+use crate::scene::config::parse::Language;
 use crate::source::Source;
 
+/// One level of indentation, where the file shows none to follow.
 pub const INDENT: &str = "    ";
 
+const ROUND: [char; 2] = ['(', ')'];
 const SQUARE: [char; 2] = ['[', ']'];
+const CURLY: [char; 2] = ['{', '}'];
 
+/// The two ways to write a record. JSON has only maps.
+#[derive(Clone, Copy)]
+pub enum RecordForm {
+    /// `(name: value)`
+    Struct,
+    /// `{"name": value}`
+    Map,
+}
+
+impl RecordForm {
+    fn brackets(self) -> [char; 2] {
+        match self {
+            Self::Struct => ROUND,
+            Self::Map => CURLY,
+        }
+    }
+
+    fn entry(self, name: &str, value: &str) -> String {
+        match self {
+            Self::Struct => format!("{name}: {value}"),
+            Self::Map => format!("\"{name}\": {value}"),
+        }
+    }
+}
+
+/// How one file is written.
 pub struct Style {
-    pub is_json: bool,
+    pub language: Language,
     pub line_end: &'static str,
 }
 
 impl Style {
     pub fn of(source: &Source) -> Self {
-        let first_line = source.text.split_inclusive('\n').next().unwrap_or_default();
+        let line_end = match source.text.split_once('\n') {
+            Some((first_line, _)) if first_line.ends_with('\r') => "\r\n",
+            _ => "\n",
+        };
         Self {
-            is_json: is_json(source),
-            line_end: if first_line.ends_with("\r\n") {
-                "\r\n"
-            } else {
-                "\n"
-            },
+            language: Language::of(&source.path),
+            line_end,
         }
     }
 
-    /// A value for a place that has none, in as many brackets as its tweaks take. `indent` is that of its line.
-    pub(super) fn new_value(&self, group: &Group, indent: Option<&str>) -> String {
-        match group.whole() {
-            Some(Setting::List(items)) => {
-                return self.enclose(SQUARE, &self.spell_each(&items), indent);
-            }
-            Some(setting) => return self.spell(&setting),
-            None => {}
+    /// Spells the value for a place that has none, with the records and lists that lead
+    /// down to each tweak of `group`.
+    ///
+    /// `indent` is that of the line where the value starts. Without an indent, the whole
+    /// value stays in that line.
+    pub fn new_value(&self, group: &Group, indent: Option<&str>) -> String {
+        if let Some(setting) = group.whole_value() {
+            return match &setting {
+                Setting::List(items) => self.enclose(SQUARE, &self.spell_each(items), indent),
+                _ => self.spell(&setting),
+            };
         }
-        let parts = group.parts();
-        if matches!(parts.first(), Some((Key::Index(_), _))) {
-            return self.enclose(SQUARE, &self.new_entries(&parts, 0, false, None), None);
+        let children = group.children();
+        let form = self.record_form_at(group.path);
+        let is_list = children.first().is_some_and(|child| child.key.is_index());
+        if is_list {
+            let items = self.new_entries(&children, 0, form, None);
+            return self.enclose(SQUARE, &items, None);
         }
-        // Variables are keys of a map, and fields are those of a struct.
-        let holds_variables =
-            matches!(group.path, [Key::Name(key)] if key == "uniforms" || key == "overrides");
-        let is_map = self.is_json || holds_variables;
-        let deeper = indent.map(|indent| format!("{indent}{INDENT}"));
-        self.enclose(
-            record_brackets(is_map),
-            &self.new_entries(&parts, 0, is_map, deeper.as_deref()),
-            indent,
-        )
+        let entry_indent = indent.map(|indent| format!("{indent}{INDENT}"));
+        let entries = self.new_entries(&children, 0, form, entry_indent.as_deref());
+        self.enclose(form.brackets(), &entries, indent)
     }
 
-    /// The entries that follow the `count` that a record or a list has. A list gets defaults in its gaps.
-    pub(super) fn new_entries(
+    /// Spells an entry for each of `children`, to follow the `old_length` entries that a
+    /// record or a list has. The gaps in a list get items that keep their defaults.
+    pub fn new_entries(
         &self,
-        parts: &[(&Key, Group)],
-        count: usize,
-        is_map: bool,
+        children: &[Child],
+        old_length: usize,
+        form: RecordForm,
         indent: Option<&str>,
     ) -> Vec<String> {
         let mut entries = vec![];
-        for (key, part) in parts {
-            let value = self.new_value(part, indent);
-            match key {
-                Key::Name(name) => entries.push(entry(name, &value, is_map)),
+        for child in children {
+            let value = self.new_value(&child.group, indent);
+            match child.key {
+                Key::Name(name) => entries.push(form.entry(name, &value)),
                 Key::Index(index) => {
-                    while count + entries.len() < *index {
+                    while old_length + entries.len() < *index {
                         entries.push(self.spell(&Setting::Nothing));
                     }
                     entries.push(value);
@@ -75,28 +104,38 @@ impl Style {
         entries
     }
 
-    /// All in one line.
+    /// Spells a value in one line.
     pub fn spell(&self, setting: &Setting) -> String {
+        let is_ron = self.language == Language::Ron;
         match setting {
+            // This is the shortest literal that reads back the same, and unlike the
+            // output of `{}` it always has a point or an exponent.
             Setting::Float(number) => format!("{number:?}"),
             Setting::Whole(number) => number.to_string(),
-            Setting::Bool(on) => on.to_string(),
-            Setting::Nothing if self.is_json => "null".into(),
-            Setting::Nothing => "None".into(),
-            Setting::Color(lanes, _) => self.spell(&Setting::floats(lanes)),
-            Setting::Tuple(parts) if !self.is_json => {
-                self.enclose(['(', ')'], &self.spell_each(parts), None)
-            }
-            Setting::Tuple(parts) | Setting::List(parts) => {
-                self.enclose(SQUARE, &self.spell_each(parts), None)
+            Setting::Bool(value) => value.to_string(),
+            Setting::Nothing if is_ron => "None".into(),
+            Setting::Nothing => "null".into(),
+            Setting::Color(channels, _) => self.spell(&Setting::floats(channels)),
+            Setting::Tuple(items) if is_ron => self.enclose(ROUND, &self.spell_each(items), None),
+            Setting::Tuple(items) | Setting::List(items) => {
+                self.enclose(SQUARE, &self.spell_each(items), None)
             }
             Setting::Record(fields) => {
-                let entries: Vec<_> = fields
+                let form = self.usual_record_form();
+                let entries: Vec<String> = fields
                     .iter()
-                    .map(|(name, part)| entry(name, &self.spell(part), self.is_json))
+                    .map(|(name, value)| form.entry(name, &self.spell(value)))
                     .collect();
-                self.enclose(record_brackets(self.is_json), &entries, None)
+                self.enclose(form.brackets(), &entries, None)
             }
+        }
+    }
+
+    /// What follows the last entry of a new record or list that has a line for each.
+    pub fn trailing_comma(&self) -> &'static str {
+        match self.language {
+            Language::Ron => ",",
+            Language::Json => "",
         }
     }
 
@@ -104,32 +143,30 @@ impl Style {
         settings.iter().map(|setting| self.spell(setting)).collect()
     }
 
-    /// With an indent, each part gets a line.
-    fn enclose(&self, [open, close]: [char; 2], parts: &[String], indent: Option<&str>) -> String {
+    /// Puts entries in brackets. With an indent, each entry gets a line of its own.
+    fn enclose(&self, brackets: [char; 2], entries: &[String], indent: Option<&str>) -> String {
+        let [open, close] = brackets;
         let Some(indent) = indent else {
-            return format!("{open}{}{close}", parts.join(", "));
+            return format!("{open}{}{close}", entries.join(", "));
         };
         let new_line = format!("{}{indent}", self.line_end);
-        let lines = parts.join(&format!(",{new_line}{INDENT}"));
-        format!(
-            "{open}{new_line}{INDENT}{lines}{}{new_line}{close}",
-            self.last_comma()
-        )
+        let lines = entries.join(&format!(",{new_line}{INDENT}"));
+        let comma = self.trailing_comma();
+        format!("{open}{new_line}{INDENT}{lines}{comma}{new_line}{close}")
     }
 
-    pub fn last_comma(&self) -> &'static str {
-        if self.is_json { "" } else { "," }
+    /// The shader's variables are written as the keys of a map, as the manual has them.
+    fn record_form_at(&self, path: &[Key]) -> RecordForm {
+        match path {
+            [Key::Name(key)] if key == "uniforms" || key == "overrides" => RecordForm::Map,
+            _ => self.usual_record_form(),
+        }
     }
-}
 
-fn entry(name: &str, value: &str, is_map: bool) -> String {
-    if is_map {
-        format!("\"{name}\": {value}")
-    } else {
-        format!("{name}: {value}")
+    fn usual_record_form(&self) -> RecordForm {
+        match self.language {
+            Language::Ron => RecordForm::Struct,
+            Language::Json => RecordForm::Map,
+        }
     }
-}
-
-fn record_brackets(is_map: bool) -> [char; 2] {
-    if is_map { ['{', '}'] } else { ['(', ')'] }
 }

@@ -1,36 +1,39 @@
-//! The smallest pieces of a config's text: comments, words, numbers and whatever stands in quotes.
+//! The tokens of a config: comments, identifiers, numbers and whatever stands in quotes.
 //!
-//! A function that takes `rest` looks at the start of that text, and measures in bytes.
+//! A function that takes `rest` looks at the start of that text. Lengths are in bytes.
 
 use serde::Deserialize;
 use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::Language;
 
 const INTEGER_TYPES: [&str; 10] = [
     "i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128",
 ];
 const FLOAT_TYPES: [&str; 2] = ["f32", "f64"];
 
-/// White space, as Rust defines it.
-pub fn is_blank(c: char) -> bool {
+/// Whether `c` is whitespace as Rust defines it, which RON follows.
+pub fn is_whitespace(c: char) -> bool {
     matches!(
         c,
         '\t'..='\r' | ' ' | '\u{85}' | '\u{200e}' | '\u{200f}' | '\u{2028}' | '\u{2029}'
     )
 }
 
-/// None if no comment starts here, or if it is never closed. Block comments nest in RON, and not in JSON.
-pub fn comment_length(rest: &str, nests: bool) -> Option<usize> {
+/// The length of the comment that starts here, if there is one and it is closed.
+pub fn comment_length(rest: &str, language: Language) -> Option<usize> {
     if rest.starts_with("//") {
         return Some(length_while(rest, |c| c != '\n'));
     }
     if !rest.starts_with("/*") {
         return None;
     }
+    let comments_nest = language == Language::Ron;
     let mut depth = 1;
-    let mut length = 2;
+    let mut length = "/*".len();
     while depth > 0 {
         match rest.as_bytes().get(length..length + 2)? {
-            b"/*" if nests => {
+            b"/*" if comments_nest => {
                 depth += 1;
                 length += 2;
             }
@@ -48,62 +51,70 @@ fn length_while(rest: &str, holds: impl Fn(char) -> bool) -> usize {
     rest.find(|c| !holds(c)).unwrap_or(rest.len())
 }
 
-/// An identifier, with its `r#` if it is a raw one.
-pub fn word(rest: &str) -> Option<&str> {
+/// The identifier that starts here, with its `r#` if it is a raw one.
+pub fn identifier(rest: &str) -> Option<&str> {
     if starts_with_quoted(rest) {
         return None;
     }
     if let Some(name) = rest.strip_prefix("r#") {
         let length = length_while(name, |c| is_xid_continue(c) || matches!(c, '.' | '+' | '-'));
-        return (length > 0).then(|| &rest[..2 + length]);
+        if length == 0 {
+            return None;
+        }
+        return Some(&rest[.."r#".len() + length]);
     }
-    let is_word = rest.starts_with(|c| c == '_' || is_xid_start(c));
-    is_word.then(|| &rest[..length_while(rest, is_xid_continue)])
-}
-
-/// The characters that are meant as one number. They may still be no valid one.
-pub fn number_text(rest: &str) -> Option<&str> {
-    if let Some(word) = word(rest) {
-        let is_number = matches!(without_type(word, &FLOAT_TYPES), "inf" | "NaN");
-        return is_number.then_some(word);
-    }
-    if rest.starts_with("..") || !rest.starts_with(|c| matches!(c, '0'..='9' | '+' | '-' | '.')) {
+    if !rest.starts_with(|c| c == '_' || is_xid_start(c)) {
         return None;
     }
-    let run = &rest[..length_while(rest, |c| {
-        c.is_ascii_alphanumeric() || matches!(c, '_' | '+' | '-' | '.')
-    })];
-    // Two dots belong to a range.
-    run.split("..").next()
+    Some(&rest[..length_while(rest, is_xid_continue)])
 }
 
-/// The value of a number in RON or JSON. The type that it may name, as in `1.0f32`, changes nothing.
+/// The characters that are meant as one number. [`number`] says whether they are valid.
+pub fn number_text(rest: &str) -> Option<&str> {
+    if let Some(word) = identifier(rest) {
+        return match without_type_suffix(word, &FLOAT_TYPES) {
+            "inf" | "NaN" => Some(word),
+            _ => None,
+        };
+    }
+    if !rest.starts_with(|c| matches!(c, '0'..='9' | '+' | '-' | '.')) || rest.starts_with("..") {
+        return None;
+    }
+    let is_in_number = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '+' | '-' | '.');
+    let text = &rest[..length_while(rest, is_in_number)];
+    // Two dots belong to a range, and end the number.
+    text.split("..").next()
+}
+
+/// The value of a number in RON or JSON. A type suffix, as in `1.0f32`, changes nothing.
 pub fn number(text: &str) -> Option<f64> {
     let text = text.replace('_', "").to_ascii_lowercase();
     let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
-    let digits = without_type(unsigned, &INTEGER_TYPES);
+    let digits = without_type_suffix(unsigned, &INTEGER_TYPES);
+    // Rust's own parser would take a second sign.
     if digits.starts_with(['+', '-']) {
         return None;
     }
     for (prefix, radix) in [("0x", 16), ("0o", 8), ("0b", 2)] {
         if let Some(digits) = digits.strip_prefix(prefix) {
-            let whole = u128::from_str_radix(digits, radix).ok()?;
-            return Some(sign * whole as f64);
+            let magnitude = u128::from_str_radix(digits, radix).ok()?;
+            return Some(sign * magnitude as f64);
         }
     }
-    let magnitude: f64 = without_type(digits, &FLOAT_TYPES).parse().ok()?;
+    // Only now can `f32` be a suffix, since it is made of hex digits.
+    let magnitude: f64 = without_type_suffix(digits, &FLOAT_TYPES).parse().ok()?;
     Some(sign * magnitude)
 }
 
-fn without_type<'a>(number: &'a str, types: &[&str]) -> &'a str {
+fn without_type_suffix<'a>(number: &'a str, types: &[&str]) -> &'a str {
     types
         .iter()
         .find_map(|name| number.strip_suffix(name))
         .unwrap_or(number)
 }
 
-/// Whether a string, a character, a byte or a string of bytes starts here.
+/// Whether a string, a character, a byte or a byte string starts here.
 pub fn starts_with_quoted(rest: &str) -> bool {
     let rest = rest.strip_prefix('b').unwrap_or(rest);
     match rest.strip_prefix('r') {
@@ -112,55 +123,81 @@ pub fn starts_with_quoted(rest: &str) -> bool {
     }
 }
 
-/// The length of a string in plain double quotes, whatever its escapes mean.
+/// The length of the string in plain double quotes that starts here, with its quotes.
+/// Its escapes need not be valid.
 pub fn string_length(rest: &str) -> Option<usize> {
-    let mut bytes = rest.strip_prefix('"')?.bytes().enumerate();
+    if !rest.starts_with('"') {
+        return None;
+    }
+    let mut position = 1;
     loop {
-        match bytes.next()? {
-            (index, b'"') => return Some(index + 2),
-            (_, b'\\') => drop(bytes.next()),
-            _ => {}
+        match rest.as_bytes().get(position)? {
+            b'"' => return Some(position + 1),
+            b'\\' => position += 2,
+            _ => position += 1,
         }
     }
 }
 
-/// The value in quotes that starts here, and its length.
-pub fn quoted(rest: &str) -> Result<(ron::Value, usize), ron::Error> {
+/// A string, a character, a byte or a byte string.
+pub struct Quoted {
+    pub value: ron::Value,
+    /// The length of its text, with the quotes.
+    pub length: usize,
+}
+
+/// Reads the value in quotes that starts here.
+pub fn quoted(rest: &str) -> Result<Quoted, ron::Error> {
     let mut deserializer = ron::Deserializer::from_str(rest)?;
-    // Asked for any value, `ron` would go on from a byte into a range.
-    let value = if rest.starts_with("b'") {
+    // If it were asked for any value, `ron` would read on from a byte into a range.
+    let outcome = if rest.starts_with("b'") {
         u8::deserialize(&mut deserializer).map(ron::Value::from)
     } else {
         ron::Value::deserialize(&mut deserializer)
     };
-    match value {
-        Ok(value) => Ok((value, rest.len() - deserializer.remainder().len())),
+    match outcome {
+        Ok(value) => Ok(Quoted {
+            value,
+            length: rest.len() - deserializer.remainder().len(),
+        }),
         Err(error) => string_with_loose_escapes(rest).ok_or(error),
     }
 }
 
-/// Strings may also have two escapes that the `ron` crate refuses: `\xe9` for `é`, and `\u{000000e9}`.
-fn string_with_loose_escapes(rest: &str) -> Option<(ron::Value, usize)> {
+/// Reads a string with escapes that the `ron` crate refuses and that a config may have:
+/// `\xe9` and `\u{000000e9}` both stand for `é`.
+fn string_with_loose_escapes(rest: &str) -> Option<Quoted> {
     let length = string_length(rest)?;
-    let mut unread = &rest[..length];
+    let strict = with_strict_escapes(&rest[..length])?;
+    let value = ron::from_str(&strict).ok()?;
+    Some(Quoted { value, length })
+}
+
+/// Rewrites each escape that has hex digits in the form `\u{e9}`.
+fn with_strict_escapes(string: &str) -> Option<String> {
+    let unicode_escape = |hex_digits: &str| {
+        let code = u32::from_str_radix(hex_digits, 16).ok()?;
+        Some(format!("\\u{{{code:x}}}"))
+    };
     let mut strict = String::new();
+    let mut unread = string;
     while let Some((before, escape)) = unread.split_once('\\') {
         strict += before;
-        let (digits, after) = if let Some(byte) = escape.strip_prefix('x') {
-            byte.split_at_checked(2)?
+        if let Some(byte) = escape.strip_prefix('x') {
+            let (digits, after) = byte.split_at_checked(2)?;
+            strict += &unicode_escape(digits)?;
+            unread = after;
         } else if let Some(code) = escape.strip_prefix("u{") {
-            code.split_once('}')?
+            let (digits, after) = code.split_once('}')?;
+            strict += &unicode_escape(digits)?;
+            unread = after;
         } else {
             let (letter, after) = escape.split_at_checked(1)?;
             strict += &format!("\\{letter}");
             unread = after;
-            continue;
-        };
-        strict += &format!("\\u{{{:x}}}", u32::from_str_radix(digits, 16).ok()?);
-        unread = after;
+        }
     }
-    strict += unread;
-    Some((ron::from_str(&strict).ok()?, length))
+    Some(strict + unread)
 }
 
 #[cfg(test)]
@@ -168,10 +205,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn block_comments_nest_only_if_asked() {
-        assert_eq!(comment_length("/* /* */ */ x", true), Some(11));
-        assert_eq!(comment_length("/* /* */ */ x", false), Some(8));
-        assert_eq!(comment_length("/* /* */ x", true), None);
+    fn block_comments_nest_in_ron_and_not_in_json() {
+        assert_eq!(comment_length("/* /* */ */ x", Language::Ron), Some(11));
+        assert_eq!(comment_length("/* /* */ */ x", Language::Json), Some(8));
+        assert_eq!(comment_length("/* /* */ x", Language::Ron), None);
     }
 
     #[test]
