@@ -111,6 +111,11 @@ fn text_as_a_texture_is_a_pattern_a_file_or_else_a_pass() {
 }
 
 #[test]
+fn a_pattern_in_a_newtype_is_not_taken_for_a_file() {
+    assert_eq!(picture(r#"(pattern: Kind("noise"))"#), PictureKey::Noise);
+}
+
+#[test]
 fn the_key_of_a_picture_does_not_depend_on_its_place() {
     assert_eq!(picture(r#""a.png""#), picture(r#"(file: "a.png")"#));
 }

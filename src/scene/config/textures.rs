@@ -165,9 +165,7 @@ fn given_pictures(record: &mut Record) -> Vec<Picture> {
     let pictures = [
         record.get("file", files),
         record.get("color", color),
-        record.get("pattern", |node| {
-            node.choice(PATTERNS).and_then(|_| short_form(node))
-        }),
+        record.get("pattern", |node| node.choice(PATTERNS)),
         record.get("pass", Node::text).map(Picture::Pass),
     ];
     pictures.into_iter().flatten().collect()
