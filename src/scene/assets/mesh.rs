@@ -1,161 +1,98 @@
-//! Vertices with every attribute that a shader may ask for, whatever their file had.
+//! A mesh whose vertices have every attribute that a shader may ask for, whatever its
+//! file had.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::material::{Image, Map, Material};
-use super::surface::Surface;
-use super::{gltf, obj, shapes};
-use crate::diagnostic::{Code, Diagnostic, Result, contain, join};
-use crate::scene::config::{MeshChoice, Primitive};
-use crate::source::{Files, Role, extension, shown};
+use super::mesh_errors::{MAX_INDICES, MAX_VERTICES, invalid_mesh, mesh_too_large};
+use super::surface::{Bounds, Surface, Topology};
+use crate::diagnostic::{Diagnostic, Result};
 
-pub(super) const MOST_VERTICES: usize = 12_000_000;
-const MOST_TRIANGLES: usize = 24_000_000;
-pub(super) const MOST_INDICES: usize = 3 * MOST_TRIANGLES;
+/// The index of the material that has no maps.
+pub(super) const NO_MATERIAL: usize = 0;
 
+/// How many sets of texture coordinates a [`Vertex`] has room for.
+pub(super) const UV_SETS_IN_A_VERTEX: usize = 2;
+
+/// One vertex, as it lies in the vertex buffer.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Vertex {
     pub position: Vec3,
     pub normal: Vec3,
     pub uv: Vec2,
-    /// A copy of `uv` where the file has one set.
+    /// It is a copy of `uv` if the file has only one set of texture coordinates.
     pub second_uv: Vec2,
-    /// The fourth number is the side that the bitangent is on.
+    /// As in glTF, the fourth number is the sign of the bitangent.
     pub tangent: [f32; 4],
     pub bitangent: Vec3,
     pub color: [f32; 4],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Topology {
-    #[default]
-    Triangles,
-    Lines,
-    Points,
-}
-
-impl Topology {
-    pub(super) fn corners(self) -> usize {
-        match self {
-            Self::Triangles => 3,
-            Self::Lines => 2,
-            Self::Points => 1,
-        }
-    }
-}
-
-/// What one draw call draws.
+/// The piece of a mesh that one draw call draws.
 #[derive(Clone, Debug)]
 pub struct Part {
     pub topology: Topology,
+    /// A range of [`Mesh::indices`].
     pub indices: Range<u32>,
     /// An index into [`Mesh::materials`].
     pub material: usize,
+    /// A range of [`Mesh::vertices`].
     pub(super) vertices: Range<usize>,
     /// The sets of texture coordinates after the second, which no vertex has room for.
     pub(super) further_uv_sets: Vec<Vec<Vec2>>,
 }
 
+impl Part {
+    fn can_share_a_draw_call(&self, next: &Self) -> bool {
+        self.topology == next.topology
+            && self.material == next.material
+            && self.further_uv_sets.is_empty()
+            && next.further_uv_sets.is_empty()
+    }
+}
+
+/// All the shapes of one file in world space, in one vertex buffer and one index buffer.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub parts: Vec<Part>,
-    /// The first has no maps, and is that of the parts which name none.
+    /// The first material has no maps, and is for the parts that name no material.
     pub materials: Vec<Material>,
     pub has_second_uv: bool,
+    /// The centre of the bounding box.
     pub center: Vec3,
-    /// Of the box around it.
+    /// The size of the bounding box.
     pub size: Vec3,
     pub warnings: Vec<Diagnostic>,
+    /// The images that the materials refer to by index.
     pub(super) images: Vec<Image>,
+    /// It is empty for a built-in shape.
     pub(super) path: PathBuf,
 }
 
-/// The index of the material that has no maps.
-pub(super) const NO_MATERIAL: usize = 0;
-
-pub(super) fn broken(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(
-        Code::Asset,
-        format!("cannot read the mesh in `{}`: {cause}", shown(path)),
-    )
-    .in_file(path)
-    .help("export it again, as glTF 2 without compression or as OBJ")
-}
-
-pub(super) fn too_large(path: &Path) -> Diagnostic {
-    Diagnostic::error(
-        Code::Limit,
-        format!(
-            "`{}` has more than {MOST_VERTICES} vertices or {MOST_TRIANGLES} triangles",
-            shown(path)
-        ),
-    )
-    .in_file(path)
-    .help("simplify the mesh")
-}
-
-/// Names the things in a file that do not reach the picture, if there are any.
-pub(super) fn left_out(path: &Path, things: &[String]) -> Option<Diagnostic> {
-    if things.is_empty() {
-        return None;
-    }
-    let message = format!("`{}` is drawn without {}", shown(path), join(things));
-    Some(Diagnostic::warning(Code::Asset, message).in_file(path))
-}
-
 impl Mesh {
-    pub fn load(choice: &MeshChoice, files: &mut Files) -> Result<Arc<Self>> {
-        let path = match choice {
-            MeshChoice::Primitive(shape) => return Ok(Self::built_in(*shape)),
-            MeshChoice::File(path) => path,
-        };
-        let read = match extension(path).as_str() {
-            "gltf" | "glb" => gltf::read,
-            "obj" => obj::read,
-            _ => {
-                return Err(Diagnostic::error(Code::Asset, format!("`{}` is not a mesh that wgslive knows", shown(path)))
-                    .in_file(path)
-                    .help("use a .glb, .gltf or .obj file, or `cube`, `sphere`, `plane`, `quad` or `torus`"));
-            }
-        };
-        let file = files
-            .read(path, Role::Asset)
-            .map_err(|error| Diagnostic::unreadable(path, &error))?;
-        let mut mesh = Self::empty(path);
-        contain("the mesh reader", path, || read(&file, files, &mut mesh))?;
-        if mesh.indices.is_empty() {
-            return Err(broken(path, "it has no triangles, lines or points"));
-        }
-        Ok(mesh.measured())
-    }
-
-    pub fn built_in(shape: Primitive) -> Arc<Self> {
-        let mut mesh = Self::empty(Path::new(""));
-        mesh.add(shapes::surface(shape), NO_MATERIAL)
-            .expect("the built-in shapes are sound");
-        mesh.measured()
-    }
-
-    /// Whether any part has a material with this map.
+    /// Whether any of its materials has this map.
     pub fn has(&self, map: Map) -> bool {
         self.materials.iter().any(|material| material.has(map))
     }
 
-    /// Those that its parts have, each once, with triangles first.
+    /// The topologies of its parts, each once, with triangles first.
     pub fn topologies(&self) -> Vec<Topology> {
-        let all: std::collections::BTreeSet<_> =
-            self.parts.iter().map(|part| part.topology).collect();
-        all.into_iter().collect()
+        let sorted: BTreeSet<Topology> = self.parts.iter().map(|part| part.topology).collect();
+        sorted.into_iter().collect()
     }
+}
 
-    fn empty(path: &Path) -> Self {
+/// Building a mesh: start empty, add materials and surfaces, and finish.
+impl Mesh {
+    pub(super) fn empty(path: &Path) -> Self {
         Self {
             vertices: vec![],
             indices: vec![],
@@ -170,127 +107,147 @@ impl Mesh {
         }
     }
 
-    fn measured(self) -> Arc<Self> {
-        let (low, high) = bounds(self.vertices.iter().map(|vertex| vertex.position));
-        Arc::new(Self {
-            center: (low + high) / 2.0,
-            size: high - low,
-            ..self
-        })
+    /// Adds a material, and gives its index.
+    pub(super) fn add_material(&mut self, material: Material) -> usize {
+        self.materials.push(material);
+        self.materials.len() - 1
     }
 
     /// Adds a surface that is in world space already.
-    pub(super) fn add(&mut self, mut surface: Surface, material: usize) -> Result<()> {
+    pub(super) fn add_surface(&mut self, mut surface: Surface, material: usize) -> Result<()> {
         self.check(&surface)?;
-        let corners = surface.topology.corners();
-        surface
-            .indices
-            .truncate(surface.indices.len() / corners * corners);
+        surface.drop_incomplete_primitive();
         if surface.indices.is_empty() {
             return Ok(());
         }
-        let normal_map = self.materials[material].with_image(Map::Normal);
-        // Flat normals take more vertices. They may use half of the limit, so that the rest of the mesh still fits.
-        let room = (MOST_VERTICES / 2).saturating_sub(self.vertices.len());
-        surface.complete(
-            normal_map
-                .map(|texture| texture.mapping)
-                .unwrap_or_default(),
-            room,
-        );
-        self.has_second_uv |= surface.uv_sets.len() > 1;
-
-        let first_vertex = self.vertices.len();
-        let first_index = self.indices.len() as u32;
-        self.vertices
-            .extend((0..surface.positions.len()).map(|index| vertex(&surface, index)));
-        self.indices.extend(
-            surface
-                .indices
-                .iter()
-                .map(|index| first_vertex as u32 + index),
-        );
-        self.push_part(Part {
-            topology: surface.topology,
-            indices: first_index..self.indices.len() as u32,
-            material,
-            vertices: first_vertex..self.vertices.len(),
-            further_uv_sets: surface.uv_sets.into_iter().skip(2).collect(),
-        });
+        let normal_map = self.materials[material].textured(Map::Normal);
+        let normal_mapping = normal_map
+            .map(|texture| texture.mapping)
+            .unwrap_or_default();
+        // Flat normals take more vertices. They may use half of the limit, so that the
+        // rest of the mesh still fits.
+        let vertex_budget = (MAX_VERTICES / 2).saturating_sub(self.vertices.len());
+        surface.complete(normal_mapping, vertex_budget);
+        self.append(surface, material);
         Ok(())
+    }
+
+    /// Measures the bounding box.
+    pub(super) fn finish(mut self) -> Arc<Self> {
+        let bounds = Bounds::of(self.vertices.iter().map(|vertex| vertex.position));
+        self.center = (bounds.min + bounds.max) / 2.0;
+        self.size = bounds.size();
+        Arc::new(self)
     }
 
     fn check(&self, surface: &Surface) -> Result<()> {
         let count = surface.positions.len();
-        if self.vertices.len() + count > MOST_VERTICES
-            || self.indices.len() + surface.indices.len() > MOST_INDICES
+        if self.vertices.len() + count > MAX_VERTICES
+            || self.indices.len() + surface.indices.len() > MAX_INDICES
         {
-            return Err(too_large(&self.path));
+            return Err(mesh_too_large(&self.path));
         }
-        if let Some(index) = surface
-            .indices
-            .iter()
-            .find(|index| **index as usize >= count)
-        {
-            return Err(broken(
+        for &index in &surface.indices {
+            if index as usize >= count {
+                let cause = format!("a triangle names vertex {index}, and there are {count}");
+                return Err(invalid_mesh(&self.path, cause));
+            }
+        }
+        if !surface.positions.iter().all(|point| point.is_finite()) {
+            return Err(invalid_mesh(
                 &self.path,
-                format!("a triangle names vertex {index}, and there are {count}"),
+                "a position is not a finite number",
             ));
-        }
-        if !surface
-            .positions
-            .iter()
-            .all(|position| position.is_finite())
-        {
-            return Err(broken(&self.path, "a position is not a finite number"));
         }
         Ok(())
     }
 
-    /// Joins it to the last part where one draw call can draw both.
-    fn push_part(&mut self, part: Part) {
-        if let Some(last) = self.parts.last_mut()
-            && last.topology == part.topology
-            && last.material == part.material
-            && last.further_uv_sets.is_empty()
-            && part.further_uv_sets.is_empty()
-        {
-            last.indices.end = part.indices.end;
-            last.vertices.end = part.vertices.end;
-        } else {
-            self.parts.push(part);
+    /// Copies a complete surface to the ends of the buffers.
+    fn append(&mut self, surface: Surface, material: usize) {
+        let first_vertex = self.vertices.len();
+        let first_index = self.indices.len() as u32;
+        let vertices = (0..surface.positions.len()).map(|index| vertex(&surface, index));
+        let indices = surface
+            .indices
+            .iter()
+            .map(|index| first_vertex as u32 + index);
+        self.vertices.extend(vertices);
+        self.indices.extend(indices);
+        self.has_second_uv |= surface.uv_sets.len() > 1;
+
+        let part = Part {
+            topology: surface.topology,
+            indices: first_index..self.indices.len() as u32,
+            material,
+            vertices: first_vertex..self.vertices.len(),
+            further_uv_sets: surface
+                .uv_sets
+                .into_iter()
+                .skip(UV_SETS_IN_A_VERTEX)
+                .collect(),
+        };
+        match self.parts.last_mut() {
+            Some(last) if last.can_share_a_draw_call(&part) => {
+                last.indices.end = part.indices.end;
+                last.vertices.end = part.vertices.end;
+            }
+            _ => self.parts.push(part),
         }
     }
 }
 
+/// One vertex of a complete surface, with an orthonormal tangent frame.
 fn vertex(surface: &Surface, index: usize) -> Vertex {
     let normal = surface.normals[index].normalize_or(Vec3::Y);
-    let along = surface.tangents[index]
+    let stored_tangent = surface.tangents[index];
+    let tangent = stored_tangent
         .truncate()
-        .reject_from_normalized(normal);
-    let tangent = along
+        .reject_from_normalized(normal)
         .try_normalize()
         .unwrap_or_else(|| normal.any_orthonormal_vector());
-    let side = surface.tangents[index].w.signum();
+    let bitangent_sign = stored_tangent.w.signum();
     let uv = surface.uv_sets[0][index];
+    let color = surface.colors.get(index).copied().unwrap_or(Vec4::ONE);
     Vertex {
         position: surface.positions[index],
         normal,
         uv,
         second_uv: surface.uv_sets.get(1).map_or(uv, |set| set[index]),
-        tangent: tangent.extend(side).into(),
-        bitangent: normal.cross(tangent) * side,
-        color: surface
-            .colors
-            .get(index)
-            .map_or([1.0; 4], |color| color.to_array()),
+        tangent: tangent.extend(bitangent_sign).to_array(),
+        bitangent: normal.cross(tangent) * bitangent_sign,
+        color: color.to_array(),
     }
 }
 
-/// The lowest and the highest corner of the box around the points.
-pub(super) fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.fold(
-        (Vec3::INFINITY, Vec3::NEG_INFINITY),
-        |(low, high), point| (low.min(point), high.max(point)),
-    )
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn triangle(indices: &[u32]) -> Surface {
+        Surface {
+            positions: vec![Vec3::ZERO, Vec3::X, Vec3::Y],
+            indices: indices.into(),
+            ..Surface::default()
+        }
+    }
+
+    #[test]
+    fn surfaces_in_a_row_with_one_material_share_a_draw_call() {
+        let mut mesh = Mesh::empty(Path::new("m.obj"));
+        let other = mesh.add_material(Material::default());
+        for material in [NO_MATERIAL, NO_MATERIAL, other] {
+            mesh.add_surface(triangle(&[0, 1, 2]), material).unwrap();
+        }
+        let ranges: Vec<_> = mesh.parts.iter().map(|part| part.indices.clone()).collect();
+        assert_eq!(ranges, [0..6, 6..9]);
+    }
+
+    #[test]
+    fn an_index_past_the_last_vertex_is_an_error() {
+        let mut mesh = Mesh::empty(Path::new("m.obj"));
+        let error = mesh
+            .add_surface(triangle(&[0, 1, 3]), NO_MATERIAL)
+            .unwrap_err();
+        assert!(error.message.ends_with("names vertex 3, and there are 3"));
+    }
 }

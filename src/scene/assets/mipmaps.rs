@@ -1,60 +1,73 @@
-//! The smaller levels of a texture. Each averages the last in linear light, which the image crate's filters do not.
+//! Computes the mip levels of a texture.
+//!
+//! Each level averages the one above it in linear light, which the filters of the `image`
+//! crate do not do.
 
 use glam::Vec4;
 use image::{ImageBuffer, Pixel, Primitive, Rgba};
 
 type Image<T> = ImageBuffer<Rgba<T>, Vec<T>>;
 
-/// The image and then its smaller levels, `levels` in all. `read` and `write` convert to linear light and back.
+/// The image and then its smaller levels, `levels` in all. `decode` converts a texel to
+/// linear light, and `encode` converts it back.
 pub fn chain<T>(
-    full: Image<T>,
+    full_size: Image<T>,
     levels: u32,
-    read: impl Fn([T; 4]) -> Vec4,
-    write: impl Fn(Vec4) -> [T; 4],
+    decode: impl Fn([T; 4]) -> Vec4,
+    encode: impl Fn(Vec4) -> [T; 4],
 ) -> Vec<Image<T>>
 where
     Rgba<T>: Pixel<Subpixel = T>,
     T: Primitive,
 {
-    let mut chain = vec![full];
+    let mut chain = vec![full_size];
     for level in 1..levels as usize {
         let above = &chain[level - 1];
-        let columns = shares(above.width());
-        let rows = shares(above.height());
+        let columns = box_filter(above.width());
+        let rows = box_filter(above.height());
         let smaller = Image::from_fn(columns.len() as u32, rows.len() as u32, |x, y| {
             let mut average = Vec4::ZERO;
-            for (row, row_share) in &rows[y as usize] {
-                for (column, column_share) in &columns[x as usize] {
-                    average += read(above.get_pixel(*column, *row).0) * (row_share * column_share);
+            for row in &rows[y as usize] {
+                for column in &columns[x as usize] {
+                    let Rgba(texel) = *above.get_pixel(column.texel, row.texel);
+                    average += decode(texel) * (row.weight * column.weight);
                 }
             }
-            Rgba(write(average))
+            Rgba(encode(average))
         });
         chain.push(smaller);
     }
     chain
 }
 
-/// For each texel along a side of the next level: the texels that it covers, and the share of each.
-fn shares(side: u32) -> Vec<Vec<(u32, f32)>> {
-    let half = side / 2;
-    if half == 0 {
-        return vec![vec![(0, 1.0)]];
+/// A row or a column of the level above, and its share in a texel of the next level.
+struct Tap {
+    texel: u32,
+    weight: f32,
+}
+
+/// The taps of each texel along one axis of the next level. `side` is the length of the
+/// level above along that axis.
+fn box_filter(side: u32) -> Vec<Vec<Tap>> {
+    let tap = |texel, weight| Tap { texel, weight };
+    let next_side = side / 2;
+    if next_side == 0 {
+        return vec![vec![tap(0, 1.0)]];
     }
-    let of_texel = |texel: u32| {
+    let taps_of = |texel: u32| {
         let first = 2 * texel;
         if side.is_multiple_of(2) {
-            return vec![(first, 0.5), (first + 1, 0.5)];
+            return vec![tap(first, 0.5), tap(first + 1, 0.5)];
         }
-        // Along an odd side a texel covers a little more than two, and none may be dropped.
+        // Along an odd side, a texel covers a little more than two, so that none is lost.
         let share = |parts: u32| parts as f32 / side as f32;
         vec![
-            (first, share(half - texel)),
-            (first + 1, share(half)),
-            (first + 2, share(texel + 1)),
+            tap(first, share(next_side - texel)),
+            tap(first + 1, share(next_side)),
+            tap(first + 2, share(texel + 1)),
         ]
     };
-    (0..half).map(of_texel).collect()
+    (0..next_side).map(taps_of).collect()
 }
 
 #[cfg(test)]

@@ -1,131 +1,102 @@
-//! Images as the bytes of a texture: its format, its layers and its mipmaps.
+//! Turns images into the bytes of a texture: its format, its layers and its mipmaps.
 
-use std::f32::consts::{PI, TAU};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
-use half::f16;
-use image::{DynamicImage, Rgba32FImage, RgbaImage, imageops};
+use glam::Vec4;
+use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use wgpu_types::TextureFormat;
 
 use super::decode::{is_eight_bit, is_float};
-use super::mipmaps;
-use crate::scene::config::color::{to_byte, to_linear, to_srgb};
+use super::texel::{Encoding, fits_f16, is_in_unit_range, to_f16};
+use super::texture::ALPHA;
+use super::{cube_map, mipmaps};
+use crate::scene::config::color::to_linear;
 
-/// Fine enough that every byte survives the way to linear and back.
-const STEPS: usize = 8191;
-static LINEAR_OF_BYTE: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| to_linear(byte as f32 / 255.0)));
-static BYTE_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    (0..=STEPS)
-        .map(|step| to_byte(to_srgb(step as f32 / STEPS as f32)))
-        .collect()
-});
-
-/// How an image is to be read.
+/// How an image becomes a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageOptions {
-    /// Its bytes are colours in sRGB, and not data. Float images are always linear.
+    /// The image holds colours in sRGB, and not data. A float image is always linear.
     pub srgb: bool,
     pub mipmaps: bool,
     /// The device can filter 32-bit floats, or the shader asks for no filtering.
     pub allows_float32: bool,
 }
 
-/// Images of one size.
-pub enum Layers {
-    Bytes(Vec<RgbaImage>),
-    Floats {
-        images: Vec<Rgba32FImage>,
-        needs_float32: bool,
-    },
-}
-
+/// The content of a texture, ready to be uploaded.
 #[derive(Debug)]
 pub struct Pixels {
     pub format: TextureFormat,
     pub width: u32,
     pub height: u32,
     pub layers: u32,
+    /// The number of mip levels, which counts the full size too.
     pub levels: u32,
-    /// Each layer with all its levels.
+    /// The first layer with all its levels, then the second layer, and so on.
     pub bytes: Vec<u8>,
-    /// It needs 32-bit floats, and got 16.
+    /// The image needs 32-bit floats, and has been rounded to 16.
     pub is_rounded: bool,
 }
 
-/// The analysis makes each texture once, so one that is elsewhere in memory is another.
+/// Compares addresses. The analysis makes each texture once, so equal content is shared,
+/// and comparing the bytes would only cost time.
 impl PartialEq for Pixels {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
 }
 
+/// The layers of a texture before they have mipmaps: one or more images of one size.
+pub enum Layers {
+    Bytes(Vec<RgbaImage>),
+    /// These are linear.
+    Floats {
+        images: Vec<Rgba32FImage>,
+        /// 16-bit floats would round some value.
+        needs_float32: bool,
+    },
+}
+
 impl Layers {
-    /// Eight bits stay as they are. Anything finer becomes linear floats.
+    /// Images of eight bits stay as they are. Anything finer becomes linear floats.
     pub fn new(images: Vec<DynamicImage>, srgb: bool) -> Self {
         if images.iter().all(is_eight_bit) {
             return Self::Bytes(images.into_iter().map(DynamicImage::into_rgba8).collect());
         }
-        let linear = |image: DynamicImage| {
-            let encoded = srgb && !is_float(&image);
-            let mut floats = image.into_rgba32f();
-            if encoded {
-                floats
-                    .pixels_mut()
-                    .flat_map(|pixel| &mut pixel.0[..3])
-                    .for_each(|lane| *lane = to_linear(*lane));
-            }
-            floats
-        };
-        Self::floats(images.into_iter().map(linear).collect())
+        let encoding = Encoding::srgb_if(srgb);
+        let linear = images.into_iter().map(|image| into_linear(image, encoding));
+        Self::from_floats(linear.collect())
     }
 
-    fn floats(images: Vec<Rgba32FImage>) -> Self {
-        let needs_float32 = !images.iter().all(|image| fits_halves(image));
-        Self::Floats {
-            images,
-            needs_float32,
-        }
-    }
-
+    /// One texel of a linear colour. It is stored in bytes, like an image, if it is for
+    /// an sRGB texture and bytes can hold it.
     pub fn plain(color: [f32; 4], srgb: bool) -> Self {
-        if !srgb || color.iter().any(|lane| !(0.0..=1.0).contains(lane)) {
-            return Self::floats(vec![Rgba32FImage::from_pixel(1, 1, color.into())]);
-        }
-        Self::Bytes(vec![RgbaImage::from_pixel(
-            1,
-            1,
-            to_bytes(color.into(), true).into(),
-        )])
-    }
-
-    /// The six faces of a cube, from a panorama that spans all directions.
-    pub fn wrap_around_cube(self) -> Self {
-        fn faces<P: image::Pixel>(
-            panorama: &image::ImageBuffer<P, Vec<P::Subpixel>>,
-        ) -> Vec<image::ImageBuffer<P, Vec<P::Subpixel>>> {
-            cube_faces((panorama.width() / 4).max(1), |direction| {
-                let (u, v) = (
-                    0.5 + direction.x.atan2(-direction.z) / TAU,
-                    direction.y.clamp(-1.0, 1.0).acos() / PI,
-                );
-                imageops::sample_bilinear(panorama, u.clamp(0.0, 1.0), v.clamp(0.0, 1.0))
-                    .unwrap_or(*panorama.get_pixel(0, 0))
-            })
-        }
-        match self {
-            Self::Bytes(images) => Self::Bytes(faces(&images[0])),
-            Self::Floats {
-                images,
-                needs_float32,
-            } => Self::Floats {
-                images: faces(&images[0]),
-                needs_float32,
-            },
+        if srgb && color.into_iter().all(is_in_unit_range) {
+            let texel = Encoding::Srgb.encode(color.into());
+            Self::Bytes(vec![RgbaImage::from_pixel(1, 1, texel.into())])
+        } else {
+            Self::from_floats(vec![Rgba32FImage::from_pixel(1, 1, color.into())])
         }
     }
 
+    /// Most HDR and EXR files fit 16-bit floats exactly, which halves their memory.
+    fn from_floats(images: Vec<Rgba32FImage>) -> Self {
+        let fits = |image: &Rgba32FImage| image.iter().copied().all(fits_f16);
+        Self::Floats {
+            needs_float32: !images.iter().all(fits),
+            images,
+        }
+    }
+
+    /// Takes the first layer for a panorama, and makes the six faces of a cube from it.
+    pub fn wrap_around_cube(mut self) -> Self {
+        match &mut self {
+            Self::Bytes(images) => *images = cube_map::from_panorama(&images[0]),
+            Self::Floats { images, .. } => *images = cube_map::from_panorama(&images[0]),
+        }
+        self
+    }
+
+    /// Drops every layer but the first.
     pub fn first_only(mut self) -> Self {
         match &mut self {
             Self::Bytes(images) => images.truncate(1),
@@ -134,125 +105,111 @@ impl Layers {
         self
     }
 
-    pub fn into_pixels(self, image_options: ImageOptions) -> Arc<Pixels> {
+    /// Chooses the texture's format, and computes its mipmaps.
+    pub fn into_pixels(self, options: ImageOptions) -> Arc<Pixels> {
         let ((width, height), layers) = match &self {
-            Self::Bytes(images) => (images[0].dimensions(), images.len() as u32),
-            Self::Floats { images, .. } => (images[0].dimensions(), images.len() as u32),
+            Self::Bytes(images) => (images[0].dimensions(), images.len()),
+            Self::Floats { images, .. } => (images[0].dimensions(), images.len()),
         };
-        let levels = if image_options.mipmaps {
+        let levels = if options.mipmaps {
             width.max(height).ilog2() + 1
         } else {
             1
         };
-        let srgb = image_options.srgb;
-        let mut bytes = vec![];
-        let mut is_rounded = false;
-        let format = match self {
-            Self::Bytes(images) => {
-                for image in images {
-                    let chain = mipmaps::chain(
-                        image,
-                        levels,
-                        |texel| from_bytes(texel, srgb),
-                        |v| to_bytes(v, srgb),
-                    );
-                    chain
-                        .iter()
-                        .for_each(|level| bytes.extend_from_slice(level));
-                }
-                if srgb {
-                    TextureFormat::Rgba8UnormSrgb
-                } else {
-                    TextureFormat::Rgba8Unorm
-                }
+        let needs_float32 = matches!(self, Self::Floats { needs_float32, .. } if needs_float32);
+        let (format, bytes) = match self {
+            Self::Bytes(images) if options.srgb => (
+                TextureFormat::Rgba8UnormSrgb,
+                pack_bytes(images, levels, Encoding::Srgb),
+            ),
+            Self::Bytes(images) => (
+                TextureFormat::Rgba8Unorm,
+                pack_bytes(images, levels, Encoding::Linear),
+            ),
+            Self::Floats { images, .. } if needs_float32 && options.allows_float32 => {
+                (TextureFormat::Rgba32Float, pack_f32(images, levels))
             }
-            Self::Floats {
-                images,
-                needs_float32,
-            } => {
-                let is_float32 = needs_float32 && image_options.allows_float32;
-                is_rounded = needs_float32 && !is_float32;
-                for level in images
-                    .into_iter()
-                    .flat_map(|image| mipmaps::chain(image, levels, Vec4::from, Vec4::into))
-                {
-                    if is_float32 {
-                        bytes.extend_from_slice(bytemuck::cast_slice(&level));
-                    } else {
-                        bytes.extend(level.iter().flat_map(|lane| to_half(*lane).to_le_bytes()));
-                    }
-                }
-                if is_float32 {
-                    TextureFormat::Rgba32Float
-                } else {
-                    TextureFormat::Rgba16Float
-                }
-            }
+            Self::Floats { images, .. } => (TextureFormat::Rgba16Float, pack_f16(images, levels)),
         };
         Arc::new(Pixels {
             format,
             width,
             height,
-            layers,
+            layers: layers as u32,
             levels,
             bytes,
-            is_rounded,
+            is_rounded: needs_float32 && !options.allows_float32,
         })
     }
 }
 
-/// Infinity would spread through filters, so what is brighter than a half can say becomes the brightest half.
-fn to_half(lane: f32) -> f16 {
-    f16::from_f32(lane.clamp(f16::MIN.into(), f16::MAX.into()))
-}
-
-/// Whether 16-bit floats hold these as they are. That is so for most HDR and EXR files, and halves their memory.
-fn fits_halves(lanes: &[f32]) -> bool {
-    lanes
-        .iter()
-        .all(|lane| !lane.is_finite() || to_half(*lane).to_f32() == *lane)
-}
-
-pub(super) fn from_bytes([r, g, b, a]: [u8; 4], srgb: bool) -> Vec4 {
-    let color = [r, g, b].map(|byte| {
-        if srgb {
-            LINEAR_OF_BYTE[usize::from(byte)]
-        } else {
-            f32::from(byte) / 255.0
+/// `encoding` is that of an image of whole numbers. A float image is linear already.
+fn into_linear(image: DynamicImage, encoding: Encoding) -> Rgba32FImage {
+    let is_encoded = encoding == Encoding::Srgb && !is_float(&image);
+    let mut floats = image.into_rgba32f();
+    if is_encoded {
+        for pixel in floats.pixels_mut() {
+            for channel in &mut pixel.0[..ALPHA] {
+                *channel = to_linear(*channel);
+            }
         }
-    });
-    Vec3::from(color).extend(f32::from(a) / 255.0)
+    }
+    floats
 }
 
-pub(super) fn to_bytes(linear: Vec4, srgb: bool) -> [u8; 4] {
-    let [r, g, b] = linear.truncate().to_array().map(|lane| {
-        if srgb {
-            BYTE_OF_LINEAR[((lane * STEPS as f32 + 0.5) as usize).min(STEPS)]
-        } else {
-            to_byte(lane)
+fn pack_bytes(layers: Vec<RgbaImage>, levels: u32, encoding: Encoding) -> Vec<u8> {
+    let decode = |texel| encoding.decode(texel);
+    let encode = |linear| encoding.encode(linear);
+    let mut bytes = vec![];
+    for layer in layers {
+        for level in mipmaps::chain(layer, levels, decode, encode) {
+            bytes.extend_from_slice(&level);
         }
-    });
-    [r, g, b, to_byte(linear.w)]
+    }
+    bytes
 }
 
-/// In the order +X, -X, +Y, -Y, +Z, -Z.
-pub(super) fn cube_faces<P: image::Pixel>(
-    side: u32,
-    color: impl Fn(Vec3) -> P,
-) -> Vec<image::ImageBuffer<P, Vec<P::Subpixel>>> {
-    let face = |face: usize| {
-        image::ImageBuffer::from_fn(side, side, |x, y| {
-            let [u, v] = [x, y].map(|at| (at as f32 + 0.5) / side as f32 * 2.0 - 1.0);
-            let directions = [
-                [1.0, -v, -u],
-                [-1.0, -v, u],
-                [u, 1.0, v],
-                [u, -1.0, -v],
-                [u, -v, 1.0],
-                [-u, -v, -1.0],
-            ];
-            color(Vec3::from(directions[face]).normalize())
+fn pack_f32(layers: Vec<Rgba32FImage>, levels: u32) -> Vec<u8> {
+    let mut bytes = vec![];
+    for layer in layers {
+        for level in mipmaps::chain(layer, levels, Vec4::from, Vec4::into) {
+            bytes.extend_from_slice(bytemuck::cast_slice(&level));
+        }
+    }
+    bytes
+}
+
+fn pack_f16(layers: Vec<Rgba32FImage>, levels: u32) -> Vec<u8> {
+    let mut bytes = vec![];
+    for layer in layers {
+        for level in mipmaps::chain(layer, levels, Vec4::from, Vec4::into) {
+            bytes.extend(level.iter().flat_map(|&value| to_f16(value).to_le_bytes()));
+        }
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn data_texture(value: f32, allows_float32: bool) -> Arc<Pixels> {
+        Layers::plain([value; 4], false).into_pixels(ImageOptions {
+            srgb: false,
+            mipmaps: false,
+            allows_float32,
         })
-    };
-    (0..6).map(face).collect()
+    }
+
+    #[test]
+    fn floats_take_32_bits_only_if_16_would_round_them() {
+        assert_eq!(data_texture(0.5, true).format, TextureFormat::Rgba16Float);
+        assert_eq!(data_texture(0.1, true).format, TextureFormat::Rgba32Float);
+    }
+
+    #[test]
+    fn a_texture_says_when_it_has_been_rounded() {
+        assert!(data_texture(0.1, false).is_rounded);
+        assert!(!data_texture(0.5, false).is_rounded);
+    }
 }

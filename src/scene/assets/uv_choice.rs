@@ -1,150 +1,160 @@
-//! Each map of a material may go by its own set of texture coordinates, and move them. A shader just reads `uv`. So a
-//! vertex's coordinates are chosen to suit the maps that the shader reads.
+//! Chooses the texture coordinates that a shader gets.
+//!
+//! Each map of a material may use its own set of coordinates, and transform them. A
+//! shader just reads `uv`. So a vertex gets the coordinates that suit the maps which the
+//! shader reads.
 
 use std::collections::BTreeSet;
 
 use glam::Vec2;
 
-use super::material::Mapping;
-use super::{Map, Material, Mesh, Part, Vertex};
+use super::material::{Map, Material};
+use super::mesh::{Mesh, Part, UV_SETS_IN_A_VERTEX, Vertex};
+use super::texture::UvMapping;
 use crate::diagnostic::{Code, Diagnostic, push_once};
 use crate::source::shown;
 
-/// What the shaders take from a mesh.
+/// What the shaders read of a mesh, as far as that decides its texture coordinates.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct UvNeeds {
     pub maps: BTreeSet<Map>,
-    /// A shader with an input for the second set picks each map's set by itself.
+    /// A shader has an input for the second set, and so picks each map's set by itself.
     pub reads_second_set: bool,
 }
 
-/// What the two inputs get.
+/// What the two inputs for texture coordinates get, on the parts with one material.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Choice {
-    first: Mapping,
-    second: Mapping,
+struct UvChoice {
+    first: UvMapping,
+    second: UvMapping,
 }
 
-fn unmoved(set: usize) -> Mapping {
-    Mapping {
-        set,
-        ..Mapping::default()
-    }
-}
-
-impl UvNeeds {
-    fn mappings(&self, material: &Material) -> Vec<(Map, Mapping)> {
-        self.maps
-            .iter()
-            .filter_map(|map| Some((*map, material.with_image(*map)?.mapping)))
-            .collect()
+impl UvChoice {
+    fn as_stored() -> Self {
+        Self {
+            first: UvMapping::untransformed(0),
+            second: UvMapping::untransformed(1),
+        }
     }
 
-    fn choose(&self, material: &Material) -> Choice {
-        let mut wanted: Vec<_> = self
-            .mappings(material)
-            .into_iter()
-            .map(|(_, mapping)| mapping)
+    fn for_material(material: &Material, needs: &UvNeeds) -> Self {
+        // The base colour counts even if it is not read, because an image from the config
+        // that takes its place should lie as it did.
+        let maps = needs.maps.iter().chain([&Map::BaseColor]);
+        let wanted: Vec<UvMapping> = maps
+            .filter_map(|map| material.textured(*map))
+            .map(|texture| texture.mapping)
             .collect();
-        // An image from the config that takes the base colour's place should lie as that did.
-        wanted.extend(
-            material
-                .with_image(Map::BaseColor)
-                .map(|texture| texture.mapping),
-        );
-        if !self.reads_second_set {
-            return Choice {
-                first: wanted.first().copied().unwrap_or_default(),
-                second: unmoved(1),
+
+        let stored = Self::as_stored();
+        if !needs.reads_second_set {
+            return Self {
+                first: wanted.first().copied().unwrap_or(stored.first),
+                second: stored.second,
             };
         }
-        Choice {
-            first: wanted
-                .iter()
-                .copied()
-                .find(|mapping| mapping.set == 0)
-                .unwrap_or(unmoved(0)),
-            second: wanted
-                .iter()
-                .copied()
-                .find(|mapping| mapping.set > 0)
-                .unwrap_or(unmoved(1)),
+        let on_first_set = wanted.iter().copied().find(|mapping| mapping.set == 0);
+        let on_another_set = wanted.iter().copied().find(|mapping| mapping.set > 0);
+        Self {
+            first: on_first_set.unwrap_or(stored.first),
+            second: on_another_set.unwrap_or(stored.second),
         }
     }
+
+    /// Says why no input of the shader suits a map with `mapping`, if that is so.
+    fn mismatch(&self, mapping: UvMapping, needs: &UvNeeds) -> Option<Mismatch> {
+        if mapping == self.first || (needs.reads_second_set && mapping == self.second) {
+            None
+        } else if mapping.set != self.first.set && !needs.reads_second_set {
+            Some(Mismatch::Set)
+        } else {
+            Some(Mismatch::Transform)
+        }
+    }
+}
+
+/// What differs between the coordinates that a map needs and those that a shader gets.
+enum Mismatch {
+    Set,
+    Transform,
 }
 
 impl Mesh {
-    /// The mesh with the coordinates that suit `needs`. None if it has them already.
+    /// A copy of the mesh with the coordinates that suit `needs`, and a warning for each
+    /// map that they cannot suit. Gives `None` if the copy would be the same.
     pub fn with_uvs_for(&self, needs: &UvNeeds) -> Option<Self> {
-        let choices: Vec<_> = self
+        let choices: Vec<UvChoice> = self
             .materials
             .iter()
-            .map(|material| needs.choose(material))
+            .map(|material| UvChoice::for_material(material, needs))
             .collect();
         let warnings = self.misplaced_maps(needs, &choices);
-        let as_stored = Choice {
-            first: unmoved(0),
-            second: unmoved(1),
-        };
-        if warnings.is_empty() && choices.iter().all(|choice| *choice == as_stored) {
+        let keeps_its_uvs = choices
+            .iter()
+            .all(|choice| *choice == UvChoice::as_stored());
+        if keeps_its_uvs && warnings.is_empty() {
             return None;
         }
+
         let mut mesh = self.clone();
         mesh.warnings.extend(warnings);
         for part in &self.parts {
             let choice = choices[part.material];
             for (index, vertex) in mesh.vertices[part.vertices.clone()].iter_mut().enumerate() {
                 let stored = *vertex;
-                vertex.uv = mapped(choice.first, &stored, part, index);
-                vertex.second_uv = mapped(choice.second, &stored, part, index);
+                vertex.uv = mapped_uv(choice.first, &stored, part, index);
+                vertex.second_uv = mapped_uv(choice.second, &stored, part, index);
             }
         }
         Some(mesh)
     }
 
-    /// A warning for each map that neither input suits.
-    fn misplaced_maps(&self, needs: &UvNeeds, choices: &[Choice]) -> Vec<Diagnostic> {
+    fn misplaced_maps(&self, needs: &UvNeeds, choices: &[UvChoice]) -> Vec<Diagnostic> {
         let mut warnings = vec![];
         for (material, choice) in self.materials.iter().zip(choices) {
-            for (map, mapping) in needs.mappings(material) {
-                if mapping == choice.first || (needs.reads_second_set && mapping == choice.second) {
-                    continue;
+            for &map in &needs.maps {
+                if let Some(texture) = material.textured(map)
+                    && let Some(mismatch) = choice.mismatch(texture.mapping, needs)
+                {
+                    push_once(&mut warnings, self.misplaced_map(map, mismatch));
                 }
-                let (cause, help) = if mapping.set != choice.first.set && !needs.reads_second_set {
-                    (
-                        "another set of texture coordinates",
-                        "declare a vertex input `uv1`, and read that map with it",
-                    )
-                } else {
-                    (
-                        "another offset, scale or turn",
-                        "move the coordinates for that map in the shader",
-                    )
-                };
-                let message = format!(
-                    "the {} map of `{}` is out of place: it has {cause} than `uv` follows",
-                    map.name(),
-                    shown(&self.path)
-                );
-                let warning = Diagnostic::warning(Code::Asset, message)
-                    .in_file(&self.path)
-                    .help(help);
-                push_once(&mut warnings, warning);
             }
         }
         warnings
     }
+
+    fn misplaced_map(&self, map: Map, mismatch: Mismatch) -> Diagnostic {
+        let (cause, help) = match mismatch {
+            Mismatch::Set => (
+                "another set of texture coordinates",
+                "declare a vertex input `uv1`, and read that map with it",
+            ),
+            Mismatch::Transform => (
+                "another offset, scale or turn",
+                "move the coordinates for that map in the shader",
+            ),
+        };
+        let message = format!(
+            "the {} map of `{}` is out of place: it has {cause} than `uv` follows",
+            map.name(),
+            shown(&self.path)
+        );
+        Diagnostic::warning(Code::Asset, message)
+            .in_file(&self.path)
+            .help(help)
+    }
 }
 
-/// `index` counts from the part's first vertex.
-fn mapped(mapping: Mapping, vertex: &Vertex, part: &Part, index: usize) -> Vec2 {
+/// The coordinate that `mapping` gives `vertex`, which has this `index` in its part. The
+/// first set stands in for a set that the part lacks.
+fn mapped_uv(mapping: UvMapping, vertex: &Vertex, part: &Part, index: usize) -> Vec2 {
     let stored = match mapping.set {
         0 => vertex.uv,
         1 => vertex.second_uv,
-        set => part
-            .further_uv_sets
-            .get(set - 2)
-            .map_or(vertex.uv, |uvs| uvs[index]),
+        set => match part.further_uv_sets.get(set - UV_SETS_IN_A_VERTEX) {
+            Some(uvs) => uvs[index],
+            None => vertex.uv,
+        },
     };
-    mapping.map_from_set.transform_point2(stored)
+    mapping.apply(stored)
 }

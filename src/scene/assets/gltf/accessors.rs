@@ -1,139 +1,159 @@
-//! The numbers behind an accessor. The gltf crate's own readers take neither quantised data nor an accessor of zeros.
-
-use std::path::Path;
-use std::sync::Arc;
+//! Reads the numbers behind an accessor.
+//!
+//! The readers of the `gltf` crate take neither quantised data nor an accessor of zeros.
 
 use gltf::Accessor;
 use gltf::accessor::DataType;
-use gltf::accessor::sparse::IndexType;
+use gltf::accessor::sparse::{IndexType, Sparse};
+use gltf::buffer::View;
 
+use super::buffers::Buffers;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::scene::assets::mesh::{MOST_INDICES, MOST_VERTICES, broken, too_large};
-use crate::source::File;
-
-pub struct Buffers<'a> {
-    /// Of the glTF file.
-    pub path: &'a Path,
-    pub files: Vec<Arc<File>>,
-}
+use crate::scene::assets::mesh_errors::{MAX_INDICES, MAX_VERTICES, invalid_mesh, mesh_too_large};
 
 impl Buffers<'_> {
-    pub fn view(&self, view: &gltf::buffer::View) -> Option<&[u8]> {
-        self.files[view.buffer().index()]
-            .bytes
-            .get(view.offset()..view.offset().checked_add(view.length())?)
-    }
-
-    /// Each element as `N` floats. A lane that the accessor lacks, such as a colour's alpha, is 1.
+    /// Reads each element as `N` floats. A component that the accessor lacks, such as the
+    /// alpha of a colour, is 1.
     pub fn floats<T: From<[f32; N]> + Clone, const N: usize>(
         &self,
         accessor: &Accessor,
     ) -> Result<Vec<T>> {
         let data_type = accessor.data_type();
         let is_normalized = accessor.normalized();
-        self.elements(accessor, MOST_VERTICES, |element| {
-            let mut lanes = [1.0; N];
-            for (lane, bytes) in lanes.iter_mut().zip(element.chunks_exact(data_type.size())) {
-                *lane = float(bytes, data_type, is_normalized);
+        self.elements(accessor, MAX_VERTICES, |element| {
+            let mut components = [1.0; N];
+            let stored = element.chunks_exact(data_type.size());
+            for (component, bytes) in components.iter_mut().zip(stored) {
+                *component = if is_normalized {
+                    normalized_float(bytes, data_type)
+                } else {
+                    float(bytes, data_type)
+                };
             }
-            T::from(lanes)
+            T::from(components)
         })
     }
 
+    /// Reads the indices of a primitive.
     pub fn indices(&self, accessor: &Accessor) -> Result<Vec<u32>> {
-        if accessor.size() > 4 || accessor.data_type() == DataType::F32 {
-            return Err(broken(self.path, "its indices are not whole numbers"));
+        if accessor.size() > size_of::<u32>() || accessor.data_type() == DataType::F32 {
+            return Err(invalid_mesh(self.path, "its indices are not whole numbers"));
         }
-        self.elements(accessor, MOST_INDICES, unsigned)
+        self.elements(accessor, MAX_INDICES, unsigned)
     }
 
+    /// Converts the bytes of each element with `convert`.
     fn elements<T: Clone>(
         &self,
         accessor: &Accessor,
-        most: usize,
-        read: impl Fn(&[u8]) -> T,
+        max_count: usize,
+        convert: impl Fn(&[u8]) -> T,
     ) -> Result<Vec<T>> {
-        let (count, size) = (accessor.count(), accessor.size());
-        if count > most {
-            return Err(too_large(self.path));
+        let count = accessor.count();
+        let size = accessor.size();
+        if count > max_count {
+            return Err(mesh_too_large(self.path));
         }
         let mut elements = match accessor.view() {
-            Some(view) => self
-                .run(&view, accessor.offset(), size, count)?
-                .map(&read)
-                .collect(),
-            None => vec![read(&vec![0; size]); count],
+            Some(view) => {
+                let stored = self.element_bytes(&view, accessor.offset(), size, count)?;
+                stored.map(&convert).collect()
+            }
+            // The specification fills an accessor that has no buffer view with zeros.
+            None => vec![convert(&vec![0; size]); count],
         };
         if let Some(sparse) = accessor.sparse() {
-            let (indices, values) = (sparse.indices(), sparse.values());
-            let index_size = match indices.index_type() {
-                IndexType::U8 => 1,
-                IndexType::U16 => 2,
-                IndexType::U32 => 4,
-            };
-            let places = self.run(
-                &indices.view(),
-                indices.offset(),
-                index_size,
-                sparse.count(),
-            )?;
-            let values = self.run(&values.view(), values.offset(), size, sparse.count())?;
-            for (place, value) in places.zip(values) {
-                *elements
-                    .get_mut(unsigned(place) as usize)
-                    .ok_or_else(|| self.past_the_end())? = read(value);
-            }
+            self.apply_sparse(&sparse, size, convert, &mut elements)?;
         }
         Ok(elements)
     }
 
-    /// The bytes of `count` elements, each `size` long.
-    fn run<'b>(
+    /// Replaces the elements that a sparse accessor lists, each of which is `size` long.
+    fn apply_sparse<T>(
+        &self,
+        sparse: &Sparse,
+        size: usize,
+        convert: impl Fn(&[u8]) -> T,
+        elements: &mut [T],
+    ) -> Result<()> {
+        let count = sparse.count();
+        let indices = sparse.indices();
+        let values = sparse.values();
+        let index_size = match indices.index_type() {
+            IndexType::U8 => 1,
+            IndexType::U16 => 2,
+            IndexType::U32 => 4,
+        };
+        let indices = self.element_bytes(&indices.view(), indices.offset(), index_size, count)?;
+        let values = self.element_bytes(&values.view(), values.offset(), size, count)?;
+        for (index, value) in indices.zip(values) {
+            let Some(element) = elements.get_mut(unsigned(index) as usize) else {
+                return Err(self.past_the_end());
+            };
+            *element = convert(value);
+        }
+        Ok(())
+    }
+
+    /// The bytes of `count` elements that are each `size` long, from `offset` in a view.
+    fn element_bytes<'b>(
         &'b self,
-        view: &gltf::buffer::View,
+        view: &View,
         offset: usize,
         size: usize,
         count: usize,
     ) -> Result<impl Iterator<Item = &'b [u8]> + use<'b>> {
         let stride = view.stride().unwrap_or(size);
-        let length = count
-            .checked_sub(1)
-            .map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-        let bytes = self
-            .view(view)
-            .and_then(|bytes| bytes.get(offset..)?.get(..length));
-        let bytes = bytes.ok_or_else(|| self.past_the_end())?;
+        // The last element need not be followed by the rest of a stride.
+        let length = match count.checked_sub(1) {
+            Some(last) => last.saturating_mul(stride).saturating_add(size),
+            None => 0,
+        };
+        let range = offset..offset.saturating_add(length);
+        let Some(bytes) = self.view(view).and_then(|bytes| bytes.get(range)) else {
+            return Err(self.past_the_end());
+        };
         Ok((0..count).map(move |index| &bytes[index * stride..][..size]))
     }
 
     fn past_the_end(&self) -> Diagnostic {
-        broken(self.path, "an accessor reaches past the end of its buffer")
+        invalid_mesh(self.path, "an accessor reaches past the end of its buffer")
     }
 }
 
-/// One to four bytes, the lowest first.
+/// Reads one to four bytes as a little-endian number.
 fn unsigned(bytes: &[u8]) -> u32 {
-    bytes
-        .iter()
-        .rev()
-        .fold(0, |number, byte| number << 8 | u32::from(*byte))
+    let mut number = 0;
+    for &byte in bytes.iter().rev() {
+        number = (number << 8) | u32::from(byte);
+    }
+    number
 }
 
-fn float(bytes: &[u8], data_type: DataType, is_normalized: bool) -> f32 {
+/// Reads one component. A whole number keeps its value.
+fn float(bytes: &[u8], data_type: DataType) -> f32 {
     let bits = unsigned(bytes);
-    let (value, largest) = match data_type {
-        DataType::F32 => return f32::from_bits(bits),
-        DataType::I8 => (f32::from(bits as i8), f32::from(i8::MAX)),
-        DataType::U8 => (bits as f32, f32::from(u8::MAX)),
-        DataType::I16 => (f32::from(bits as i16), f32::from(i16::MAX)),
-        DataType::U16 => (bits as f32, f32::from(u16::MAX)),
-        DataType::U32 => (bits as f32, u32::MAX as f32),
-    };
-    if is_normalized {
-        (value / largest).max(-1.0)
-    } else {
-        value
+    match data_type {
+        DataType::F32 => f32::from_bits(bits),
+        DataType::I8 => f32::from(bits as i8),
+        DataType::I16 => f32::from(bits as i16),
+        DataType::U8 | DataType::U16 | DataType::U32 => bits as f32,
     }
+}
+
+/// Reads one component of a normalized accessor, in which the largest whole number is 1.
+fn normalized_float(bytes: &[u8], data_type: DataType) -> f32 {
+    let value = float(bytes, data_type);
+    let largest = match data_type {
+        DataType::F32 => return value,
+        DataType::I8 => f32::from(i8::MAX),
+        DataType::U8 => f32::from(u8::MAX),
+        DataType::I16 => f32::from(i16::MAX),
+        DataType::U16 => f32::from(u16::MAX),
+        DataType::U32 => u32::MAX as f32,
+    };
+    // A signed type has one more negative value, which the specification makes -1 too.
+    (value / largest).max(-1.0)
 }
 
 #[cfg(test)]
@@ -142,13 +162,13 @@ mod tests {
 
     #[test]
     fn a_normalized_number_runs_from_minus_one_to_one() {
-        assert_eq!(float(&[0x80], DataType::I8, true), -1.0);
-        assert_eq!(float(&[0xff, 0x7f], DataType::I16, true), 1.0);
-        assert_eq!(float(&[51], DataType::U8, true), 0.2);
+        assert_eq!(normalized_float(&[0x80], DataType::I8), -1.0);
+        assert_eq!(normalized_float(&[0xff, 0x7f], DataType::I16), 1.0);
+        assert_eq!(normalized_float(&[51], DataType::U8), 0.2);
     }
 
     #[test]
     fn any_other_whole_number_keeps_its_value() {
-        assert_eq!(float(&[0xfe, 0xff], DataType::I16, false), -2.0);
+        assert_eq!(float(&[0xfe, 0xff], DataType::I16), -2.0);
     }
 }

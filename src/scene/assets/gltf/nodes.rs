@@ -1,191 +1,207 @@
-//! Which meshes a glTF scene shows, and in which place and pose.
+//! Finds the meshes that a glTF scene shows, with their places and poses.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use glam::{Mat4, Quat, Vec3};
-use gltf::{Document, Node};
+use gltf::{Document, Node, Semantic, Skin};
 
-use super::accessors::Buffers;
+use super::buffers::Buffers;
+use super::json;
 use crate::diagnostic::Result;
-use crate::scene::assets::mesh::broken;
+use crate::scene::assets::mesh_errors::invalid_mesh;
 
 /// A mesh as one node shows it.
-pub struct Placed<'a> {
+pub struct MeshNode<'a> {
     pub mesh: gltf::Mesh<'a>,
-    /// How much of each morph target it has.
+    /// The weight of each morph target.
     pub morph_weights: &'a [f32],
-    /// For a skinned mesh: where each joint takes its vertices, in world space.
-    pub joints: Option<Vec<Mat4>>,
-    /// The matrix of each copy. Most nodes have one.
-    pub copies: Vec<Mat4>,
+    /// For a skinned mesh: the matrix that takes a vertex of each joint to world space.
+    pub joint_matrices: Option<Vec<Mat4>>,
+    /// The matrix that takes each instance to world space. Most nodes have one instance.
+    pub instances: Vec<Mat4>,
 }
 
-pub struct Scene<'a> {
+impl<'a> MeshNode<'a> {
+    fn at_origin(mesh: gltf::Mesh<'a>) -> Self {
+        Self {
+            morph_weights: mesh.weights().unwrap_or_default(),
+            mesh,
+            joint_matrices: None,
+            instances: vec![Mat4::IDENTITY],
+        }
+    }
+}
+
+/// The nodes of a document, which are known to form trees.
+pub struct NodeTree<'a> {
     document: &'a Document,
     buffers: &'a Buffers<'a>,
-    /// For every node, since a joint need not be in the scene that is shown.
-    world_from_node: Vec<Mat4>,
     /// The nodes that have no parent.
     roots: Vec<Node<'a>>,
+    /// Every node has a matrix, since a joint need not be in the scene that is shown.
+    world_from_node: Vec<Mat4>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> NodeTree<'a> {
     pub fn new(document: &'a Document, buffers: &'a Buffers<'a>) -> Result<Self> {
-        let not_a_tree = || broken(buffers.path, "its nodes do not form a tree");
-        let children: HashSet<_> = document
-            .nodes()
-            .flat_map(|node| node.children())
-            .map(|node| node.index())
-            .collect();
-        let roots: Vec<_> = document
-            .nodes()
-            .filter(|node| !children.contains(&node.index()))
-            .collect();
-        let mut matrices = vec![None; document.nodes().len()];
-        let mut waiting: Vec<_> = roots
-            .iter()
-            .map(|node| (Mat4::IDENTITY, node.clone()))
-            .collect();
-        while let Some((world_from_parent, node)) = waiting.pop() {
-            let matrix = world_from_parent * Mat4::from_cols_array_2d(&node.transform().matrix());
-            if matrices[node.index()].replace(matrix).is_some() {
-                return Err(not_a_tree());
-            }
-            waiting.extend(node.children().map(|child| (matrix, child)));
-        }
-        // No root leads to the nodes of a cycle.
-        let world_from_node = matrices
-            .into_iter()
-            .collect::<Option<_>>()
-            .ok_or_else(not_a_tree)?;
+        let roots = roots(document);
+        let Some(world_from_node) = world_matrices(&roots, document.nodes().len()) else {
+            return Err(invalid_mesh(buffers.path, "its nodes do not form a tree"));
+        };
         Ok(Self {
             document,
             buffers,
-            world_from_node,
             roots,
+            world_from_node,
         })
     }
 
-    /// Those of the default scene, or else of the first. A file with no scene shows all that it has.
-    pub fn meshes(&self) -> Result<Vec<Placed<'a>>> {
+    /// The meshes of the default scene, or else of the first scene. A file with no scene
+    /// shows all of its nodes, and if those have no meshes, all of its meshes.
+    pub fn visible_meshes(&self) -> Result<Vec<MeshNode<'a>>> {
         let scene = self
             .document
             .default_scene()
             .or(self.document.scenes().next());
-        let mut waiting: Vec<_> = scene
-            .as_ref()
-            .map_or(self.roots.clone(), |scene| scene.nodes().collect());
-        let mut shown = std::collections::BTreeMap::new();
-        while let Some(node) = waiting.pop() {
-            let is_hidden = node
-                .extension_value("KHR_node_visibility")
-                .is_some_and(|state| state["visible"] == false);
-            if !is_hidden && shown.insert(node.index(), node.clone()).is_none() {
-                waiting.extend(node.children());
-            }
-        }
-        let mut placed = vec![];
-        for node in shown.values() {
+        let top_nodes = match &scene {
+            Some(scene) => scene.nodes().collect(),
+            None => self.roots.clone(),
+        };
+        let mut meshes = vec![];
+        for node in visible_nodes(top_nodes) {
             if let Some(mesh) = node.mesh() {
-                placed.push(self.place(node, mesh)?);
+                meshes.push(self.mesh_node(&node, mesh)?);
             }
         }
-        if placed.is_empty() && scene.is_none() {
-            for mesh in self.document.meshes() {
-                let morph_weights = mesh.weights().unwrap_or_default();
-                placed.push(Placed {
-                    mesh,
-                    morph_weights,
-                    joints: None,
-                    copies: vec![Mat4::IDENTITY],
-                });
-            }
+        if meshes.is_empty() && scene.is_none() {
+            meshes = self.document.meshes().map(MeshNode::at_origin).collect();
         }
-        Ok(placed)
+        Ok(meshes)
     }
 
-    fn place(&self, node: &Node<'a>, mesh: gltf::Mesh<'a>) -> Result<Placed<'a>> {
-        let morph_weights = node.weights().or(mesh.weights()).unwrap_or_default();
+    fn mesh_node(&self, node: &Node<'a>, mesh: gltf::Mesh<'a>) -> Result<MeshNode<'a>> {
         let has_joints = mesh
             .primitives()
-            .any(|primitive| primitive.get(&gltf::Semantic::Joints(0)).is_some());
-        if let Some(skin) = node.skin().filter(|_| has_joints) {
-            // A skinned mesh goes by its joints alone, and not by its own node.
-            return Ok(Placed {
-                mesh,
-                morph_weights,
-                joints: Some(self.joints(&skin)?),
-                copies: vec![Mat4::IDENTITY],
-            });
+            .any(|primitive| primitive.get(&Semantic::Joints(0)).is_some());
+        let mut mesh_node = MeshNode::at_origin(mesh);
+        if let Some(weights) = node.weights() {
+            mesh_node.morph_weights = weights;
         }
-        let world_from_node = self.world_from_node[node.index()];
-        let copies = self
-            .instances(node)?
-            .into_iter()
-            .map(|instance| world_from_node * instance)
-            .collect();
-        Ok(Placed {
-            mesh,
-            morph_weights,
-            joints: None,
-            copies,
-        })
+        match node.skin() {
+            // The specification places a skinned mesh by its joints alone, and not by
+            // the transform of its own node.
+            Some(skin) if has_joints => {
+                mesh_node.joint_matrices = Some(self.joint_matrices(&skin)?)
+            }
+            _ => mesh_node.instances = self.instances(node)?,
+        }
+        Ok(mesh_node)
     }
 
-    fn joints(&self, skin: &gltf::Skin) -> Result<Vec<Mat4>> {
-        let inverse_binds: Vec<[f32; 16]> = match skin.inverse_bind_matrices() {
+    fn joint_matrices(&self, skin: &Skin) -> Result<Vec<Mat4>> {
+        let inverse_bind_matrices: Vec<[f32; 16]> = match skin.inverse_bind_matrices() {
             Some(accessor) => self.buffers.floats::<_, 16>(&accessor)?,
             None => vec![],
         };
-        let world_from_mesh = |(place, joint): (usize, Node)| {
-            self.world_from_node[joint.index()]
-                * inverse_binds
-                    .get(place)
-                    .map_or(Mat4::IDENTITY, Mat4::from_cols_array)
-        };
-        Ok(skin.joints().enumerate().map(world_from_mesh).collect())
+        let mut matrices = vec![];
+        for (index, joint) in skin.joints().enumerate() {
+            let joint_from_mesh = match inverse_bind_matrices.get(index) {
+                Some(columns) => Mat4::from_cols_array(columns),
+                None => Mat4::IDENTITY,
+            };
+            matrices.push(self.world_from_node[joint.index()] * joint_from_mesh);
+        }
+        Ok(matrices)
     }
 
-    /// The copies that `EXT_mesh_gpu_instancing` asks for, or else one.
+    /// The matrix of each instance that `EXT_mesh_gpu_instancing` lists, or else of one.
     fn instances(&self, node: &Node) -> Result<Vec<Mat4>> {
         let translations: Vec<Vec3> = self.instance_attribute::<_, 3>(node, "TRANSLATION")?;
         let rotations: Vec<[f32; 4]> = self.instance_attribute::<_, 4>(node, "ROTATION")?;
         let scales: Vec<Vec3> = self.instance_attribute::<_, 3>(node, "SCALE")?;
-        let count = translations
-            .len()
-            .max(rotations.len())
-            .max(scales.len())
-            .max(1);
-        let instance = |index: usize| {
-            Mat4::from_scale_rotation_translation(
-                scales.get(index).copied().unwrap_or(Vec3::ONE),
-                rotations
-                    .get(index)
-                    .map_or(Quat::IDENTITY, |lanes| Quat::from_array(*lanes).normalize()),
-                translations.get(index).copied().unwrap_or_default(),
-            )
-        };
-        Ok((0..count).map(instance).collect())
+        let listed = translations.len().max(rotations.len()).max(scales.len());
+
+        let mut instances = vec![];
+        for index in 0..listed.max(1) {
+            let scale = scales.get(index).copied().unwrap_or(Vec3::ONE);
+            let rotation = match rotations.get(index) {
+                Some(&xyzw) => Quat::from_array(xyzw).normalize(),
+                None => Quat::IDENTITY,
+            };
+            let translation = translations.get(index).copied().unwrap_or(Vec3::ZERO);
+            let node_from_instance =
+                Mat4::from_scale_rotation_translation(scale, rotation, translation);
+            instances.push(self.world_from_node[node.index()] * node_from_instance);
+        }
+        Ok(instances)
     }
 
+    /// The value of one attribute for each instance. It is empty if the node lacks it.
     fn instance_attribute<T: From<[f32; N]> + Clone, const N: usize>(
         &self,
         node: &Node,
         name: &str,
     ) -> Result<Vec<T>> {
-        let extension = node.extension_value("EXT_mesh_gpu_instancing");
-        let Some(index) =
-            extension.and_then(|extension| super::index(&extension["attributes"][name]))
-        else {
+        let Some(extension) = node.extension_value("EXT_mesh_gpu_instancing") else {
             return Ok(vec![]);
         };
-        let missing = || {
-            broken(
-                self.buffers.path,
-                format!("a node names accessor {index}, which is not there"),
-            )
+        let Some(index) = json::index(&extension["attributes"][name]) else {
+            return Ok(vec![]);
         };
-        self.buffers
-            .floats::<T, N>(&self.document.accessors().nth(index).ok_or_else(missing)?)
+        let Some(accessor) = self.document.accessors().nth(index) else {
+            let cause = format!("a node names accessor {index}, which is not there");
+            return Err(invalid_mesh(self.buffers.path, cause));
+        };
+        self.buffers.floats::<T, N>(&accessor)
     }
+}
+
+fn roots(document: &Document) -> Vec<Node<'_>> {
+    let children: HashSet<usize> = document
+        .nodes()
+        .flat_map(|node| node.children())
+        .map(|child| child.index())
+        .collect();
+    document
+        .nodes()
+        .filter(|node| !children.contains(&node.index()))
+        .collect()
+}
+
+/// The matrix of each node by its index, or `None` if the nodes do not form trees.
+fn world_matrices(roots: &[Node], node_count: usize) -> Option<Vec<Mat4>> {
+    let mut matrices = vec![None; node_count];
+    let mut to_visit: Vec<(Node, Mat4)> = roots
+        .iter()
+        .map(|root| (root.clone(), Mat4::IDENTITY))
+        .collect();
+    while let Some((node, world_from_parent)) = to_visit.pop() {
+        let has_two_parents = matrices[node.index()].is_some();
+        if has_two_parents {
+            return None;
+        }
+        let parent_from_node = Mat4::from_cols_array_2d(&node.transform().matrix());
+        let world_from_node = world_from_parent * parent_from_node;
+        matrices[node.index()] = Some(world_from_node);
+        to_visit.extend(node.children().map(|child| (child, world_from_node)));
+    }
+    // No root leads to the nodes of a cycle, so they are left without a matrix.
+    matrices.into_iter().collect()
+}
+
+/// The given nodes and all below them that are not hidden, each once, in the file's order.
+fn visible_nodes(mut to_visit: Vec<Node>) -> Vec<Node> {
+    let mut visible = BTreeMap::new();
+    while let Some(node) = to_visit.pop() {
+        if !is_hidden(&node) && !visible.contains_key(&node.index()) {
+            to_visit.extend(node.children());
+            visible.insert(node.index(), node);
+        }
+    }
+    visible.into_values().collect()
+}
+
+fn is_hidden(node: &Node) -> bool {
+    let visibility = node.extension_value("KHR_node_visibility");
+    visibility.is_some_and(|visibility| visibility["visible"] == false)
 }

@@ -1,90 +1,98 @@
-//! One glTF primitive as a surface, with its morph targets and its skin applied.
+//! Reads one glTF primitive as a surface, with its morph targets and its skin applied.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Primitive, Semantic};
 
-use super::accessors::Buffers;
-use super::nodes::Placed;
+use super::buffers::Buffers;
+use super::nodes::MeshNode;
 use crate::diagnostic::Result;
-use crate::scene::assets::Topology;
-use crate::scene::assets::mesh::broken;
-use crate::scene::assets::surface::Surface;
+use crate::scene::assets::mesh_errors::invalid_mesh;
+use crate::scene::assets::surface::{Surface, Topology};
 
-pub fn read(primitive: &Primitive, placed: &Placed, buffers: &Buffers) -> Result<Surface> {
+/// Reads a primitive of the mesh of `node`, in the pose that the node gives it.
+pub fn read(primitive: &Primitive, node: &MeshNode, buffers: &Buffers) -> Result<Surface> {
     // The specification says to skip a primitive that has no positions.
-    let Some(positions) = primitive.get(&Semantic::Positions) else {
+    let Some(position_accessor) = primitive.get(&Semantic::Positions) else {
         return Ok(Surface::default());
     };
-    let vertices = Vertices {
+    let reader = VertexReader {
         primitive,
         buffers,
-        count: positions.count(),
+        vertex_count: position_accessor.count(),
     };
-    let positions = vertices.attribute::<_, 3>(Semantic::Positions)?;
-    let order = match primitive.indices() {
+    // These are read first, since that checks their count against the limit.
+    let positions = reader.attribute::<_, 3>(Semantic::Positions)?;
+    let indices = match primitive.indices() {
         Some(accessor) => buffers.indices(&accessor)?,
-        None => (0..vertices.count as u32).collect(),
+        None => (0..reader.vertex_count as u32).collect(),
     };
-    let (topology, indices) = as_list(primitive.mode(), order);
     let mut surface = Surface {
-        topology,
+        topology: topology(primitive.mode()),
         positions,
-        normals: vertices.attribute::<_, 3>(Semantic::Normals)?,
-        uv_sets: vertices.sets::<_, 2>(Semantic::TexCoords)?,
-        tangents: vertices.attribute::<_, 4>(Semantic::Tangents)?,
-        colors: vertices.attribute::<_, 4>(Semantic::Colors(0))?,
-        indices,
+        normals: reader.attribute::<_, 3>(Semantic::Normals)?,
+        uv_sets: reader.attribute_sets::<_, 2>(Semantic::TexCoords)?,
+        tangents: reader.attribute::<_, 4>(Semantic::Tangents)?,
+        colors: reader.attribute::<_, 4>(Semantic::Colors(0))?,
+        indices: as_list(primitive.mode(), indices),
     };
-    vertices.morph(&mut surface, placed.morph_weights)?;
-    if let Some(joints) = &placed.joints {
-        vertices.skin(&mut surface, joints)?;
+    reader.apply_morph_targets(&mut surface, node.morph_weights)?;
+    if let Some(joint_matrices) = &node.joint_matrices {
+        let matrices = reader.skin_matrices(joint_matrices)?;
+        surface.transform(|vertex| matrices[vertex]);
     }
     Ok(surface)
 }
 
-/// Strips, fans and loops as plain lists.
-fn as_list(mode: Mode, order: Vec<u32>) -> (Topology, Vec<u32>) {
-    let segments = || order.windows(2).flatten().copied();
+fn topology(mode: Mode) -> Topology {
     match mode {
-        Mode::Triangles => (Topology::Triangles, order),
-        Mode::TriangleStrip => {
-            // Every second triangle of a strip is wound the other way.
-            let triangle = |(index, three): (usize, &[u32])| {
-                [three[0], three[1 + index % 2], three[2 - index % 2]]
-            };
-            (
-                Topology::Triangles,
-                order.windows(3).enumerate().flat_map(triangle).collect(),
-            )
-        }
-        Mode::TriangleFan => (
-            Topology::Triangles,
-            order
-                .windows(2)
-                .skip(1)
-                .flat_map(|two| [two[0], two[1], order[0]])
-                .collect(),
-        ),
-        Mode::Lines => (Topology::Lines, order),
-        Mode::LineStrip => (Topology::Lines, segments().collect()),
-        Mode::LineLoop => {
-            let closing = order.last().into_iter().chain(order.first()).copied();
-            (Topology::Lines, segments().chain(closing).collect())
-        }
-        Mode::Points => (Topology::Points, order),
+        Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan => Topology::Triangles,
+        Mode::Lines | Mode::LineStrip | Mode::LineLoop => Topology::Lines,
+        Mode::Points => Topology::Points,
     }
 }
 
-/// Reads the accessors that have a value for each vertex of a primitive.
-struct Vertices<'a> {
-    primitive: &'a Primitive<'a>,
-    buffers: &'a Buffers<'a>,
-    count: usize,
+/// Rewrites the indices of a strip, a fan or a loop as those of a plain list.
+fn as_list(mode: Mode, indices: Vec<u32>) -> Vec<u32> {
+    let mut list = vec![];
+    match mode {
+        Mode::Triangles | Mode::Lines | Mode::Points => return indices,
+        Mode::TriangleStrip => {
+            for (number, &[a, b, c]) in indices.array_windows().enumerate() {
+                // Every second triangle of a strip is wound the other way.
+                list.extend(if number % 2 == 0 {
+                    [a, b, c]
+                } else {
+                    [a, c, b]
+                });
+            }
+        }
+        Mode::TriangleFan => {
+            for &[a, b] in indices.array_windows().skip(1) {
+                list.extend([a, b, indices[0]]);
+            }
+        }
+        Mode::LineStrip | Mode::LineLoop => {
+            for &[start, end] in indices.array_windows() {
+                list.extend([start, end]);
+            }
+            if mode == Mode::LineLoop && !indices.is_empty() {
+                list.extend([indices[indices.len() - 1], indices[0]]);
+            }
+        }
+    }
+    list
 }
 
-impl Vertices<'_> {
-    /// Empty if there is no accessor.
+/// Reads the accessors that have a value for each vertex of a primitive.
+struct VertexReader<'a> {
+    primitive: &'a Primitive<'a>,
+    buffers: &'a Buffers<'a>,
+    vertex_count: usize,
+}
+
+impl VertexReader<'_> {
+    /// Reads one value for each vertex, or none at all if there is no accessor.
     fn values<T: From<[f32; N]> + Clone, const N: usize>(
         &self,
         accessor: Option<Accessor>,
@@ -92,17 +100,17 @@ impl Vertices<'_> {
         let Some(accessor) = accessor else {
             return Ok(vec![]);
         };
-        if accessor.count() < self.count {
+        if accessor.count() < self.vertex_count {
             let cause = format!(
                 "accessor {} has {} values for {} vertices",
                 accessor.index(),
                 accessor.count(),
-                self.count
+                self.vertex_count
             );
-            return Err(broken(self.buffers.path, cause));
+            return Err(invalid_mesh(self.buffers.path, cause));
         }
         let mut values = self.buffers.floats::<T, N>(&accessor)?;
-        values.truncate(self.count);
+        values.truncate(self.vertex_count);
         Ok(values)
     }
 
@@ -113,79 +121,78 @@ impl Vertices<'_> {
         self.values::<T, N>(self.primitive.get(&semantic))
     }
 
-    /// Such as `TEXCOORD_0`, `TEXCOORD_1` and so on.
-    fn sets<T: From<[f32; N]> + Clone, const N: usize>(
+    /// Reads a numbered attribute, such as `TEXCOORD_0`, `TEXCOORD_1` and so on.
+    fn attribute_sets<T: From<[f32; N]> + Clone, const N: usize>(
         &self,
         semantic: fn(u32) -> Semantic,
     ) -> Result<Vec<Vec<T>>> {
-        let accessors = (0..).map_while(|set| self.primitive.get(&semantic(set)));
-        accessors
-            .map(|accessor| self.values::<T, N>(Some(accessor)))
-            .collect()
+        let mut sets = vec![];
+        while let Some(accessor) = self.primitive.get(&semantic(sets.len() as u32)) {
+            sets.push(self.values::<T, N>(Some(accessor))?);
+        }
+        Ok(sets)
     }
 
-    fn morph(&self, surface: &mut Surface, weights: &[f32]) -> Result<()> {
-        for (target, weight) in self.primitive.morph_targets().zip(weights) {
-            if *weight == 0.0 {
+    /// Adds the displacements of each morph target, times the target's weight.
+    fn apply_morph_targets(&self, surface: &mut Surface, weights: &[f32]) -> Result<()> {
+        for (target, &weight) in self.primitive.morph_targets().zip(weights) {
+            if weight == 0.0 {
                 continue;
             }
-            for (position, shift) in surface
-                .positions
-                .iter_mut()
-                .zip(self.values::<Vec3, 3>(target.positions())?)
-            {
-                *position += shift * *weight;
+            let displacements = self.values::<Vec3, 3>(target.positions())?;
+            for (position, displacement) in surface.positions.iter_mut().zip(displacements) {
+                *position += displacement * weight;
             }
-            for (normal, shift) in surface
-                .normals
-                .iter_mut()
-                .zip(self.values::<Vec3, 3>(target.normals())?)
-            {
-                *normal += shift * *weight;
+            let displacements = self.values::<Vec3, 3>(target.normals())?;
+            for (normal, displacement) in surface.normals.iter_mut().zip(displacements) {
+                *normal += displacement * weight;
             }
-            for (tangent, shift) in surface
-                .tangents
-                .iter_mut()
-                .zip(self.values::<Vec3, 3>(target.tangents())?)
-            {
-                *tangent += shift.extend(0.0) * *weight;
+            let displacements = self.values::<Vec3, 3>(target.tangents())?;
+            for (tangent, displacement) in surface.tangents.iter_mut().zip(displacements) {
+                *tangent += displacement.extend(0.0) * weight;
             }
         }
         Ok(())
     }
 
-    fn skin(&self, surface: &mut Surface, joints: &[Mat4]) -> Result<()> {
-        let joint_sets = self.sets::<Vec4, 4>(Semantic::Joints)?;
-        let weight_sets = self.sets::<Vec4, 4>(Semantic::Weights)?;
-        let mut matrices = Vec::with_capacity(self.count);
-        for vertex in 0..self.count {
-            let mut sum = Mat4::ZERO;
-            let mut total_weight = 0.0;
-            for (joint_set, weight_set) in joint_sets.iter().zip(&weight_sets) {
-                let influences = joint_set[vertex]
-                    .to_array()
-                    .into_iter()
-                    .zip(weight_set[vertex].to_array());
-                for (joint, weight) in influences.filter(|(_, weight)| *weight != 0.0) {
-                    let missing = || {
-                        broken(
-                            self.buffers.path,
-                            format!("a vertex names joint {joint}, which its skin lacks"),
-                        )
-                    };
-                    sum += *joints.get(joint as usize).ok_or_else(missing)? * weight;
-                    total_weight += weight;
-                }
-            }
-            // Quantised weights do not quite add up to one.
-            matrices.push(if total_weight > 0.0 {
-                sum / total_weight
-            } else {
-                Mat4::IDENTITY
-            });
+    /// For each vertex, the weighted mean of the matrices of its joints.
+    fn skin_matrices(&self, joint_matrices: &[Mat4]) -> Result<Vec<Mat4>> {
+        let joint_sets = self.attribute_sets::<[f32; 4], 4>(Semantic::Joints)?;
+        let weight_sets = self.attribute_sets::<[f32; 4], 4>(Semantic::Weights)?;
+        let mut matrices = Vec::with_capacity(self.vertex_count);
+        for vertex in 0..self.vertex_count {
+            let joints = joint_sets.iter().flat_map(|set| set[vertex]);
+            let weights = weight_sets.iter().flat_map(|set| set[vertex]);
+            matrices.push(self.blend(joint_matrices, joints.zip(weights))?);
         }
-        surface.transform(|vertex| matrices[vertex]);
-        Ok(())
+        Ok(matrices)
+    }
+
+    /// Blends the matrices of one vertex's `influences`, each a joint and its weight.
+    fn blend(
+        &self,
+        joint_matrices: &[Mat4],
+        influences: impl Iterator<Item = (f32, f32)>,
+    ) -> Result<Mat4> {
+        let mut sum = Mat4::ZERO;
+        let mut total_weight = 0.0;
+        for (joint, weight) in influences {
+            if weight == 0.0 {
+                continue;
+            }
+            let Some(&matrix) = joint_matrices.get(joint as usize) else {
+                let cause = format!("a vertex names joint {joint}, which its skin lacks");
+                return Err(invalid_mesh(self.buffers.path, cause));
+            };
+            sum += matrix * weight;
+            total_weight += weight;
+        }
+        if total_weight > 0.0 {
+            // Quantised weights do not quite add up to one.
+            Ok(sum / total_weight)
+        } else {
+            Ok(Mat4::IDENTITY)
+        }
     }
 }
 
@@ -196,16 +203,22 @@ mod tests {
     #[test]
     fn a_strip_keeps_one_winding() {
         assert_eq!(
-            as_list(Mode::TriangleStrip, vec![0, 1, 2, 3]).1,
+            as_list(Mode::TriangleStrip, vec![0, 1, 2, 3]),
             [0, 1, 2, 1, 3, 2]
         );
     }
 
     #[test]
-    fn a_loop_of_lines_is_closed() {
+    fn each_triangle_of_a_fan_has_the_first_vertex() {
         assert_eq!(
-            as_list(Mode::LineLoop, vec![4, 5, 6]),
-            (Topology::Lines, vec![4, 5, 5, 6, 6, 4])
+            as_list(Mode::TriangleFan, vec![0, 1, 2, 3]),
+            [1, 2, 0, 2, 3, 0]
         );
+    }
+
+    #[test]
+    fn a_loop_of_lines_is_closed() {
+        assert_eq!(topology(Mode::LineLoop), Topology::Lines);
+        assert_eq!(as_list(Mode::LineLoop, vec![4, 5, 6]), [4, 5, 5, 6, 6, 4]);
     }
 }

@@ -1,4 +1,4 @@
-//! MTL files, with the PBR statements that Blender and others add.
+//! Reads the MTL files of an OBJ file, and finds the materials that its faces use.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -7,58 +7,70 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::map_options::MapOptions;
+use super::mtl_material::{MtlMap, MtlMaterial, StatementKind};
 use super::statements::{Statement, statements};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::scene::assets::Mesh;
-use crate::scene::assets::material::{
-    ALPHA, BLUE, GREEN, Image, Lane, Map, Material, RED, Texture,
-};
-use crate::scene::assets::mesh::NO_MATERIAL;
-use crate::source::{Source, Span, beside};
+use crate::scene::assets::material::Image;
+use crate::scene::assets::mesh::{Mesh, NO_MATERIAL};
+use crate::source::{Files, Role, Source, Span, beside, shown};
 
-/// The materials of all the libraries of one OBJ file.
+/// What `usemtl` says for a face that has no material. Blender writes the last two.
+const NAMES_FOR_NO_MATERIAL: [&str; 3] = ["", "None", "(null)"];
+
+/// A `usemtl` statement.
+pub struct MaterialUse {
+    pub name: String,
+    pub span: Span,
+}
+
+/// The materials of all the MTL files of one OBJ file.
 #[derive(Default)]
 pub struct Library {
-    entries: HashMap<String, Entry>,
-    /// The indices of the mesh's images.
-    images: HashMap<PathBuf, usize>,
-    /// A library could not be read, which explains any material that is missing.
-    pub is_incomplete: bool,
+    materials: HashMap<String, MtlMaterial>,
+    /// The index of each file among the mesh's images.
+    image_indices: HashMap<PathBuf, usize>,
+    /// An MTL file could not be read, which explains any material that is missing.
+    is_incomplete: bool,
 }
-
-/// One `newmtl`, with its statements by their keywords in lower case.
-#[derive(Default)]
-struct Entry {
-    values: HashMap<String, Vec3>,
-    maps: HashMap<String, (usize, MapOptions)>,
-    /// Statements and options that would change the picture, and that no map of wgslive's stands for.
-    ignored: BTreeSet<String>,
-}
-
-const VALUES: &[&str] = &["kd", "ks", "ke", "ns", "d", "tr", "pr", "pm"];
-const MAPS: &[&str] = &[
-    "map_kd", "map_ks", "map_ke", "map_ka", "map_d", "map_ns", "map_pr", "map_pm",
-];
-const NORMAL_MAPS: &[&str] = &["norm", "map_kn", "map_bump", "bump"];
 
 impl Library {
-    pub fn add(&mut self, source: &Arc<Source>, mesh: &mut Mesh) {
-        let mut name = String::new();
-        for statement in statements(source) {
-            if statement.keyword().eq_ignore_ascii_case("newmtl") {
-                name = statement.arguments().into();
-                self.entries.insert(name.clone(), Entry::default());
-            } else if let Err(cause) = self.add_statement(&name, &statement, source, mesh) {
-                let warning = Diagnostic::warning(
-                    Code::Asset,
-                    format!("this line of a material is left out: {cause}"),
-                );
-                mesh.warnings.push(warning.at(statement.span(), ""));
+    /// Reads the files that an `mtllib` statement names.
+    pub fn load(&mut self, mtllib: &Statement, files: &mut Files, mesh: &mut Mesh) {
+        for name in file_names(mtllib) {
+            let path = beside(&mesh.path, name.trim_matches('"'));
+            match files.read_text(&path, Role::Asset) {
+                Ok(source) => self.read_file(&source, mesh),
+                // OBJ files are often passed on without their library, so this is no error.
+                Err(error) => {
+                    let cause = Diagnostic::unreadable(&path, &error).message;
+                    let message = format!(
+                        "`{}` is drawn without its materials: {cause}",
+                        shown(&mesh.path)
+                    );
+                    let warning = Diagnostic::warning(Code::Asset, message).at(mtllib.span(), "");
+                    mesh.warnings.push(warning);
+                    self.is_incomplete = true;
+                }
             }
         }
     }
 
-    fn add_statement(
+    fn read_file(&mut self, source: &Arc<Source>, mesh: &mut Mesh) {
+        let mut name = String::new();
+        for statement in statements(source) {
+            if statement.keyword().eq_ignore_ascii_case("newmtl") {
+                name = statement.arguments().into();
+                self.materials.insert(name.clone(), MtlMaterial::default());
+            } else if let Err(cause) = self.read_statement(&name, &statement, source, mesh) {
+                let message = format!("this line of a material is left out: {cause}");
+                let warning = Diagnostic::warning(Code::Asset, message).at(statement.span(), "");
+                mesh.warnings.push(warning);
+            }
+        }
+    }
+
+    /// Adds a statement to the material `name`. The error is a cause for a message.
+    fn read_statement(
         &mut self,
         name: &str,
         statement: &Statement,
@@ -66,194 +78,93 @@ impl Library {
         mesh: &mut Mesh,
     ) -> Result<(), String> {
         let keyword = statement.keyword().to_lowercase();
-        let entry = self.entries.entry(name.into()).or_default();
-        if VALUES.contains(&keyword.as_str()) {
-            // One number stands for all three.
-            let (numbers, count) = statement.numbers::<3>()?;
-            if count == 0 {
-                return Err("it has no number".into());
+        let material = self.materials.entry(name.into()).or_default();
+        match StatementKind::of(&keyword) {
+            StatementKind::Value => {
+                material.values.insert(keyword, read_value(statement)?);
             }
-            entry.values.insert(
-                keyword,
-                if count == 3 {
-                    numbers.into()
-                } else {
-                    Vec3::splat(numbers[0])
-                },
-            );
-        } else if MAPS.contains(&keyword.as_str()) || NORMAL_MAPS.contains(&keyword.as_str()) {
-            let (options, file) = MapOptions::parse(statement.arguments());
-            // Some exporters write every keyword, with or without a file.
-            if file.is_empty() {
-                return Ok(());
-            }
-            let image = *self
-                .images
-                .entry(beside(&source.path, file))
-                .or_insert_with_key(|path| {
+            StatementKind::Map => {
+                let (options, file_name) = MapOptions::parse(statement.arguments());
+                // Some exporters write every keyword, with or without a file.
+                if file_name.is_empty() {
+                    return Ok(());
+                }
+                let path = beside(&source.path, file_name);
+                let image = *self.image_indices.entry(path).or_insert_with_key(|path| {
                     mesh.images.push(Image::File(path.clone()));
                     mesh.images.len() - 1
                 });
-            entry
-                .ignored
-                .extend(options.ignored.iter().map(|option| format!("`{option}`")));
-            entry.maps.insert(keyword, (image, options));
-        } else if keyword.starts_with("map_")
-            || ["disp", "decal", "refl"].contains(&keyword.as_str())
-        {
-            entry.ignored.insert(format!("`{}`", statement.keyword()));
+                for option in &options.ignored {
+                    material.ignored.insert(format!("`{option}`"));
+                }
+                material.maps.insert(keyword, MtlMap { image, options });
+            }
+            StatementKind::UnsupportedMap => {
+                material
+                    .ignored
+                    .insert(format!("`{}`", statement.keyword()));
+            }
+            StatementKind::Other => {}
         }
         Ok(())
     }
 
-    /// Adds the materials that `usemtl` statements name to the mesh, and gives the index of each.
-    pub fn resolve(
+    /// Adds each material that is used to the mesh, once, and gives its index there for
+    /// each of `uses`. What those materials have that is not drawn goes into `ignored`.
+    pub fn add_to_mesh(
         &self,
-        used: &[(String, Span)],
+        uses: &[MaterialUse],
         mesh: &mut Mesh,
         ignored: &mut BTreeSet<String>,
     ) -> Vec<usize> {
-        let mut indices = HashMap::new();
-        let mut add = |name: &str, span: &Span| {
-            let Some(entry) = self.entries.get(name) else {
-                // Blender writes these two for a face that has no material.
-                if !self.is_incomplete && !["", "None", "(null)"].contains(&name) {
-                    let warning = Diagnostic::warning(
-                        Code::Asset,
-                        format!("no library has the material `{name}`"),
-                    );
-                    mesh.warnings.push(
-                        warning
-                            .at(span.clone(), "")
-                            .help("check the `mtllib` line and its file"),
-                    );
-                }
-                return NO_MATERIAL;
-            };
-            ignored.extend(entry.ignored.iter().cloned());
-            mesh.materials.push(entry.material());
-            mesh.materials.len() - 1
-        };
-        used.iter()
-            .map(|(name, span)| *indices.entry(name).or_insert_with(|| add(name, span)))
-            .collect()
+        let mut index_of_name = HashMap::new();
+        let mut indices = vec![];
+        for used in uses {
+            let index = *index_of_name
+                .entry(&used.name)
+                .or_insert_with(|| self.add_one_to_mesh(used, mesh, ignored));
+            indices.push(index);
+        }
+        indices
+    }
+
+    fn add_one_to_mesh(
+        &self,
+        used: &MaterialUse,
+        mesh: &mut Mesh,
+        ignored: &mut BTreeSet<String>,
+    ) -> usize {
+        if let Some(material) = self.materials.get(&used.name) {
+            ignored.extend(material.ignored.iter().cloned());
+            return mesh.add_material(material.to_material());
+        }
+        if !self.is_incomplete && !NAMES_FOR_NO_MATERIAL.contains(&used.name.as_str()) {
+            let message = format!("no library has the material `{}`", used.name);
+            let warning = Diagnostic::warning(Code::Asset, message)
+                .at(used.span.clone(), "")
+                .help("check the `mtllib` line and its file");
+            mesh.warnings.push(warning);
+        }
+        NO_MATERIAL
     }
 }
 
-impl Entry {
-    fn material(&self) -> Material {
-        let mut material = Material::default();
-        let maps = [
-            (Map::BaseColor, self.base_color()),
-            (Map::Specular, self.color("ks")),
-            (Map::Emissive, self.color("ke")),
-            (
-                Map::Occlusion,
-                self.texture("map_ka")
-                    .filter(|_| self.has_own_ambient_map()),
-            ),
-            (Map::Normal, self.normals()),
-        ];
-        material.maps.extend(
-            maps.into_iter()
-                .filter_map(|(map, texture)| Some((map, texture?))),
-        );
-        if let Some(texture) = self.metallic_roughness() {
-            material.set_metallic_roughness(texture);
-        }
-        material
+/// An `mtllib` statement may name several files, or one file with spaces in its name.
+fn file_names<'a>(mtllib: &'a Statement) -> Vec<&'a str> {
+    let is_file_name = |word: &str| word.to_lowercase().ends_with(".mtl");
+    if mtllib.words().all(is_file_name) {
+        mtllib.words().collect()
+    } else {
+        vec![mtllib.arguments()]
     }
+}
 
-    fn texture(&self, keyword: &str) -> Option<Texture> {
-        self.maps
-            .get(keyword)
-            .map(|(image, options)| options.texture(*image))
-    }
-
-    /// A map of single numbers, as the red channel of a texture.
-    fn scalar_map(&self, keyword: &str, usual: Lane) -> Option<Texture> {
-        let (image, options) = self.maps.get(keyword)?;
-        let mut texture = options.texture(*image);
-        texture.channels[RED].lane = options.lane.unwrap_or(usual);
-        Some(texture)
-    }
-
-    fn number(&self, keyword: &str) -> Option<f32> {
-        self.values.get(keyword).map(|value| value.x)
-    }
-
-    /// A colour times its map, if there is either.
-    fn color(&self, keyword: &str) -> Option<Texture> {
-        let value = self.values.get(keyword).copied();
-        let Some(texture) = self.texture(&format!("map_{keyword}")) else {
-            return value.map(|color| Texture::of(None).times(color.extend(1.0).into()));
-        };
-        // Maya and Blender write black where a map gives the colour.
-        let factor = value
-            .filter(|color| *color != Vec3::ZERO)
-            .unwrap_or(Vec3::ONE);
-        Some(texture.times(factor.extend(1.0).into()))
-    }
-
-    fn base_color(&self) -> Option<Texture> {
-        let color = self.color("kd");
-        let mask = self.scalar_map("map_d", Lane::Mask);
-        let opacity = self
-            .number("d")
-            .or(self.number("tr").map(|transparency| 1.0 - transparency));
-        if color.is_none() && mask.is_none() && opacity.is_none() {
-            return None;
-        }
-        let mut texture = color.unwrap_or(Texture::of(None));
-        if let Some(mask) = mask {
-            texture.take_channel(ALPHA, &mask, RED);
-        }
-        Some(texture.times([1.0, 1.0, 1.0, opacity.unwrap_or(1.0)]))
-    }
-
-    /// Most exporters repeat the diffuse map as the ambient one. Any other holds the light that reaches each place.
-    fn has_own_ambient_map(&self) -> bool {
-        let image = |keyword: &str| self.maps.get(keyword).map(|(image, _)| *image);
-        image("map_ka") != image("map_kd")
-    }
-
-    fn normals(&self) -> Option<Texture> {
-        let keyword = NORMAL_MAPS
-            .iter()
-            .find(|keyword| self.maps.contains_key(**keyword))?;
-        let (image, options) = &self.maps[*keyword];
-        let texture = options
-            .texture(*image)
-            .with_slopes_times(options.bump_strength);
-        let may_hold_heights = ["map_bump", "bump"].contains(keyword);
-        Some(Texture {
-            bump_strength: may_hold_heights.then_some(options.bump_strength),
-            ..texture
-        })
-    }
-
-    fn metallic_roughness(&self) -> Option<Texture> {
-        // Blender writes most of these files. It keeps its roughness in `Ns` by this curve, and its map in `map_Ns`.
-        let from_shininess = self
-            .number("ns")
-            .map(|exponent| 1.0 - (exponent / 1000.0).clamp(0.0, 1.0).sqrt());
-        let flat = |value: f32| Texture::of(None).times([value; 4]);
-        let roughness_map = self
-            .scalar_map("map_pr", Lane::Brightness)
-            .or(self.scalar_map("map_ns", Lane::Brightness));
-        let roughness = roughness_map.or(self.number("pr").or(from_shininess).map(flat));
-        let metalness = self
-            .scalar_map("map_pm", Lane::Brightness)
-            .or(self.number("pm").map(flat));
-        if roughness.is_none() && metalness.is_none() {
-            return None;
-        }
-        let mut texture = Texture::of(None).times(Map::MetallicRoughness.neutral());
-        for (channel, source) in [(GREEN, roughness), (BLUE, metalness)] {
-            if let Some(source) = source {
-                texture.take_channel(channel, &source, RED);
-            }
-        }
-        Some(texture)
+/// Reads a colour, or one number that stands for all three of its channels.
+fn read_value(statement: &Statement) -> Result<Vec3, String> {
+    let numbers = statement.numbers::<3>()?;
+    match numbers.count {
+        0 => Err("it has no number".into()),
+        3 => Ok(Vec3::from(numbers.values)),
+        _ => Ok(Vec3::splat(numbers.values[0])),
     }
 }

@@ -1,124 +1,125 @@
-//! Normals for the corners of an OBJ file that have none.
+//! Computes normals for the corners of an OBJ file that have none.
 
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 
-use super::{Element, Model, Smoothing};
-use crate::scene::assets::Topology;
+use super::model::{Model, Smoothing};
+use crate::scene::assets::surface::Topology;
 
-/// A face that leans further than this from its corner's smooth normal is at an edge.
+/// A face that leans further than this from the smooth normal at its corner is at an edge.
 const EDGE_RADIANS: f32 = 0.6;
-/// A file that says nothing of smoothing is flat if more of its faces than this are at an edge.
-const MOST_EDGES_IN_A_SCAN: f32 = 0.1;
+/// A model is angular if more than this share of its faces are at an edge.
+const MAX_SHARE_AT_EDGES: f32 = 0.1;
 
 /// A face with a corner that has no normal.
 struct Face {
     corners: Range<usize>,
     smoothing: Smoothing,
+    /// It is as long as twice the face's area, so that large faces count for more.
     normal: Vec3,
 }
 
-/// Faces of one group share a normal where they share a position, even across a seam of the texture.
-struct Joints {
-    normals: Vec<Vec3>,
-    /// An index into `normals`, for each corner of the model that belongs to a smooth face.
-    of_corner: Vec<u32>,
-}
-
+/// Gives each corner of a face a normal, flat or smooth as the face's `s` statement says.
 pub fn fill_in(model: &mut Model) {
     let faces = faces_that_lack_normals(model);
     if faces.is_empty() {
         return;
     }
-    let joints = joints(model, &faces);
-    let is_angular = is_angular(&faces, &joints);
-    let first_joint = model.normals.len() as u32;
-    model.normals.extend(joints.normals);
+    let smooth = SmoothNormals::of(model, &faces);
+    let is_angular = is_angular(&faces, &smooth);
+    let first_smooth_normal = model.normals.len() as u32;
+    model.normals.extend(smooth.normals);
+
     for face in faces {
-        let is_flat = face.smoothing == Smoothing::Flat
-            || (face.smoothing == Smoothing::Unstated && is_angular);
+        let is_flat = match face.smoothing {
+            Smoothing::Flat => true,
+            Smoothing::Group(_) => false,
+            Smoothing::Unstated => is_angular,
+        };
         if is_flat {
+            let index = model.normals.len() as u32;
             model.normals.push(face.normal);
-        }
-        for corner in face.corners {
-            let index = if is_flat {
-                model.normals.len() as u32 - 1
-            } else {
-                first_joint + joints.of_corner[corner]
-            };
-            model.corners[corner].normal.get_or_insert(index);
+            for corner in face.corners {
+                model.corners[corner].normal.get_or_insert(index);
+            }
+        } else {
+            for corner in face.corners {
+                let index = first_smooth_normal + smooth.index_of_corner[corner];
+                model.corners[corner].normal.get_or_insert(index);
+            }
         }
     }
 }
 
 fn faces_that_lack_normals(model: &Model) -> Vec<Face> {
     let mut faces = vec![];
-    for element in model
-        .elements
-        .iter()
-        .filter(|element| element.topology == Topology::Triangles)
-    {
-        let corners = element.corners.clone();
-        if model.corners[corners.clone()]
-            .iter()
-            .any(|corner| corner.normal.is_none())
-        {
+    for element in &model.elements {
+        let corners = model.corners_of(element);
+        let lacks_a_normal = corners.iter().any(|corner| corner.normal.is_none());
+        if element.topology == Topology::Triangles && lacks_a_normal {
             faces.push(Face {
-                corners,
+                corners: element.corners.clone(),
                 smoothing: element.smoothing,
-                normal: area_normal(model, element),
+                normal: model.area_normal(element),
             });
         }
     }
     faces
 }
 
-fn joints(model: &Model, faces: &[Face]) -> Joints {
-    let mut joints = Joints {
-        normals: vec![],
-        of_corner: vec![0; model.corners.len()],
-    };
-    let mut known = HashMap::with_capacity(model.positions.len());
-    for face in faces
-        .iter()
-        .filter(|face| face.smoothing != Smoothing::Flat)
-    {
-        for corner in face.corners.clone() {
-            let joint = *known
-                .entry((model.corners[corner].position, face.smoothing))
-                .or_insert_with(|| {
-                    joints.normals.push(Vec3::ZERO);
-                    joints.normals.len() as u32 - 1
+/// The faces of one smoothing group share a normal where they share a position, even
+/// across a seam of the texture.
+struct SmoothNormals {
+    normals: Vec<Vec3>,
+    /// An index into `normals` for each corner of the model whose face may be smooth.
+    index_of_corner: Vec<u32>,
+}
+
+impl SmoothNormals {
+    fn of(model: &Model, faces: &[Face]) -> Self {
+        let mut normals = vec![];
+        let mut index_of_corner = vec![0; model.corners.len()];
+        let mut indices = HashMap::with_capacity(model.positions.len());
+        for face in faces {
+            if face.smoothing == Smoothing::Flat {
+                continue;
+            }
+            for corner in face.corners.clone() {
+                let shared_by = (model.corners[corner].position, face.smoothing);
+                let index = *indices.entry(shared_by).or_insert_with(|| {
+                    normals.push(Vec3::ZERO);
+                    normals.len() as u32 - 1
                 });
-            joints.normals[joint as usize] += face.normal;
-            joints.of_corner[corner] = joint;
+                normals[index as usize] += face.normal;
+                index_of_corner[corner] = index;
+            }
+        }
+        Self {
+            normals,
+            index_of_corner,
         }
     }
-    joints
-}
 
-/// Of the faces that no `s` statement covers. A box is meant to have edges, and a scan is not.
-fn is_angular(faces: &[Face], joints: &Joints) -> bool {
-    let mut all = 0;
-    let mut at_edges = 0;
-    for face in faces
-        .iter()
-        .filter(|face| face.smoothing == Smoothing::Unstated)
-    {
-        let smooth = joints.normals[joints.of_corner[face.corners.start] as usize];
-        all += 1;
-        at_edges += usize::from(face.normal.angle_between(smooth) > EDGE_RADIANS);
+    fn at(&self, corner: usize) -> Vec3 {
+        self.normals[self.index_of_corner[corner] as usize]
     }
-    at_edges as f32 > MOST_EDGES_IN_A_SCAN * all as f32
 }
 
-/// As long as twice the face's area. It holds for concave faces too.
-pub fn area_normal(model: &Model, face: &Element) -> Vec3 {
-    let corners = &model.corners[face.corners.clone()];
-    let at = |index: usize| model.positions[corners[index].position as usize];
-    (2..corners.len())
-        .map(|index| (at(index - 1) - at(0)).cross(at(index) - at(0)))
-        .sum()
+/// Decides for the faces that no `s` statement covers. A box is meant to have edges, and
+/// a scan is meant to be smooth.
+fn is_angular(faces: &[Face], smooth: &SmoothNormals) -> bool {
+    let mut unstated = 0_usize;
+    let mut at_edges = 0_usize;
+    for face in faces {
+        if face.smoothing != Smoothing::Unstated {
+            continue;
+        }
+        unstated += 1;
+        if face.normal.angle_between(smooth.at(face.corners.start)) > EDGE_RADIANS {
+            at_edges += 1;
+        }
+    }
+    at_edges as f32 > MAX_SHARE_AT_EDGES * unstated as f32
 }
