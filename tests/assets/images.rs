@@ -1,27 +1,45 @@
-//! Images keep the numbers that their files have.
+//! Images as textures. The tests here need no GPU, and those that draw are below.
 
-use image::{ImageBuffer, Luma, Rgb32FImage};
+#[cfg(feature = "gpu")]
+mod precision;
+#[cfg(feature = "gpu")]
+mod textures;
+
+use image::{ImageBuffer, Luma, RgbImage};
 
 use crate::support::*;
 
-fn with_image(config: &str, value: &str) -> Project {
-    let declarations =
-        "@group(0) @binding(0) var height: texture_2d<f32>; @group(0) @binding(1) var s: sampler;";
-    let shader = fragment(
-        declarations,
-        &format!("return vec4f(({value}) / 255.0, 0, 0, 1);"),
-    );
-    Project::with(
-        &shader,
-        &format!(r#"(srgb: false, textures: {{"height": "{config}"}})"#),
+/// A shader that shows `textureSampleLevel` of a texture `t` of the type `ty`.
+fn sampling_shader(ty: &str, coordinates_and_level: &str) -> String {
+    fragment(
+        &format!("@group(0) @binding(0) var t: {ty}; @group(0) @binding(1) var s: sampler;"),
+        &format!("return textureSampleLevel(t, s, {coordinates_and_level});"),
     )
 }
 
-const LOADED: &str = "textureLoad(height, vec2(0), 0).x";
+fn filled(color: [u8; 3]) -> RgbImage {
+    RgbImage::from_pixel(8, 8, color.into())
+}
+
+/// A project whose red byte is the WGSL expression `red`, which may read the image `file`
+/// as `height`.
+fn height_project(file: &str, red: &str) -> Project {
+    let declarations = "
+        @group(0) @binding(0) var height: texture_2d<f32>;
+        @group(0) @binding(1) var s: sampler;";
+    let shader = fragment(
+        declarations,
+        &format!("return vec4f(({red}) / 255.0, 0, 0, 1);"),
+    );
+    let config = format!(r#"(srgb: false, textures: {{"height": "{file}"}})"#);
+    Project::with(&shader, &config)
+}
+
 const SAMPLED: &str = "textureSample(height, s, uv).x";
 
-fn sixteen_bits(reading: &str) -> Project {
-    let project = with_image("h.png", &format!("{reading} * 65535.0 - 65000.0"));
+/// A project whose red byte is 7 if `reading` gets all 16 bits of its image.
+fn sixteen_bit_project(reading: &str) -> Project {
+    let project = height_project("h.png", &format!("{reading} * 65535.0 - 65000.0"));
     ImageBuffer::from_pixel(2, 2, Luma([65_007_u16]))
         .save(project.path("h.png"))
         .unwrap();
@@ -29,38 +47,19 @@ fn sixteen_bits(reading: &str) -> Project {
 }
 
 #[test]
-fn sixteen_bits_stay_sixteen() {
-    assert_eq!(sixteen_bits(SAMPLED).render("").center()[0], 7);
-}
-
-#[test]
-fn a_device_that_cannot_filter_them_still_loads_them_and_says_when_it_rounds() {
-    assert_eq!(
-        sixteen_bits(LOADED).render("--features webgpu").center()[0],
-        7
-    );
-    sixteen_bits(SAMPLED)
+fn a_device_that_cannot_filter_32_bit_floats_says_when_it_rounds() {
+    sixteen_bit_project(SAMPLED)
         .run("check s.wgsl --features webgpu")
         .expect(0, "`h.png` is rounded to 16-bit floats");
 }
 
 #[test]
-fn floats_are_neither_rounded_nor_clipped() {
-    let project = with_image("h.exr", &format!("{LOADED} - 100000.0"));
-    Rgb32FImage::from_pixel(2, 2, [100_009.0; 3].into())
-        .save(project.path("h.exr"))
-        .unwrap();
-    assert_eq!(project.render("").center()[0], 9);
-}
-
-#[test]
-fn an_exr_file_may_have_one_channel() {
-    use exr::prelude::*;
-    let project = with_image("h.exr", "textureLoad(height, vec2(1, 0), 0).z");
-    let channel = AnyChannel::new("Z", FlatSamples::F32(vec![3.0, 42.0]));
-    Image::from_channels((2, 1), AnyChannels::sort(vec![channel].into()))
-        .write()
-        .to_file(project.path("h.exr"))
-        .unwrap();
-    assert_eq!(project.render("").center()[0], 42);
+fn two_images_do_not_make_a_cube() {
+    let shader = sampling_shader("texture_cube<f32>", "vec3f(0, 1, 0), 0");
+    let project = Project::with(&shader, r#"(textures: {"t": ["r.png", "g.png"]})"#);
+    filled(RED).save(project.path("r.png")).unwrap();
+    filled(GREEN).save(project.path("g.png")).unwrap();
+    project
+        .run("check s.wgsl")
+        .expect(1, "a cube has six faces");
 }

@@ -94,7 +94,8 @@ fn round_y_axis(u: f32) -> Vec3 {
     Vec3::new(-(u * TAU).sin(), 0.0, -(u * TAU).cos())
 }
 
-/// Adds a grid of quads that spans the whole texture. A vertex's colour shows its position.
+/// Adds a grid of quads that spans the whole texture. A vertex's colour shows its
+/// position.
 fn add_grid(surface: &mut Surface, columns: u32, rows: u32, point_at: impl Fn(Vec2) -> Point) {
     let first_vertex = surface.positions.len() as u32;
     for row in 0..=rows {

@@ -19,7 +19,8 @@ static BYTE_OF_LINEAR_STEP: LazyLock<Vec<u8>> = LazyLock::new(|| {
         .collect()
 });
 
-/// How the red, green and blue bytes of a texel stand for numbers. Alpha is always linear.
+/// How the red, green and blue bytes of a texel stand for numbers. Alpha is always
+/// linear.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
     Srgb,
@@ -73,7 +74,8 @@ pub fn to_f16(value: f32) -> f16 {
     f16::from_f32(value.clamp(f16::MIN.into(), f16::MAX.into()))
 }
 
-/// Whether a 16-bit float holds `value` as it is. Infinity and NaN have no digits to lose.
+/// Whether a 16-bit float holds `value` as it is. Infinity and NaN have no digits to
+/// lose.
 pub fn fits_f16(value: f32) -> bool {
     !value.is_finite() || to_f16(value).to_f32() == value
 }

@@ -87,7 +87,8 @@ struct Input {
 
 enum Texels {
     Bytes(RgbaImage),
-    /// From a file of 16-bit whole numbers, whose colours are in sRGB as those of bytes are.
+    /// From a file of 16-bit whole numbers, whose colours are in sRGB as those of bytes
+    /// are.
     Normalized(Rgba32FImage),
     /// From a file of floats, which is always linear.
     Floats(Rgba32FImage),

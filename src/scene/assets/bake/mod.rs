@@ -70,7 +70,8 @@ pub fn bake_map(mesh: &Mesh, map: Map, options: ImageOptions, files: &mut Files)
     }
 }
 
-/// All that a texture's pixels depend on. Floats are kept as bits, so that it can be hashed.
+/// All that a texture's pixels depend on. Floats are kept as bits, so that it can be
+/// hashed.
 #[derive(PartialEq, Eq, Hash)]
 struct PixelsKey {
     images: [Option<usize>; 4],
@@ -203,7 +204,8 @@ impl Baker<'_> {
         }
     }
 
-    /// Gives each texture the pixels of the first, where copies would take too much memory.
+    /// Gives each texture the pixels of the first, where copies would take too much
+    /// memory.
     fn bake_first_for_all(&self, group: &Group, images: DecodedImages) -> BakedGroup {
         let count = group.textures.len();
         let message = format!(

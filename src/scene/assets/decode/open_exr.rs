@@ -112,8 +112,8 @@ fn choose_channels(names: &[String]) -> Option<ChannelChoice> {
     if find("X").is_some() {
         return Some([find("X"), find("Y"), find("Z"), alpha]);
     }
-    // `Y` is the luminance. With `RY` and `BY` beside it, the image has colours in another
-    // encoding, which grey would misrepresent.
+    // `Y` is the luminance. With `RY` and `BY` beside it, the image has colours in
+    // another encoding, which grey would misrepresent.
     if find("Y").is_some() && find("RY").is_none() {
         return grey(find("Y"));
     }

@@ -11,7 +11,8 @@ const SUPPORTED: &[&str] = &[
     "KHR_texture_transform",
 ];
 
-/// A file that uses one of these, and does not require it, has its data in a plain form too.
+/// A file that uses one of these, and does not require it, has its data in a plain form
+/// too.
 const COMPRESSIONS: &[&str] = &[
     "EXT_meshopt_compression",
     "KHR_draco_mesh_compression",

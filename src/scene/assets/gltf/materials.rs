@@ -169,7 +169,8 @@ fn uv_mapping(texture_info: &Value) -> UvMapping {
     let set = index(&transform["texCoord"]).or(index(&texture_info["texCoord"]));
     let scale = numbers(&transform["scale"]).map_or(Vec2::ONE, Vec2::from);
     let offset = numbers(&transform["offset"]).map_or(Vec2::ZERO, Vec2::from);
-    // The rotation is counter-clockwise with `v` pointing down, which is negative in glam.
+    // The rotation is counter-clockwise with `v` pointing down, which is negative in
+    // glam.
     let angle = -number(&transform["rotation"]).unwrap_or(0.0);
     UvMapping {
         set: set.unwrap_or(0),

@@ -189,7 +189,8 @@ fn world_matrices(roots: &[Node], node_count: usize) -> Option<Vec<Mat4>> {
     matrices.into_iter().collect()
 }
 
-/// The given nodes and all below them that are not hidden, each once, in the file's order.
+/// The given nodes and all below them that are not hidden, each once, in the file's
+/// order.
 fn visible_nodes(mut to_visit: Vec<Node>) -> Vec<Node> {
     let mut visible = BTreeMap::new();
     while let Some(node) = to_visit.pop() {

@@ -40,7 +40,8 @@ impl Library {
             let path = beside(&mesh.path, name.trim_matches('"'));
             match files.read_text(&path, Role::Asset) {
                 Ok(source) => self.read_file(&source, mesh),
-                // OBJ files are often passed on without their library, so this is no error.
+                // OBJ files are often passed on without their library, so this is no
+                // error.
                 Err(error) => {
                     let cause = Diagnostic::unreadable(&path, &error).message;
                     let message = format!(

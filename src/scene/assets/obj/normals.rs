@@ -8,7 +8,8 @@ use glam::Vec3;
 use super::model::{Model, Smoothing};
 use crate::scene::assets::surface::Topology;
 
-/// A face that leans further than this from the smooth normal at its corner is at an edge.
+/// A face that leans further than this from the smooth normal at its corner is at an
+/// edge.
 const EDGE_RADIANS: f32 = 0.6;
 /// A model is angular if more than this share of its faces are at an edge.
 const MAX_SHARE_AT_EDGES: f32 = 0.1;

@@ -44,7 +44,8 @@ struct ContainerEnd<'a> {
     bracket: usize,
 }
 
-/// The whitespace at the start of the lines of a container that has a line for each entry.
+/// The whitespace at the start of the lines of a container that has a line for each
+/// entry.
 struct Indents {
     entry: String,
     bracket: String,

@@ -223,7 +223,8 @@ const TRIVIA: [&str; 7] = [
     " // 光 }, \n",
 ];
 
-/// A config with random trivia, tweaks to some of its numbers, and the text they must give.
+/// A config with random trivia, tweaks to some of its numbers, and the text they must
+/// give.
 struct RandomCase {
     source: Arc<Source>,
     tweaks: Vec<Tweak>,
