@@ -88,7 +88,7 @@ impl Pipeline {
 fn module(device: &wgpu::Device, code: &StageCode) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor {
         label: None,
-        source: wgpu::ShaderSource::Naga(Cow::Owned(code.module.clone())),
+        source: wgpu::ShaderSource::Naga(Cow::Owned(code.module().clone())),
     };
     let checks = wgpu::ShaderRuntimeChecks {
         force_loop_bounding: false,

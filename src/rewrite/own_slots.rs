@@ -1,49 +1,62 @@
-//! The bindings that wgslive adds to a shader. They end group 0, since every device has 1,000 bindings in a group and
-//! people count from 0.
+//! The bindings that wgslive adds to a shader.
 //!
-//! | Bindings | Hold |
+//! They are at the end of group 0, since every device allows 1,000 bindings in a group,
+//! and people number theirs from 0.
+//!
+//! | Bindings | What they hold |
 //! |---|---|
-//! | 960 to 991 | Copies of samplers, if the shader leaves these free |
-//! | 993, 994 | Tables that were moved out of the code, if the shader leaves these free |
+//! | 960 to 991 | Copies of samplers (optional) |
+//! | 993, 994 | Tables that were moved out of the code (optional) |
 //! | 995 | The camera of wgslive's own vertex stage |
 //! | 996, 997 | A twin's numbers |
 //! | 998, 999 | Reports of loops |
+//!
+//! A shader may use the optional bindings itself. It then does without the rewrites that
+//! need them.
 
 use std::ops::Range;
 
-use crate::shader::{Slot, StageKind};
+use crate::shader::{Shader, Slot, StageKind};
 
-/// A shader may use none from this one on.
+/// A shader may use no binding of group 0 from this one on.
 pub const FIRST_RESERVED: u32 = 995;
 
+/// The binding of the camera in wgslive's own vertex stage.
 pub const CAMERA_BINDING: u32 = FIRST_RESERVED;
 
-/// A shader may use these itself, and then does without the rewrites that need them.
-pub const OPTIONAL: Range<u32> = 960..FIRST_RESERVED;
+/// The bindings for copies of samplers. Two stages from one file share their copies.
+pub const SAMPLER_BINDINGS: Range<u32> = 960..976;
 
-/// The two stages of a pass share their copies if they are from one file, and else each takes a half.
-pub fn sampler_bindings(is_apart_from_fragment: bool) -> Range<u32> {
-    if is_apart_from_fragment {
-        976..992
-    } else {
-        960..976
-    }
+/// The same for a vertex stage whose pass has a fragment stage from another file.
+pub const SEPARATE_VERTEX_SAMPLER_BINDINGS: Range<u32> = 976..992;
+
+const OPTIONAL_BINDINGS: Range<u32> = SAMPLER_BINDINGS.start..FIRST_RESERVED;
+
+/// Whether a shader leaves all the optional bindings to wgslive.
+pub fn optional_ones_are_free(shader: &Shader) -> bool {
+    let mut slots = shader.globals.iter().filter_map(|global| global.slot);
+    !slots.any(|(group, binding)| group == 0 && OPTIONAL_BINDINGS.contains(&binding))
 }
 
+/// Where a stage reads the tables that were moved out of its code.
 pub fn tables_slot(kind: StageKind) -> Slot {
-    of_pair(993, kind)
+    slot_in_pair(993, kind)
 }
 
+/// Where a stage's twin reads its numbers.
 pub fn numbers_slot(kind: StageKind) -> Slot {
-    of_pair(996, kind)
+    slot_in_pair(996, kind)
 }
 
-/// Where a stage reports a loop that ran out of its budget.
+/// Where a stage reports a loop that has spent its budget.
 pub fn report_slot(kind: StageKind) -> Slot {
-    of_pair(998, kind)
+    slot_in_pair(998, kind)
 }
 
-/// A pass has a fragment stage and one other at most.
-fn of_pair(first: u32, kind: StageKind) -> Slot {
-    (0, first + u32::from(kind == StageKind::Fragment))
+/// Two bindings are enough, since a pass has at most a fragment stage and one other.
+fn slot_in_pair(first_binding: u32, kind: StageKind) -> Slot {
+    match kind {
+        StageKind::Vertex | StageKind::Compute => (0, first_binding),
+        StageKind::Fragment => (0, first_binding + 1),
+    }
 }

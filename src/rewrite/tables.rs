@@ -1,203 +1,204 @@
-//! lavapipe fills a constant array element by element wherever it is indexed, and its compile time grows faster than
-//! the square of the length. So large tables that never change move into a buffer.
+//! Moves *tables*, which are large arrays that never change, out of the code and into a
+//! storage buffer.
+//!
+//! lavapipe fills a constant array element by element wherever it is indexed, and its
+//! compile time grows faster than the square of the length.
 
 use std::collections::{HashMap, HashSet};
 
 use naga::{
-    AddressSpace, Arena, Expression, Function, GlobalVariable, Handle, Literal, Module, ScalarKind,
-    Span, Statement, StructMember, Type, TypeInner,
+    AddressSpace, Arena, Expression, Function, Handle, Literal, Module, ScalarKind, Span,
+    StorageAccess, StructMember, Type, TypeInner,
 };
 
-use super::build::{add_global, add_type};
-use super::rebuild::Rebuild;
-use super::visit::{self, Value};
+use super::ir::{self, Global, Rebuild, Value, visit};
 use crate::shader::Slot;
 
 /// Smaller tables compile quickly, and the driver can often fold them away.
 const SMALLEST_BYTES: u32 = 512;
 
-/// Gives the bytes of the buffer that the module now reads at `buffer_slot`, if it had any table to move.
-pub fn move_tables(module: &mut Module, buffer_slot: Slot) -> Option<Vec<u8>> {
-    let mut tables = Tables::new(module);
-    let found: Vec<_> = visit::functions(module)
-        .map(|function| tables.find_in(function))
+/// No type of 32-bit numbers has a larger alignment, so any table may start at a multiple.
+const TABLE_ALIGNMENT: u32 = 16;
+
+/// Only tables of 32-bit numbers are moved.
+const SCALAR_BYTES: usize = 4;
+
+/// Gives the bytes of the buffer that the module now reads at `slot`, if it had a table.
+pub fn move_tables(module: &mut Module, slot: Slot) -> Option<Vec<u8>> {
+    let mut collector = Collector::new(module);
+    let uses_by_function: Vec<_> = visit::functions(module)
+        .map(|function| collector.collect_from(function))
         .collect();
-    let Tables { members, bytes, .. } = tables;
+    let Collector { members, bytes, .. } = collector;
     if members.is_empty() {
         return None;
     }
-    let ty = add_type(
-        module,
-        TypeInner::Struct {
-            members,
-            span: bytes.len() as u32,
-        },
-    );
+
+    let span = bytes.len() as u32;
+    let ty = ir::add_type(module, TypeInner::Struct { members, span });
     let space = AddressSpace::Storage {
-        access: naga::StorageAccess::LOAD,
+        access: StorageAccess::LOAD,
     };
-    let buffer = add_global(module, "tables", space, Some(buffer_slot), ty);
-    for (function, found) in visit::functions_mut(module).zip(found) {
-        redirect(function, &found, buffer);
+    let buffer = ir::add_global(module, "tables", space, Some(slot), ty);
+    for (function, uses) in visit::functions_mut(module).zip(uses_by_function) {
+        redirect(function, &uses, buffer);
     }
-    naga::compact::compact(module, naga::compact::KeepUnused::No);
+    ir::remove_unused(module);
     Some(bytes)
 }
 
-/// The expressions of one function that use a table, each with that table's member of the buffer.
+/// The expressions of one function that use a table.
 #[derive(Default)]
-struct Found {
-    /// Pointers to a variable that keeps its first value.
-    variables: Vec<(Value, u32)>,
-    /// A constant array with a computed index.
-    lookups: Vec<(Value, u32)>,
+struct Uses {
+    /// Pointers to a variable that keeps its initial value.
+    variables: Vec<Use>,
+    /// Elements of a constant array, at a computed index.
+    lookups: Vec<Use>,
 }
 
-fn redirect(function: &mut Function, found: &Found, buffer: Handle<GlobalVariable>) {
-    for (pointer, _) in &found.variables {
-        if let Expression::LocalVariable(variable) = function.expressions[*pointer] {
+struct Use {
+    expression: Value,
+    /// The member of the buffer's struct that holds the table.
+    member: u32,
+}
+
+/// Makes a function read its tables from the buffer.
+fn redirect(function: &mut Function, uses: &Uses, buffer: Global) {
+    for pointer in &uses.variables {
+        if let Expression::LocalVariable(variable) = function.expressions[pointer.expression] {
             function.local_variables[variable].init = None;
         }
     }
+
     let mut rebuild = Rebuild::start(function);
-    let mut pointer_to = |member: u32, rebuild: &mut Rebuild| {
-        let (_, mut code) = rebuild.prologue(function);
-        let whole = code.pointer(buffer);
-        code.part(whole, member)
-    };
-    for (variable, member) in &found.variables {
-        let pointer = pointer_to(*member, &mut rebuild);
-        rebuild.replace(*variable, pointer);
+    for pointer in &uses.variables {
+        let table = point_to_table(&mut rebuild, buffer, pointer.member);
+        rebuild.replace(pointer.expression, table);
     }
-    let table_of_lookup: HashMap<_, _> = found
-        .lookups
-        .iter()
-        .map(|(lookup, member)| (*lookup, pointer_to(*member, &mut rebuild)))
-        .collect();
-    rebuild.finish(function, |old, expression, expressions| {
-        match (table_of_lookup.get(&old), expression) {
-            (Some(table), Expression::Access { index, .. }) => Expression::Load {
-                pointer: expressions.append(
-                    Expression::Access {
-                        base: *table,
-                        index,
-                    },
-                    Span::UNDEFINED,
-                ),
-            },
-            (_, other) => other,
+    let mut table_of_lookup = HashMap::new();
+    for lookup in &uses.lookups {
+        let table = point_to_table(&mut rebuild, buffer, lookup.member);
+        table_of_lookup.insert(lookup.expression, table);
+    }
+
+    rebuild.finish_with(|old, expression, arena| {
+        if let Some(&base) = table_of_lookup.get(&old)
+            && let Expression::Access { index, .. } = expression
+        {
+            let pointer = arena.append(Expression::Access { base, index }, Span::UNDEFINED);
+            return Expression::Load { pointer };
         }
+        expression
     });
 }
 
-/// The buffer, as it is filled.
-struct Tables<'a> {
+fn point_to_table(rebuild: &mut Rebuild, buffer: Global, member: u32) -> Value {
+    rebuild.write_prologue(|code, _| {
+        let whole_buffer = code.global_pointer(buffer);
+        code.component(whole_buffer, member)
+    })
+}
+
+/// Finds the tables, and fills the buffer with them.
+struct Collector<'a> {
     module: &'a Module,
-    changed_globals: HashSet<Handle<GlobalVariable>>,
+    written_globals: HashSet<Global>,
     members: Vec<StructMember>,
     bytes: Vec<u8>,
-    /// naga writes a constant out anew at some of its uses.
-    member_of_content: HashMap<(Handle<Type>, Vec<u8>), u32>,
+    /// Equal tables share a member, since naga writes a constant out anew at some uses.
+    member_of_table: HashMap<(Handle<Type>, Vec<u8>), u32>,
 }
 
-/// The variables that a function stores into, or hands to a function that might.
-fn changed_by(function: &Function) -> Vec<&Expression> {
-    let mut pointers = vec![];
-    visit::statements(&function.body, &mut |statement| match statement {
-        Statement::Store { pointer, .. } => pointers.push(*pointer),
-        Statement::Call { arguments, .. } => pointers.extend(arguments),
-        _ => {}
-    });
-    pointers
-        .into_iter()
-        .map(|pointer| visit::root(function, pointer))
-        .collect()
-}
-
-impl<'a> Tables<'a> {
+impl<'a> Collector<'a> {
     fn new(module: &'a Module) -> Self {
-        let mut changed_globals = HashSet::new();
-        for changed in visit::functions(module).flat_map(changed_by) {
-            if let Expression::GlobalVariable(variable) = changed {
-                changed_globals.insert(*variable);
+        let mut written_globals = HashSet::new();
+        for root in visit::functions(module).flat_map(written_roots) {
+            if let Expression::GlobalVariable(variable) = root {
+                written_globals.insert(*variable);
             }
         }
         Self {
             module,
-            changed_globals,
+            written_globals,
             members: vec![],
             bytes: vec![],
-            member_of_content: HashMap::new(),
+            member_of_table: HashMap::new(),
         }
     }
 
-    fn find_in(&mut self, function: &Function) -> Found {
-        let module = self.module;
-        let mut changed_locals = HashSet::new();
-        for changed in changed_by(function) {
-            if let Expression::LocalVariable(variable) = changed {
-                changed_locals.insert(*variable);
+    fn collect_from(&mut self, function: &Function) -> Uses {
+        let mut written_locals = HashSet::new();
+        for root in written_roots(function) {
+            if let Expression::LocalVariable(variable) = root {
+                written_locals.insert(*variable);
             }
         }
-        let mut found = Found::default();
-        for (value, expression) in function.expressions.iter() {
-            let (uses, arena, content) = match *expression {
+
+        let module = self.module;
+        let mut uses = Uses::default();
+        for (expression, content) in function.expressions.iter() {
+            match *content {
                 Expression::Access { base, .. } => {
-                    (&mut found.lookups, &function.expressions, Some(base))
+                    if let Some(member) = self.add(&function.expressions, base) {
+                        uses.lookups.push(Use { expression, member });
+                    }
                 }
-                Expression::LocalVariable(variable) if !changed_locals.contains(&variable) => (
-                    &mut found.variables,
-                    &function.expressions,
-                    function.local_variables[variable].init,
-                ),
-                Expression::GlobalVariable(variable)
-                    if !self.changed_globals.contains(&variable) =>
-                {
-                    (
-                        &mut found.variables,
-                        &module.global_expressions,
-                        module.global_variables[variable].init,
-                    )
+                Expression::LocalVariable(local) if !written_locals.contains(&local) => {
+                    if let Some(init) = function.local_variables[local].init
+                        && let Some(member) = self.add(&function.expressions, init)
+                    {
+                        uses.variables.push(Use { expression, member });
+                    }
                 }
-                _ => continue,
-            };
-            uses.extend(
-                content
-                    .and_then(|content| self.add(arena, content))
-                    .map(|member| (value, member)),
-            );
+                Expression::GlobalVariable(global) if !self.written_globals.contains(&global) => {
+                    if let Some(init) = module.global_variables[global].init
+                        && let Some(member) = self.add(&module.global_expressions, init)
+                    {
+                        uses.variables.push(Use { expression, member });
+                    }
+                }
+                _ => {}
+            }
         }
-        found
+        uses
     }
 
-    /// The member that holds `content`, if that is a large constant which a buffer can hold.
-    fn add(&mut self, arena: &Arena<Expression>, content: Value) -> Option<u32> {
-        let ty = match arena[content] {
+    /// Gives the member that holds `value`, if that is a large constant which a buffer can
+    /// hold.
+    fn add(&mut self, arena: &Arena<Expression>, value: Value) -> Option<u32> {
+        let ty = match arena[value] {
             Expression::Constant(constant) => self.module.constants[constant].ty,
             Expression::Compose { ty, .. } => ty,
             _ => return None,
         };
-        let size = self.module.types[ty].inner.size(self.module.to_ctx());
+        let size = ir::size_of_type(self.module, ty);
         if size < SMALLEST_BYTES || !has_only_32_bit_numbers(self.module, ty) {
             return None;
         }
-        let mut bytes = vec![0; size.next_multiple_of(16) as usize];
-        write(self.module, arena, content, &mut bytes)?;
-        let member = self
-            .member_of_content
-            .entry((ty, bytes))
-            .or_insert_with_key(|(_, bytes)| {
-                self.members.push(StructMember {
-                    name: None,
-                    ty,
-                    binding: None,
-                    offset: self.bytes.len() as u32,
-                });
-                self.bytes.extend(bytes);
-                self.members.len() as u32 - 1
+        let mut bytes = vec![0; size.next_multiple_of(TABLE_ALIGNMENT) as usize];
+        write_constant(self.module, arena, value, &mut bytes)?;
+
+        let entry = self.member_of_table.entry((ty, bytes));
+        let member = entry.or_insert_with_key(|(_, bytes)| {
+            let member = self.members.len() as u32;
+            self.members.push(StructMember {
+                name: None,
+                ty,
+                binding: None,
+                offset: self.bytes.len() as u32,
             });
+            self.bytes.extend(bytes);
+            member
+        });
         Some(*member)
     }
+}
+
+/// The variables that a function stores into, or hands to a function that might.
+fn written_roots(function: &Function) -> impl Iterator<Item = &Expression> {
+    visit::statements(&function.body)
+        .flat_map(visit::writes)
+        .map(|write| visit::root(&function.expressions, write.pointer))
 }
 
 fn has_only_32_bit_numbers(module: &Module, ty: Handle<Type>) -> bool {
@@ -206,40 +207,38 @@ fn has_only_32_bit_numbers(module: &Module, ty: Handle<Type>) -> bool {
         TypeInner::Struct { members, .. } => members
             .iter()
             .all(|member| has_only_32_bit_numbers(module, member.ty)),
-        other => other
-            .scalar()
-            .is_some_and(|scalar| scalar.width == 4 && scalar.kind != ScalarKind::Bool),
+        other => other.scalar().is_some_and(|scalar| {
+            usize::from(scalar.width) == SCALAR_BYTES && scalar.kind != ScalarKind::Bool
+        }),
     }
 }
 
-/// Writes a constant at the start of `bytes`, which are zeros, and gives its size. None if it is not constant.
-fn write(
+/// Writes a constant at the start of `bytes`, which must be zeros, and gives its size.
+/// Gives `None` if the expression is not constant.
+fn write_constant(
     module: &Module,
     arena: &Arena<Expression>,
     value: Value,
     bytes: &mut [u8],
 ) -> Option<usize> {
-    let size_of = |ty: Handle<Type>| module.types[ty].inner.size(module.to_ctx()) as usize;
+    let size_of = |ty: Handle<Type>| ir::size_of_type(module, ty) as usize;
     match &arena[value] {
         Expression::Literal(literal) => {
-            bytes[..4].copy_from_slice(&match literal {
-                Literal::F32(number) => number.to_le_bytes(),
-                Literal::I32(number) => number.to_le_bytes(),
-                Literal::U32(number) => number.to_le_bytes(),
-                _ => return None,
-            });
-            Some(4)
+            bytes[..SCALAR_BYTES].copy_from_slice(&bytes_of_literal(*literal)?);
+            Some(SCALAR_BYTES)
         }
         Expression::ZeroValue(ty) => Some(size_of(*ty)),
-        Expression::Constant(constant) => write(
-            module,
-            &module.global_expressions,
-            module.constants[*constant].init,
-            bytes,
-        ),
-        Expression::Splat { size, value } => (0..*size as usize)
-            .map(|lane| write(module, arena, *value, &mut bytes[4 * lane..]))
-            .sum(),
+        Expression::Constant(constant) => {
+            let init = module.constants[*constant].init;
+            write_constant(module, &module.global_expressions, init, bytes)
+        }
+        Expression::Splat { size, value } => {
+            let mut end = 0;
+            for _ in 0..*size as usize {
+                end += write_constant(module, arena, *value, &mut bytes[end..])?;
+            }
+            Some(end)
+        }
         Expression::Compose { ty, components } => {
             let mut end = 0;
             for (index, component) in components.iter().enumerate() {
@@ -250,10 +249,62 @@ fn write(
                     // The parts of a vector may be vectors, and follow one another.
                     _ => end,
                 };
-                end = offset + write(module, arena, *component, &mut bytes[offset..])?;
+                end = offset + write_constant(module, arena, *component, &mut bytes[offset..])?;
             }
             Some(size_of(*ty))
         }
         _ => None,
+    }
+}
+
+fn bytes_of_literal(literal: Literal) -> Option<[u8; SCALAR_BYTES]> {
+    match literal {
+        Literal::F32(number) => Some(number.to_le_bytes()),
+        Literal::I32(number) => Some(number.to_le_bytes()),
+        Literal::U32(number) => Some(number.to_le_bytes()),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rewrite::snippets::{looping, parse, validate};
+
+    const LOOKUP: &str = "x = table[u32(x)];";
+
+    /// The floats that are moved out of a shader, which must stay valid.
+    fn moved(declaration: &str, statements: &str) -> Option<Vec<f32>> {
+        let mut module = parse(&looping(declaration, statements));
+        let bytes = move_tables(&mut module, (0, 994))?;
+        validate(&module);
+        Some(bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect())
+    }
+
+    fn halves(keyword: &str, count: usize) -> String {
+        format!(
+            "{keyword} table = array<f32, {count}>({});",
+            "0.5,".repeat(count)
+        )
+    }
+
+    #[test]
+    fn only_a_large_constant_is_moved() {
+        assert_eq!(moved(&halves("const", 128), LOOKUP), Some(vec![0.5; 128]));
+        assert_eq!(moved(&halves("const", 127), LOOKUP), None);
+    }
+
+    #[test]
+    fn a_variable_is_moved_only_if_nothing_writes_it() {
+        let variable = halves("var<private>", 128);
+        assert!(moved(&variable, LOOKUP).is_some());
+        assert!(moved(&variable, &format!("table[0] = x; {LOOKUP}")).is_none());
+    }
+
+    #[test]
+    fn elements_are_padded_to_their_stride() {
+        let table = format!("const table = array({});", "vec3f(1, 2, 3),".repeat(32));
+        let expected = [1.0, 2.0, 3.0, 0.0].repeat(32);
+        assert_eq!(moved(&table, "x = table[u32(x)].y;"), Some(expected));
     }
 }

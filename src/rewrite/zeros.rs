@@ -1,95 +1,102 @@
-//! naga 30 writes `vec4f(vec3f(), 1.0)` into SPIR-V as a vector of two parts, which is invalid and takes the device
-//! down. It writes `vec4f(vec3f(0.0), 1.0)` well, so the one becomes the other.
+//! Works round a bug in naga 30, on every driver.
+//!
+//! naga writes `vec4f(vec3f(), 1.0)` into SPIR-V as a vector of two components, which is
+//! invalid and takes the device down. It writes `vec4f(vec3f(0.0), 1.0)` correctly, so the
+//! first form is turned into the second.
 
-use naga::{Arena, Expression, Literal, Module, Span, Type, TypeInner, UniqueArena, VectorSize};
+use naga::{
+    Arena, Expression, Function, Literal, Module, Span, Type, TypeInner, UniqueArena, VectorSize,
+};
 
-use super::rebuild::Rebuild;
-use super::visit::{self, Value};
+use super::ir::{Rebuild, Value, visit};
 
-/// The module has no `override` left.
+/// Spells out the zero vectors inside longer vectors. The module must have no `override`.
 pub fn spell_out_zero_vectors(module: &mut Module) {
     let types = module.types.clone();
     for function in visit::functions_mut(module) {
-        let zeros = zeros_in_vectors(&function.expressions, &types);
-        if zeros.is_empty() {
-            continue;
-        }
-        let mut rebuild = Rebuild::start(function);
-        for (old, size, zero) in zeros {
-            let (_, mut code) = rebuild.prologue(function);
-            let value = code.add(Expression::Literal(zero));
-            let splat = code.add(Expression::Splat { size, value });
-            rebuild.replace(old, splat);
-        }
-        rebuild.finish(function, |_, expression, _| expression);
+        spell_out_in_function(function, &types);
     }
     if !zeros_in_vectors(&module.global_expressions, &types).is_empty() {
         spell_out_in_constants(module);
     }
 }
 
-fn spell_out_in_constants(module: &mut Module) {
-    let mut moved: Vec<Value> = vec![];
-    for (_, expression) in module.global_expressions.take().iter() {
-        let mut expression = expression.clone();
-        visit::operands_mut(&mut expression)
-            .into_iter()
-            .for_each(|operand| *operand = moved[operand.index()]);
-        if let Some((size, zero)) = as_zero_vector(&expression, &module.types) {
-            let value = module
-                .global_expressions
-                .append(Expression::Literal(zero), Span::UNDEFINED);
-            expression = Expression::Splat { size, value };
-        }
-        moved.push(
-            module
-                .global_expressions
-                .append(expression, Span::UNDEFINED),
-        );
+fn spell_out_in_function(function: &mut Function, types: &UniqueArena<Type>) {
+    let zeros = zeros_in_vectors(&function.expressions, types);
+    if zeros.is_empty() {
+        return;
     }
-    let of_constants = module
-        .constants
-        .iter_mut()
-        .map(|(_, constant)| &mut constant.init);
-    let of_variables = module
-        .global_variables
-        .iter_mut()
-        .filter_map(|(_, variable)| variable.init.as_mut());
-    of_constants
-        .chain(of_variables)
-        .for_each(|init| *init = moved[init.index()]);
+    let mut rebuild = Rebuild::start(function);
+    for (old, ZeroVector { size, zero }) in zeros {
+        let splat = rebuild.write_prologue(|code, _| {
+            let value = code.add(Expression::Literal(zero));
+            code.add(Expression::Splat { size, value })
+        });
+        rebuild.replace(old, splat);
+    }
+    rebuild.finish();
+}
+
+/// Builds the module's constant expressions anew, with every zero vector spelled out.
+fn spell_out_in_constants(module: &mut Module) {
+    let old_arena = module.global_expressions.take();
+    let arena = &mut module.global_expressions;
+    let mut new_handles: Vec<Value> = vec![];
+    for (_, old) in old_arena.iter() {
+        let new = match ZeroVector::of(old, &module.types) {
+            Some(ZeroVector { size, zero }) => {
+                let value = arena.append(Expression::Literal(zero), Span::UNDEFINED);
+                Expression::Splat { size, value }
+            }
+            None => visit::map_operands(old, |operand| new_handles[operand.index()]),
+        };
+        new_handles.push(arena.append(new, Span::UNDEFINED));
+    }
+
+    for (_, constant) in module.constants.iter_mut() {
+        constant.init = new_handles[constant.init.index()];
+    }
+    for (_, variable) in module.global_variables.iter_mut() {
+        variable.init = variable.init.map(|init| new_handles[init.index()]);
+    }
 }
 
 /// The zero vectors that are part of a longer vector.
 fn zeros_in_vectors(
-    expressions: &Arena<Expression>,
+    arena: &Arena<Expression>,
     types: &UniqueArena<Type>,
-) -> Vec<(Value, VectorSize, Literal)> {
+) -> Vec<(Value, ZeroVector)> {
     let mut found = vec![];
-    for (_, expression) in expressions.iter() {
+    for (_, expression) in arena.iter() {
         if let Expression::Compose { ty, components } = expression
             && let TypeInner::Vector { .. } = types[*ty].inner
         {
-            for part in components {
-                found.extend(
-                    as_zero_vector(&expressions[*part], types)
-                        .map(|(size, zero)| (*part, size, zero)),
-                );
+            for component in components {
+                if let Some(zero_vector) = ZeroVector::of(&arena[*component], types) {
+                    found.push((*component, zero_vector));
+                }
             }
         }
     }
     found
 }
 
-fn as_zero_vector(
-    expression: &Expression,
-    types: &UniqueArena<Type>,
-) -> Option<(VectorSize, Literal)> {
-    let Expression::ZeroValue(ty) = expression else {
-        return None;
-    };
-    let TypeInner::Vector { size, scalar } = types[*ty].inner else {
-        return None;
-    };
-    Some((size, Literal::zero(scalar)?))
+/// An expression such as `vec3f()`.
+struct ZeroVector {
+    size: VectorSize,
+    /// The zero of its component type.
+    zero: Literal,
+}
+
+impl ZeroVector {
+    fn of(expression: &Expression, types: &UniqueArena<Type>) -> Option<Self> {
+        let Expression::ZeroValue(ty) = expression else {
+            return None;
+        };
+        let TypeInner::Vector { size, scalar } = types[*ty].inner else {
+            return None;
+        };
+        let zero = Literal::zero(scalar)?;
+        Some(Self { size, zero })
+    }
 }

@@ -162,13 +162,13 @@ fn write_scene(shader: &str, config: &str) -> BTreeSet<Rewrite> {
         for pass in &plan.passes {
             for (shader, stage) in &pass.stages {
                 let what = format!("the {:?} stage of `{}`", stage.exact.kind, pass.name);
-                assert_writes(&what, &stage.exact.module);
+                assert_writes(&what, stage.exact.module());
                 if let Some(twin) = &stage.twin {
-                    assert_writes(&format!("the twin of {what}"), &twin.code.module);
+                    assert_writes(&format!("the twin of {what}"), twin.code.module());
                     seen.insert(Rewrite::Twin);
                 }
                 if let Some(draft) = stage.exact.draft(&capabilities) {
-                    assert_writes(&format!("the draft of {what}"), &draft.module);
+                    assert_writes(&format!("the draft of {what}"), draft.module());
                     seen.insert(Rewrite::Draft);
                 }
                 if let Some(loops) = &stage.loops {
