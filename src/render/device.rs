@@ -1,22 +1,31 @@
 //! Finds an adapter, opens a device, and turns the device's errors into diagnostics.
 
+use std::error::Error;
+use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-use wgpu::{Backends, Features};
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use wgpu::{Backends, BufferUsages, ErrorFilter, Features};
 
-use crate::diagnostic::{Code, Diagnostic, Result};
+use super::quirks;
+use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::shader::Capabilities;
+use crate::source::printable;
 
+type Surface = wgpu::Surface<'static>;
+
+/// An open device. Its clones share the device.
 #[derive(Clone, Debug)]
 pub struct Gpu {
+    /// The adapter and its back end, as the user is told them.
     pub name: String,
     pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// What the device can do, within the user's restriction.
     pub capabilities: Capabilities,
-    /// What the user has limited the device to.
     restriction: Option<Capabilities>,
     lost: Arc<AtomicBool>,
     presence: Presence,
@@ -32,130 +41,111 @@ impl Presence {
     }
 }
 
+/// The error when no device can be opened.
 #[derive(Debug)]
-pub struct NoGpu(String);
+pub struct NoGpu {
+    reason: String,
+}
 
-impl std::fmt::Display for NoGpu {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "no graphics adapter can be used: {}\n  help: install your GPU's driver; on Linux, the package \
-             mesa-vulkan-drivers also has a software one. `check` and `layout` work without any",
-            self.0
+impl NoGpu {
+    fn because(reason: impl fmt::Display) -> Self {
+        Self {
+            reason: reason.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for NoGpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "no graphics adapter can be used: {}", self.reason)?;
+        f.write_str(
+            "  help: install your GPU's driver; on Linux, the package mesa-vulkan-drivers \
+             also has a software one. `check` and `layout` work without any",
         )
     }
 }
 
-impl std::error::Error for NoGpu {}
+impl Error for NoGpu {}
 
 impl Gpu {
+    /// Opens a device with no window. `restriction` is what the user has limited it to.
     pub fn headless(restriction: Option<Capabilities>) -> Result<Self, NoGpu> {
-        Self::open(
-            restriction,
-            wgpu::InstanceDescriptor::new_without_display_handle,
-            |_| Ok(None),
-        )
-        .map(|(gpu, _)| gpu)
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
+        let (gpu, _) = Self::open(restriction, descriptor, |_| Ok(None))?;
+        Ok(gpu)
     }
 
-    /// A device that can present to the surface which `surface` makes, if it makes one.
+    /// Opens a device that can present to the surface from `make_surface`, if that makes one.
     pub fn open(
         restriction: Option<Capabilities>,
         descriptor: impl Fn() -> wgpu::InstanceDescriptor,
-        surface: impl Fn(
-            &wgpu::Instance,
-        ) -> Result<Option<wgpu::Surface<'static>>, wgpu::CreateSurfaceError>,
-    ) -> Result<(Self, Option<wgpu::Surface<'static>>), NoGpu> {
-        let open = |backends| {
-            let flags = wgpu::InstanceFlags::empty();
-            let instance = wgpu::Instance::new(
-                wgpu::InstanceDescriptor {
-                    backends,
-                    flags,
-                    ..descriptor()
-                }
-                .with_env(),
-            );
-            let surface = surface(&instance).map_err(|error| NoGpu(error.to_string()))?;
-            let options = wgpu::RequestAdapterOptions {
-                power_preference: wgpu::PowerPreference::from_env()
-                    .unwrap_or(wgpu::PowerPreference::HighPerformance),
-                compatible_surface: surface.as_ref(),
-                ..Default::default()
-            };
-            let adapter = pollster::block_on(instance.request_adapter(&options))
-                .map_err(|_| NoGpu("none was found".into()))?;
-            Ok((Self::on(instance, adapter, restriction.clone())?, surface))
+        make_surface: impl Fn(&wgpu::Instance) -> Result<Option<Surface>, wgpu::CreateSurfaceError>,
+    ) -> Result<(Self, Option<Surface>), NoGpu> {
+        let open_among = |backends| -> Result<_, NoGpu> {
+            let instance = new_instance(backends, descriptor());
+            let surface = make_surface(&instance).map_err(NoGpu::because)?;
+            let adapter = request_adapter(&instance, surface.as_ref())?;
+            let gpu = Self::on_adapter(instance, adapter, restriction.clone())?;
+            log::debug!("drawing on {}", gpu.name);
+            Ok((gpu, surface))
         };
         // Loading OpenGL costs time and memory, so it is a last resort.
-        let (gpu, surface) = open(Backends::PRIMARY)
-            .or_else(|first: NoGpu| open(Backends::SECONDARY).map_err(|_| first))?;
-        log::debug!("drawing on {}", gpu.name);
-        Ok((gpu, surface))
+        open_among(Backends::PRIMARY)
+            .or_else(|first_error| open_among(Backends::SECONDARY).map_err(|_| first_error))
     }
 
-    /// Another device on the same adapter.
+    /// Opens another device on the same adapter.
     pub fn sibling(&self) -> Result<Self, NoGpu> {
-        Self::on(
+        Self::on_adapter(
             self.instance.clone(),
             self.adapter.clone(),
-            self.restriction.clone(),
+            self.restriction(),
         )
     }
 
-    pub fn restriction(&self) -> Option<Capabilities> {
-        self.restriction.clone()
-    }
-
-    fn on(
+    fn on_adapter(
         instance: wgpu::Instance,
         adapter: wgpu::Adapter,
         restriction: Option<Capabilities>,
     ) -> Result<Self, NoGpu> {
-        let features = adapter.features()
-            - Features::all_experimental_mask()
-            - Features::MAPPABLE_PRIMARY_BUFFERS;
+        let unwanted = Features::all_experimental_mask() | Features::MAPPABLE_PRIMARY_BUFFERS;
+        let features = adapter.features() - unwanted;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| NoGpu(error.to_string()))?;
-        let lost = Arc::new(AtomicBool::new(false));
-        let flag = lost.clone();
-        device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
-        // The device and its objects keep their error handler alive, and so whatever that holds.
-        let token = Arc::new(());
-        let presence = Presence(Arc::downgrade(&token));
-        // wgpu's default is a panic.
-        device.on_uncaptured_error(Arc::new(move |error| {
-            let _held = &token;
-            log::error!("{}", crate::source::printable(&error.to_string()));
-        }));
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(NoGpu::because)?;
+
         let info = adapter.get_info();
-        let capabilities = Capabilities {
-            features: restriction
-                .as_ref()
-                .map_or(features, |only| features & only.features),
-            limits: restriction.as_ref().map_or(device.limits(), |only| {
-                device.limits().or_worse_values_from(&only.limits)
-            }),
+        let mut capabilities = Capabilities {
+            features,
+            limits: device.limits(),
             downlevel: adapter.get_downlevel_capabilities().flags,
-            quirks: super::quirks::of_adapter(&info),
+            quirks: quirks::of_adapter(&info),
         };
+        if let Some(allowed) = &restriction {
+            capabilities.features &= allowed.features;
+            capabilities.limits = capabilities.limits.or_worse_values_from(&allowed.limits);
+        }
         Ok(Self {
             name: format!("{} ({})", info.name, info.backend),
+            lost: watch_for_loss(&device),
+            presence: log_uncaptured_errors(&device),
             instance,
             adapter,
             device,
             queue,
             capabilities,
             restriction,
-            lost,
-            presence,
         })
+    }
+
+    /// What the user has limited the device to.
+    pub fn restriction(&self) -> Option<Capabilities> {
+        self.restriction.clone()
     }
 
     pub fn presence(&self) -> Presence {
@@ -166,8 +156,14 @@ impl Gpu {
         self.lost.load(Ordering::Relaxed)
     }
 
-    /// It holds zeros.
-    pub fn empty_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    /// Counts the device as lost because it has dropped work, and gives the error for that.
+    pub(super) fn give_up(&self, message: &str) -> Diagnostic {
+        self.lost.store(true, Ordering::Relaxed);
+        Diagnostic::error(Code::DeviceLost, message).help("try a smaller size, or a lighter shader")
+    }
+
+    /// A buffer of zeros.
+    pub fn empty_buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,
@@ -176,63 +172,123 @@ impl Gpu {
         })
     }
 
-    /// Counts the device as lost, because it has dropped work, and gives the error for that work.
-    pub(super) fn give_up(&self, message: &str) -> Diagnostic {
-        self.lost.store(true, Ordering::Relaxed);
-        Diagnostic::error(Code::DeviceLost, message).help("try a smaller size, or a lighter shader")
+    pub(super) fn buffer_with(&self, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer_init(&BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
     }
 
-    /// Until all that was submitted is done.
+    pub(super) fn new_encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Waits until all that was submitted is done.
     pub fn wait(&self) {
         self.wait_for(None);
     }
 
+    /// Waits until one submission is done, or else all of them.
     pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
-        let poll = || {
-            Ok(self.device.poll(wgpu::PollType::Wait {
-                submission_index,
-                timeout: None,
-            }))
+        let wait = wgpu::PollType::Wait {
+            submission_index,
+            timeout: None,
         };
         // wgpu panics if the device is lost during a wait.
-        if !matches!(
-            crate::diagnostic::contain("wgpu", "".as_ref(), poll),
-            Ok(Ok(_))
-        ) {
+        let outcome = contain("wgpu", "".as_ref(), || Ok(self.device.poll(wait)));
+        let has_finished = outcome.is_ok_and(|polled| polled.is_ok());
+        if !has_finished {
             self.lost.store(true, Ordering::Relaxed);
         }
     }
 
-    /// Runs `work`, and catches what the device has against it. Error scopes are per thread.
+    /// Runs `work`, and turns the device's errors and wgpu's panics into a diagnostic.
+    /// Error scopes are per thread, so the work of other threads does not count.
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let filters = [
-            wgpu::ErrorFilter::Validation,
-            wgpu::ErrorFilter::Internal,
-            wgpu::ErrorFilter::OutOfMemory,
+            ErrorFilter::Validation,
+            ErrorFilter::Internal,
+            ErrorFilter::OutOfMemory,
         ];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
-        let done = crate::diagnostic::contain("wgpu", "".as_ref(), work);
-        let errors: Vec<_> = scopes
-            .into_iter()
-            .rev()
-            .filter_map(|scope| pollster::block_on(scope.pop()))
-            .collect();
-        errors.first().map_or(done, |error| Err(explain(error)))
+        let outcome = contain("wgpu", "".as_ref(), work);
+
+        // Every scope must be popped, the innermost first.
+        let mut first_error = None;
+        for scope in scopes.into_iter().rev() {
+            let error = pollster::block_on(scope.pop());
+            first_error = first_error.or(error);
+        }
+        match first_error {
+            Some(error) => Err(explain(&error)),
+            None => outcome,
+        }
     }
 }
 
+/// wgpu's environment variables, such as `WGPU_BACKEND`, win over the arguments.
+fn new_instance(backends: Backends, descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    let descriptor = wgpu::InstanceDescriptor {
+        backends,
+        flags: wgpu::InstanceFlags::empty(),
+        ..descriptor
+    };
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+fn request_adapter(
+    instance: &wgpu::Instance,
+    compatible_surface: Option<&Surface>,
+) -> Result<wgpu::Adapter, NoGpu> {
+    let preference = wgpu::PowerPreference::from_env();
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: preference.unwrap_or(wgpu::PowerPreference::HighPerformance),
+        compatible_surface,
+        ..Default::default()
+    };
+    pollster::block_on(instance.request_adapter(&options))
+        .map_err(|_| NoGpu::because("none was found"))
+}
+
+/// Gives a flag that is set when the device is lost.
+fn watch_for_loss(device: &wgpu::Device) -> Arc<AtomicBool> {
+    let lost = Arc::new(AtomicBool::new(false));
+    let flag = lost.clone();
+    device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+    lost
+}
+
+/// Logs the errors that no scope catches, at which wgpu would otherwise panic.
+///
+/// The device and its objects keep the handler alive. So a token that the handler holds
+/// tells whether any of them is left.
+fn log_uncaptured_errors(device: &wgpu::Device) -> Presence {
+    let token = Arc::new(());
+    let presence = Presence(Arc::downgrade(&token));
+    device.on_uncaptured_error(Arc::new(move |error| {
+        let _held = &token;
+        log::error!("{}", printable(&error.to_string()));
+    }));
+    presence
+}
+
+/// The root cause becomes the message, and the causes above it become notes.
 fn explain(error: &wgpu::Error) -> Diagnostic {
+    /// The first two errors of a chain only name the kind of error and the call.
+    const WRAPPERS: usize = 2;
+
     if let wgpu::Error::OutOfMemory { .. } = error {
         return Diagnostic::error(Code::GpuMemory, "the GPU is out of memory")
             .help("use smaller textures, buffers or passes, or a smaller picture");
     }
-    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |cause| {
-        cause.source()
-    });
-    let mut causes: Vec<_> = causes.skip(2).map(ToString::to_string).collect();
+    let chain = std::iter::successors(Some(error as &dyn Error), |&cause| cause.source());
+    let mut causes: Vec<_> = chain.skip(WRAPPERS).map(ToString::to_string).collect();
     let root = causes.pop().unwrap_or_else(|| error.to_string());
-    causes.into_iter().fold(
-        Diagnostic::error(Code::Device, format!("the device refuses this: {root}")),
-        Diagnostic::note,
-    )
+    let mut diagnostic =
+        Diagnostic::error(Code::Device, format!("the device refuses this: {root}"));
+    for cause in causes {
+        diagnostic = diagnostic.note(cause);
+    }
+    diagnostic
 }

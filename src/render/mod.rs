@@ -1,21 +1,21 @@
 //! A plan as wgpu objects, and frames drawn with them.
+//!
+//! A [`Scene`] is a plan with its pipelines and assets on a [`Gpu`]. A [`Renderer`] draws
+//! frames of it: `frame/` records one frame, and `state/` holds what lasts until the next.
+//! `live/` keeps the newest good scene running while files change.
 
-mod bindings;
-mod completion;
 mod device;
 mod download;
-mod encode;
+mod frame;
 mod live;
-mod mipmaps;
+mod mesh;
 mod pipeline;
 mod quirks;
 mod renderer;
 mod scene;
-mod schedule;
 mod state;
-mod stores;
-mod stretch;
 mod textures;
+mod upload;
 mod warm;
 
 pub use device::{Gpu, NoGpu, Presence};

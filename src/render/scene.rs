@@ -1,63 +1,34 @@
-//! A plan with its pipelines and its assets on the GPU. Whatever an earlier scene has is shared, not uploaded again.
+//! A plan with its pipelines and its assets on the GPU.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use wgpu::BufferUsages;
-use wgpu::util::DeviceExt;
-
-use super::{Gpu, Pipeline, textures};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use super::mesh::MeshBuffers;
+use super::{Gpu, Pipeline, upload};
+use crate::diagnostic::Result;
 use crate::scene::assets::{Mesh, Pixels};
 use crate::scene::config::Primitive;
-use crate::scene::plan::{Binding, CONSTANTS, Geometry, Plan, Shapes, Work};
+use crate::scene::plan::{Binding, Geometry, Grid, Plan, Shapes, Work};
 use crate::threads::map_in_parallel;
 
+/// All that is needed to draw frames of a plan, except for what those frames write.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub plan: Arc<Plan>,
-    /// One for each pass: the exact one, its draft or its twin.
+    /// One for each pass: its exact pipeline, or that of a preview.
     pub pipelines: Vec<Arc<Pipeline>>,
-    /// By the address of their pixels, which the plan keeps alive.
-    textures: HashMap<usize, wgpu::Texture>,
-    pub(super) mesh: Option<MeshBuffers>,
-    pub(super) quad: Option<MeshBuffers>,
+    textures: Textures,
+    /// The plan's mesh, if a pass draws it.
+    mesh: Option<MeshBuffers>,
+    /// The quad, if a pass draws it.
+    quad: Option<MeshBuffers>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct MeshBuffers {
-    /// Vertices, instances and constants.
-    pub vertex: [wgpu::Buffer; 3],
-    pub index: wgpu::Buffer,
-}
-
-fn address(pixels: &Arc<Pixels>) -> usize {
-    Arc::as_ptr(pixels).addr()
-}
+/// The uploaded images, by the address of their pixels, which the plan keeps alive.
+type Textures = HashMap<usize, wgpu::Texture>;
 
 impl Scene {
-    pub fn exact(gpu: &Gpu, plan: Arc<Plan>) -> Result<Self> {
-        Self::compile(gpu, plan, None)
-    }
-
-    pub fn made_exact(&self, gpu: &Gpu) -> Result<Self> {
-        Self::compile(gpu, self.plan.clone(), Some(self))
-    }
-
-    /// Every pass as it is, side by side.
-    fn compile(gpu: &Gpu, plan: Arc<Plan>, earlier: Option<&Self>) -> Result<Self> {
-        let pipelines = map_in_parallel(&plan.passes, |pass| {
-            Pipeline::compile(gpu, &pass.exact)
-                .map_err(|error| error.at(pass.span.clone(), "in this pass"))
-        });
-        Self::new(
-            gpu,
-            plan,
-            pipelines.into_iter().collect::<Result<_>>()?,
-            earlier,
-        )
-    }
-
+    /// Uploads a plan's assets. Those that `earlier` has are shared, not uploaded again.
     pub fn new(
         gpu: &Gpu,
         plan: Arc<Plan>,
@@ -65,33 +36,15 @@ impl Scene {
         earlier: Option<&Self>,
     ) -> Result<Self> {
         gpu.guarded(|| {
-            let mut textures = HashMap::new();
-            for (binding, dimension) in plan.passes.iter().flat_map(|pass| pass.textures()) {
-                for variant in binding.variants() {
-                    let Binding::Pixels(pixels) = variant else {
-                        continue;
-                    };
-                    let known = earlier.and_then(|earlier| earlier.textures.get(&address(pixels)));
-                    let make = || {
-                        known
-                            .cloned()
-                            .unwrap_or_else(|| textures::upload(gpu, pixels, dimension))
-                    };
-                    textures.entry(address(pixels)).or_insert_with(make);
-                }
+            let textures = upload_textures(gpu, &plan, earlier);
+            let mut mesh = None;
+            if shapes_drawn(&plan).any(|shapes| matches!(shapes, Shapes::Mesh(_))) {
+                mesh = Some(upload_mesh(gpu, &plan.geometry, earlier)?);
             }
-            let draws = |wanted: fn(Shapes) -> bool| {
-                plan.passes
-                    .iter()
-                    .any(|pass| matches!(&pass.work, Work::Draw(draw) if wanted(draw.shapes)))
-            };
-            let draws_mesh = draws(|shapes| matches!(shapes, Shapes::Mesh(_)));
-            let mesh = draws_mesh
-                .then(|| mesh_buffers(gpu, &plan.geometry, earlier))
-                .transpose()?;
-            let quad = draws(|shapes| shapes == Shapes::Quad)
-                .then(|| quad_buffers(gpu, &plan, earlier))
-                .transpose()?;
+            let mut quad = None;
+            if shapes_drawn(&plan).any(|shapes| shapes == Shapes::Quad) {
+                quad = Some(upload_quad(gpu, &plan.geometry, earlier)?);
+            }
             Ok(Self {
                 plan,
                 pipelines,
@@ -102,92 +55,106 @@ impl Scene {
         })
     }
 
+    /// Compiles the exact pipeline of each pass, and waits for them.
+    pub fn exact(gpu: &Gpu, plan: Arc<Plan>) -> Result<Self> {
+        let pipelines = compile_exact(gpu, &plan)?;
+        Self::new(gpu, plan, pipelines, None)
+    }
+
+    /// The same scene with no previews. This waits for the compiles.
+    pub fn made_exact(&self, gpu: &Gpu) -> Result<Self> {
+        let pipelines = compile_exact(gpu, &self.plan)?;
+        Self::new(gpu, self.plan.clone(), pipelines, Some(self))
+    }
+
+    /// Whether no pass is drawn by a preview.
     pub fn is_exact(&self) -> bool {
-        self.previews().next().is_none()
+        self.previewed_passes().next().is_none()
     }
 
+    /// Whether what a preview computes can get into feedback or storage.
     pub(super) fn has_preview_that_leaves_traces(&self) -> bool {
-        self.previews().any(|pass| self.plan.leaves_traces(pass))
+        let mut passes = self.previewed_passes();
+        passes.any(|pass| self.plan.leaves_traces(pass))
     }
 
-    /// The passes that a twin or a draft draws.
-    fn previews(&self) -> impl Iterator<Item = usize> {
+    fn previewed_passes(&self) -> impl Iterator<Item = usize> {
         (0..self.pipelines.len())
             .filter(|pass| self.plan.passes[*pass].exact.key != self.pipelines[*pass].program.key)
     }
 
+    /// The texture for pixels that the plan binds.
     pub(super) fn texture(&self, pixels: &Arc<Pixels>) -> &wgpu::Texture {
         &self.textures[&address(pixels)]
     }
+
+    /// The buffers that a draw of these shapes takes its attributes from.
+    pub(super) fn buffers_for(&self, shapes: Shapes) -> Option<&MeshBuffers> {
+        match shapes {
+            Shapes::Quad => self.quad.as_ref(),
+            Shapes::Mesh(_) | Shapes::Vertices(_) => self.mesh.as_ref(),
+        }
+    }
 }
 
-fn quad_buffers(gpu: &Gpu, plan: &Plan, earlier: Option<&Scene>) -> Result<MeshBuffers> {
-    if let Some(buffers) = earlier.and_then(|earlier| earlier.quad.clone()) {
-        return Ok(buffers);
+/// Compiles the passes side by side.
+fn compile_exact(gpu: &Gpu, plan: &Plan) -> Result<Vec<Arc<Pipeline>>> {
+    let pipelines = map_in_parallel(&plan.passes, |pass| {
+        Pipeline::compile(gpu, &pass.exact)
+            .map_err(|error| error.at(pass.span.clone(), "in this pass"))
+    });
+    pipelines.into_iter().collect()
+}
+
+fn shapes_drawn(plan: &Plan) -> impl Iterator<Item = Shapes> {
+    plan.passes.iter().filter_map(|pass| match &pass.work {
+        Work::Draw(draw) => Some(draw.shapes),
+        Work::Dispatch { .. } => None,
+    })
+}
+
+fn address(pixels: &Arc<Pixels>) -> usize {
+    Arc::as_ptr(pixels).addr()
+}
+
+fn upload_textures(gpu: &Gpu, plan: &Plan, earlier: Option<&Scene>) -> Textures {
+    let mut textures = Textures::new();
+    for (binding, dimension) in plan.passes.iter().flat_map(|pass| pass.textures()) {
+        for variant in binding.variants() {
+            let Binding::Pixels(pixels) = variant else {
+                continue;
+            };
+            let key = address(pixels);
+            let known = earlier.and_then(|earlier| earlier.textures.get(&key));
+            textures.entry(key).or_insert_with(|| match known {
+                Some(texture) => texture.clone(),
+                None => upload::upload(gpu, pixels, dimension),
+            });
+        }
     }
-    let grid = crate::scene::plan::Grid {
+    textures
+}
+
+fn upload_mesh(gpu: &Gpu, geometry: &Geometry, earlier: Option<&Scene>) -> Result<MeshBuffers> {
+    if let Some(earlier) = earlier
+        && let Some(buffers) = &earlier.mesh
+        && Arc::ptr_eq(&earlier.plan.geometry.mesh, &geometry.mesh)
+    {
+        if earlier.plan.geometry == *geometry {
+            return Ok(buffers.clone());
+        }
+        return Ok(buffers.with_grid(gpu, &geometry.grid));
+    }
+    MeshBuffers::new(gpu, &geometry.mesh, &geometry.grid)
+}
+
+fn upload_quad(gpu: &Gpu, geometry: &Geometry, earlier: Option<&Scene>) -> Result<MeshBuffers> {
+    if let Some(buffers) = earlier.and_then(|earlier| earlier.quad.as_ref()) {
+        return Ok(buffers.clone());
+    }
+    let one_cell = Grid {
         cells: glam::UVec3::ONE,
-        ..plan.geometry.grid
+        ..geometry.grid
     };
-    mesh_buffers(
-        gpu,
-        &Geometry {
-            mesh: Mesh::built_in(Primitive::Quad),
-            grid,
-        },
-        None,
-    )
-}
-
-fn mesh_buffers(gpu: &Gpu, geometry: &Geometry, earlier: Option<&Scene>) -> Result<MeshBuffers> {
-    let vertices: &[u8] = bytemuck::cast_slice(&geometry.mesh.vertices);
-    let most = gpu.capabilities.limits.max_buffer_size;
-    if vertices.len() as u64 > most {
-        return Err(Diagnostic::error(
-            Code::Device,
-            format!(
-                "the mesh takes {} bytes, and this device allows {most}",
-                vertices.len()
-            ),
-        )
-        .help("simplify the mesh"));
-    }
-    let buffer = |contents: &[u8], usage| {
-        gpu.device
-            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
-                contents,
-                usage,
-            })
-    };
-    let instances = || {
-        buffer(
-            bytemuck::cast_slice(&geometry.grid.instance_data()),
-            BufferUsages::VERTEX,
-        )
-    };
-    let same_mesh =
-        earlier.filter(|earlier| Arc::ptr_eq(&earlier.plan.geometry.mesh, &geometry.mesh));
-    Ok(
-        match same_mesh
-            .and_then(|earlier| Some((earlier.mesh.clone()?, earlier.plan.geometry == *geometry)))
-        {
-            Some((buffers, true)) => buffers,
-            Some((mut buffers, false)) => {
-                buffers.vertex[1] = instances();
-                buffers
-            }
-            None => MeshBuffers {
-                vertex: [
-                    buffer(vertices, BufferUsages::VERTEX),
-                    instances(),
-                    buffer(bytemuck::cast_slice(&CONSTANTS), BufferUsages::VERTEX),
-                ],
-                index: buffer(
-                    bytemuck::cast_slice(&geometry.mesh.indices),
-                    BufferUsages::INDEX,
-                ),
-            },
-        },
-    )
+    MeshBuffers::new(gpu, &Mesh::built_in(Primitive::Quad), &one_cell)
 }

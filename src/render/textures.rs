@@ -1,20 +1,101 @@
-//! Creates the textures of a plan: those that frames write, and those that hold images.
+//! Creates, copies and clears the textures that frames write.
 
-use wgpu::{Extent3d, TextureUsages, TextureViewDimension};
+use wgpu::{Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureViewDimension};
 
 use super::Gpu;
-use crate::scene::assets::Pixels;
 use crate::scene::plan::{Target, TargetKind};
 
-/// OpenGL fixes what kind a texture is when it is made, and wgpu guesses that from its size. An array whose size would
-/// pass for a plain texture or a cube would read black, so it gets spare layers.
+/// The depth of the far plane.
+pub const FAR_PLANE: f32 = 1.0;
+
+const CUBE_FACES: u32 = 6;
+
+/// Creates a texture for a plan's target.
+pub fn for_target(gpu: &Gpu, target: &Target, size: Extent3d, sample_count: u32) -> wgpu::Texture {
+    let is_multisampled = sample_count > 1;
+    let dimension = match target.dimension {
+        TextureViewDimension::D1 => TextureDimension::D1,
+        TextureViewDimension::D3 => TextureDimension::D3,
+        _ => TextureDimension::D2,
+    };
+    // A view with no sRGB lets the window copy the picture's bytes without decoding them.
+    let allows_views = gpu
+        .capabilities
+        .downlevel
+        .contains(wgpu::DownlevelFlags::VIEW_FORMATS);
+    let view_formats: &[_] = if allows_views && target.format.is_srgb() && !is_multisampled {
+        &[target.format.remove_srgb_suffix()]
+    } else {
+        &[]
+    };
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(&target.name),
+        size,
+        mip_level_count: if is_multisampled {
+            1
+        } else {
+            mip_level_count(target, size)
+        },
+        sample_count,
+        dimension,
+        format: target.format,
+        usage: usage_of(gpu, target, sample_count),
+        view_formats,
+    })
+}
+
+fn usage_of(gpu: &Gpu, target: &Target, sample_count: u32) -> TextureUsages {
+    use TextureUsages as Usages;
+    let sampled_and_copied = Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST;
+    let is_multisampled = sample_count > 1;
+    let mut usage = match target.kind {
+        TargetKind::Storage => sampled_and_copied | Usages::STORAGE_BINDING,
+        // A multisampled texture must be an attachment, and a depth is cleared as one.
+        TargetKind::Blank if is_multisampled || target.format.is_depth_stencil_format() => {
+            Usages::TEXTURE_BINDING | Usages::RENDER_ATTACHMENT
+        }
+        TargetKind::Blank => sampled_and_copied,
+        TargetKind::Color | TargetKind::Depth if is_multisampled => Usages::RENDER_ATTACHMENT,
+        TargetKind::Color | TargetKind::Depth => sampled_and_copied | Usages::RENDER_ATTACHMENT,
+    };
+    if target.kind == TargetKind::Storage
+        && target.format == TextureFormat::R32Uint
+        && gpu
+            .device
+            .features()
+            .contains(wgpu::Features::TEXTURE_ATOMIC)
+    {
+        usage |= Usages::STORAGE_ATOMIC;
+    }
+    // The smaller levels are drawn.
+    if target.has_mipmaps {
+        usage |= Usages::RENDER_ATTACHMENT;
+    }
+    usage
+}
+
+pub fn mip_level_count(target: &Target, size: Extent3d) -> u32 {
+    if target.has_mipmaps {
+        size.max_mips(TextureDimension::D2)
+    } else {
+        1
+    }
+}
+
+/// The size to create a texture with, so that it can be viewed with this `dimension`.
+///
+/// OpenGL fixes what kind a texture is when it is made, and wgpu guesses the kind from the
+/// size. An array whose size would pass for a plain texture or a cube would read black, so
+/// it gets spare layers.
 pub fn with_spare_layers(gpu: &Gpu, size: Extent3d, dimension: TextureViewDimension) -> Extent3d {
+    if !gpu.capabilities.quirks.guesses_texture_kind_from_size {
+        return size;
+    }
     let layers = size.depth_or_array_layers;
-    let passes_for_cubes = size.width == size.height && layers.is_multiple_of(6);
+    let passes_for_cubes = size.width == size.height && layers.is_multiple_of(CUBE_FACES);
     let spare = match dimension {
-        _ if !gpu.capabilities.quirks.guesses_texture_kind_from_size => 0,
         TextureViewDimension::D2Array if layers == 1 || passes_for_cubes => 1,
-        TextureViewDimension::CubeArray if layers == 6 => 6,
+        TextureViewDimension::CubeArray if layers == CUBE_FACES => CUBE_FACES,
         _ => 0,
     };
     Extent3d {
@@ -23,71 +104,7 @@ pub fn with_spare_layers(gpu: &Gpu, size: Extent3d, dimension: TextureViewDimens
     }
 }
 
-pub fn level_count(target: &Target, size: Extent3d) -> u32 {
-    if target.has_mipmaps {
-        size.max_mips(wgpu::TextureDimension::D2)
-    } else {
-        1
-    }
-}
-
-pub fn for_target(gpu: &Gpu, target: &Target, size: Extent3d, sample_count: u32) -> wgpu::Texture {
-    let copies = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-    let mut usage = match target.kind {
-        TargetKind::Storage
-            if target.format == wgpu::TextureFormat::R32Uint
-                && gpu
-                    .device
-                    .features()
-                    .contains(wgpu::Features::TEXTURE_ATOMIC) =>
-        {
-            copies | TextureUsages::STORAGE_BINDING | TextureUsages::STORAGE_ATOMIC
-        }
-        TargetKind::Storage => copies | TextureUsages::STORAGE_BINDING,
-        TargetKind::Blank if sample_count == 1 && !target.format.is_depth_stencil_format() => {
-            copies
-        }
-        TargetKind::Blank => TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT,
-        _ if sample_count > 1 => TextureUsages::RENDER_ATTACHMENT,
-        _ => copies | TextureUsages::RENDER_ATTACHMENT,
-    };
-    if target.has_mipmaps {
-        usage |= TextureUsages::RENDER_ATTACHMENT;
-    }
-    let dimension = match target.dimension {
-        TextureViewDimension::D1 => wgpu::TextureDimension::D1,
-        TextureViewDimension::D3 => wgpu::TextureDimension::D3,
-        _ => wgpu::TextureDimension::D2,
-    };
-    // The window copies the picture's bytes, with no need to decode them.
-    let has_views = target.format.is_srgb()
-        && sample_count == 1
-        && gpu
-            .capabilities
-            .downlevel
-            .contains(wgpu::DownlevelFlags::VIEW_FORMATS);
-    let view_formats = if has_views {
-        &[target.format.remove_srgb_suffix()][..]
-    } else {
-        &[]
-    };
-    gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: Some(&target.name),
-        size,
-        mip_level_count: if sample_count == 1 {
-            level_count(target, size)
-        } else {
-            1
-        },
-        sample_count,
-        dimension,
-        format: target.format,
-        usage,
-        view_formats,
-    })
-}
-
-/// An empty texture to copy `texture` through, with another size.
+/// An empty texture with the format, dimension and usage of `texture`.
 pub fn scratch_like(
     gpu: &Gpu,
     texture: &wgpu::Texture,
@@ -106,111 +123,76 @@ pub fn scratch_like(
     })
 }
 
-/// Both have the same size and levels.
+/// Copies every level. The two textures must have the same size and number of levels.
 pub fn copy(from: &wgpu::Texture, to: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) {
     for mip_level in 0..from.mip_level_count() {
-        encoder.copy_texture_to_texture(
-            wgpu::TexelCopyTextureInfo {
-                mip_level,
-                ..from.as_image_copy()
-            },
-            wgpu::TexelCopyTextureInfo {
-                mip_level,
-                ..to.as_image_copy()
-            },
-            from.size().mip_level_size(mip_level, from.dimension()),
-        );
+        let [source, destination] = [from, to].map(|texture| wgpu::TexelCopyTextureInfo {
+            mip_level,
+            ..texture.as_image_copy()
+        });
+        let size = from.size().mip_level_size(mip_level, from.dimension());
+        encoder.copy_texture_to_texture(source, destination, size);
     }
 }
 
-pub fn upload(gpu: &Gpu, pixels: &Pixels, dimension: TextureViewDimension) -> wgpu::Texture {
-    let size = Extent3d {
-        width: pixels.width,
-        height: pixels.height,
-        depth_or_array_layers: pixels.layers,
-    };
-    let size = with_spare_layers(gpu, size, dimension);
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size,
-        mip_level_count: pixels.levels,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: pixels.format,
-        usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
-        view_formats: &[],
-    });
-    let layers: Vec<_> = pixels
-        .bytes
-        .chunks(pixels.bytes.len() / pixels.layers as usize)
-        .collect();
-    // Spare layers repeat the last ones, since an index past the end reads the last.
-    let spare = (size.depth_or_array_layers - pixels.layers) as usize;
-    for (layer, bytes) in (0..).zip(layers.iter().chain(&layers[layers.len() - spare..])) {
-        write_layer(gpu, &texture, layer, bytes);
-    }
-    texture
-}
-
-/// `bytes` has all the layer's levels.
-fn write_layer(gpu: &Gpu, texture: &wgpu::Texture, layer: u32, mut bytes: &[u8]) {
-    for mip_level in 0..texture.mip_level_count() {
-        let Extent3d { width, height, .. } = texture
-            .size()
-            .mip_level_size(mip_level, wgpu::TextureDimension::D2);
-        let row = width * texture.format().block_copy_size(None).unwrap_or(4);
-        let (level, rest) = bytes.split_at(row as usize * height as usize);
-        bytes = rest;
-        // In strips, because a write holds a lock that each frame needs.
-        let strip_rows = ((1 << 20) / row).max(1);
-        for (y, strip) in (0..)
-            .step_by(strip_rows as usize)
-            .zip(level.chunks((row * strip_rows) as usize))
-        {
-            let origin = wgpu::Origin3d { x: 0, y, z: layer };
-            gpu.queue.write_texture(
-                wgpu::TexelCopyTextureInfo {
-                    mip_level,
-                    origin,
-                    ..texture.as_image_copy()
-                },
-                strip,
-                wgpu::TexelCopyBufferLayout {
-                    bytes_per_row: Some(row),
-                    ..Default::default()
-                },
-                Extent3d {
-                    width,
-                    height: strip.len() as u32 / row,
-                    depth_or_array_layers: 1,
-                },
-            );
-        }
-    }
-}
-
-/// So that nothing is in shadow where no depth has been drawn.
+/// Clears each layer of a depth texture, so that nothing is in shadow where no depth has
+/// been drawn.
 pub fn clear_to_far_plane(texture: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) {
-    for base_array_layer in 0..texture.depth_or_array_layers() {
-        let dimension = Some(TextureViewDimension::D2);
+    for layer in 0..texture.depth_or_array_layers() {
         let view = texture.create_view(&wgpu::TextureViewDescriptor {
-            dimension,
-            base_array_layer,
+            dimension: Some(TextureViewDimension::D2),
+            base_array_layer: layer,
             array_layer_count: Some(1),
             ..Default::default()
         });
-        let depth_ops = Some(wgpu::Operations {
-            load: wgpu::LoadOp::Clear(1.0),
-            store: wgpu::StoreOp::Store,
-        });
-        let depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
+        let attachment = wgpu::RenderPassDepthStencilAttachment {
             view: &view,
-            depth_ops,
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Clear(FAR_PLANE),
+                store: wgpu::StoreOp::Store,
+            }),
             stencil_ops: None,
-        });
+        };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            depth_stencil_attachment,
+            depth_stencil_attachment: Some(attachment),
             ..Default::default()
         });
     }
+}
+
+/// The start of a copy, in a texture's first level and layer.
+pub fn at(texture: &wgpu::Texture, x: u32, y: u32) -> wgpu::TexelCopyTextureInfo<'_> {
+    wgpu::TexelCopyTextureInfo {
+        origin: wgpu::Origin3d { x, y, z: 0 },
+        ..texture.as_image_copy()
+    }
+}
+
+pub fn one_layer([width, height]: [u32; 2]) -> Extent3d {
+    Extent3d {
+        width,
+        height,
+        depth_or_array_layers: 1,
+    }
+}
+
+/// The bytes of one texel. Only depth formats may have no fixed size, and they count as
+/// 32 bits.
+pub fn texel_bytes(format: TextureFormat) -> u32 {
+    format.block_copy_size(None).unwrap_or(4)
+}
+
+/// A texture that a test can draw on and read back.
+#[cfg(test)]
+pub fn for_test(gpu: &Gpu, size: [u32; 2], sample_count: u32) -> wgpu::Texture {
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: one_layer(size),
+        mip_level_count: 1,
+        sample_count,
+        dimension: TextureDimension::D2,
+        format: TextureFormat::Rgba8Unorm,
+        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
 }

@@ -401,11 +401,11 @@ fn the_shaders_of_wgslive_itself() {
         ),
         (
             "completion.wgsl",
-            include_str!("../../src/render/completion.wgsl"),
+            include_str!("../../src/render/frame/completion.wgsl"),
         ),
         (
             "mipmaps.wgsl",
-            include_str!("../../src/render/mipmaps.wgsl"),
+            include_str!("../../src/render/frame/mipmaps.wgsl"),
         ),
     ] {
         assert_writes(name, &naga::front::wgsl::parse_str(text).unwrap());

@@ -1,7 +1,7 @@
 // The marks that end each pass. See completion.rs.
 
 struct Tiles {
-    // Of the pass's attachments, in pixels.
+    // The size of the pass's attachments, in pixels.
     size: vec2u,
     columns: u32,
     side: u32,
@@ -10,7 +10,7 @@ struct Tiles {
 @group(0) @binding(0) var<storage, read_write> marks: atomic<u32>;
 @group(0) @binding(1) var<uniform> tiles: Tiles;
 
-// A point on the first pixel of each tile.
+// Puts a point on the first pixel of each tile.
 @vertex
 fn place(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let tile = vec2u(index % tiles.columns, index / tiles.columns);

@@ -2,13 +2,15 @@
 
 @group(0) @binding(0) var above: texture_2d<f32>;
 
+// One triangle that covers the whole level.
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let corner = vec2f(vec2u(index & 2u, (index & 1u) * 2u));
     return vec4f(corner * 2.0 - 1.0, 0.0, 1.0);
 }
 
-// The mean of the area under a texel. Along an odd side, that area takes in parts of three texels.
+// The mean of the area under a texel. Along an odd side, that area takes in parts of three
+// texels, so three by three of them are weighed by how much they overlap it.
 @fragment
 fn average(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let size_above = textureDimensions(above);
