@@ -75,7 +75,8 @@ impl Gpu {
         Ok(gpu)
     }
 
-    /// Opens a device that can present to the surface from `make_surface`, if that makes one.
+    /// Opens a device that can present to the surface from `make_surface`, if that makes
+    /// one.
     pub fn open(
         restriction: Option<Capabilities>,
         descriptor: impl Fn() -> wgpu::InstanceDescriptor,
@@ -156,7 +157,8 @@ impl Gpu {
         self.lost.load(Ordering::Relaxed)
     }
 
-    /// Counts the device as lost because it has dropped work, and gives the error for that.
+    /// Counts the device as lost because it has dropped work, and gives the error for
+    /// that.
     pub(super) fn give_up(&self, message: &str) -> Diagnostic {
         self.lost.store(true, Ordering::Relaxed);
         Diagnostic::error(Code::DeviceLost, message).help("try a smaller size, or a lighter shader")

@@ -80,7 +80,8 @@ pub struct Download {
     image: Image,
 }
 
-/// Reads pictures back, and keeps the staging buffers of finished downloads for later ones.
+/// Reads pictures back, and keeps the staging buffers of finished downloads for later
+/// ones.
 pub struct Downloader {
     gpu: Gpu,
     spare_buffers: Vec<wgpu::Buffer>,
@@ -188,8 +189,8 @@ fn copy_texels(
     encoder.copy_texture_to_buffer(textures::at(texture, x, y), destination, size);
 }
 
-/// Submits `encoder`, and waits for the bytes that `source` holds after it. Gives `None` if
-/// the device is lost.
+/// Submits `encoder`, and waits for the bytes that `source` holds after it. Gives `None`
+/// if the device is lost.
 pub fn read_buffer(
     gpu: &Gpu,
     source: &wgpu::Buffer,

@@ -1,8 +1,8 @@
 //! The vertex and index buffers of a mesh.
 //!
-//! A vertex stage's attributes come from three buffers: the mesh's vertices, the instances,
-//! and constants. [`Raster::attributes`] lists them in that order. A buffer that gives no
-//! attribute is not bound, and takes no slot.
+//! A vertex stage's attributes come from three buffers: the mesh's vertices, the
+//! instances, and constants. [`Raster::attributes`] lists them in that order. A buffer
+//! that gives no attribute is not bound, and takes no slot.
 
 use wgpu::{BufferUsages, VertexStepMode};
 

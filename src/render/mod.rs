@@ -1,8 +1,8 @@
 //! A plan as wgpu objects, and frames drawn with them.
 //!
 //! A [`Scene`] is a plan with its pipelines and assets on a [`Gpu`]. A [`Renderer`] draws
-//! frames of it: `frame/` records one frame, and `state/` holds what lasts until the next.
-//! `live/` keeps the newest good scene running while files change.
+//! frames of it: `frame/` records one frame, and `state/` holds what lasts until the
+//! next. `live/` keeps the newest good scene running while files change.
 
 mod device;
 mod download;

@@ -99,16 +99,17 @@ fn create_module(device: &wgpu::Device, code: &StageCode) -> wgpu::ShaderModule 
     // SAFETY: the only check left out is the bound on loops, so every loop in the module
     // must end. That relies on four things:
     //
-    // - Only `rewrite::stage` can make a `StageCode`, and it does so after the loop guard.
+    // - Only `rewrite::stage` can make a `StageCode`, and it does so after the loop
+    //   guard.
     // - The guard gives each loop a budget, unless the loop's one counter has a constant
-    //   start, step and bound, nothing else in the loop writes it, and it is seen to reach
-    //   the bound (`rewrite/loops/trips.rs`).
+    //   start, step and bound, nothing else in the loop writes it, and it is seen to
+    //   reach the bound (`rewrite/loops/trips.rs`).
     // - The guard overlooks no loop, call or write. It finds them through
     //   `rewrite/ir/visit`, whose matches name every variant of naga's, under a lint that
     //   forbids wildcards.
     // - What is done after the guard keeps this true. The loops that are added count to a
-    //   constant. A preview that reads its floats from a buffer is only run with those of a
-    //   version that has the same guarded code, and so the same plain loops.
+    //   constant. A preview that reads its floats from a buffer is only run with those of
+    //   a version that has the same guarded code, and so the same plain loops.
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
@@ -202,10 +203,11 @@ pub fn fragment_state<'a>(
     }
 }
 
-/// A pipeline for one of wgslive's own shaders that cover a colour target with a triangle.
+/// A pipeline for one of wgslive's own shaders that cover a colour target with a
+/// triangle.
 ///
-/// With no `fragment`, wgpu takes the module's only fragment entry point. With no `layout`,
-/// it derives one from the module.
+/// With no `fragment`, wgpu takes the module's only fragment entry point. With no
+/// `layout`, it derives one from the module.
 pub fn covering_pipeline(
     gpu: &Gpu,
     module: &wgpu::ShaderModule,

@@ -7,8 +7,8 @@ use wgpu::Backend;
 use crate::shader::Quirks;
 
 pub fn of_adapter(adapter: &wgpu::AdapterInfo) -> Quirks {
-    // Mesa's software driver has this name under OpenGL, and also under Vulkan, where it is
-    // known as lavapipe.
+    // Mesa's software driver has this name under OpenGL, and also under Vulkan, where it
+    // is known as lavapipe.
     let is_llvmpipe = adapter.name.contains("llvmpipe");
     let is_direct_x = adapter.backend == Backend::Dx12;
     let is_metal = adapter.backend == Backend::Metal;

@@ -8,7 +8,8 @@ use super::{Gpu, Scene};
 use crate::diagnostic::Result;
 use crate::scene::plan::Frame;
 
-/// Draws one frame after another, and keeps their feedback and storage from scene to scene.
+/// Draws one frame after another, and keeps their feedback and storage from scene to
+/// scene.
 pub struct Renderer {
     gpu: Gpu,
     painter: Painter,
@@ -37,8 +38,8 @@ impl Renderer {
         self.states.reset();
     }
 
-    /// Turns the timing of passes on or off. Timing makes each frame wait for the GPU, and
-    /// stays off on an adapter with no timestamps.
+    /// Turns the timing of passes on or off. Timing makes each frame wait for the GPU,
+    /// and stays off on an adapter with no timestamps.
     pub fn measure(&mut self, on: bool) {
         if on {
             self.painter.readback.start_timing(&self.gpu);

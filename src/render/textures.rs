@@ -84,9 +84,9 @@ pub fn mip_level_count(target: &Target, size: Extent3d) -> u32 {
 
 /// The size to create a texture with, so that it can be viewed with this `dimension`.
 ///
-/// OpenGL fixes what kind a texture is when it is made, and wgpu guesses the kind from the
-/// size. An array whose size would pass for a plain texture or a cube would read black, so
-/// it gets spare layers.
+/// OpenGL fixes what kind a texture is when it is made, and wgpu guesses the kind from
+/// the size. An array whose size would pass for a plain texture or a cube would read
+/// black, so it gets spare layers.
 pub fn with_spare_layers(gpu: &Gpu, size: Extent3d, dimension: TextureViewDimension) -> Extent3d {
     if !gpu.capabilities.quirks.guesses_texture_kind_from_size {
         return size;

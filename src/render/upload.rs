@@ -5,8 +5,8 @@ use wgpu::{Extent3d, TextureDimension, TextureUsages, TextureViewDimension};
 use super::{Gpu, textures};
 use crate::scene::assets::Pixels;
 
-/// An image is written in strips of about this size, because a write holds a lock that each
-/// frame needs.
+/// An image is written in strips of about this size, because a write holds a lock that
+/// each frame needs.
 const STRIP_BYTES: u32 = 1 << 20;
 
 /// Creates a texture with these pixels, which a shader will view with this `dimension`.

@@ -29,8 +29,8 @@ pub struct Warmer {
 }
 
 impl Warmer {
-    /// Gives `None` if the driver needs no warming, or no second device can be opened. The
-    /// new device's threads get the priority of the calling thread.
+    /// Gives `None` if the driver needs no warming, or no second device can be opened.
+    /// The new device's threads get the priority of the calling thread.
     pub fn new(gpu: &Gpu) -> Option<Self> {
         if !gpu.capabilities.quirks.compiles_at_first_draw {
             return None;

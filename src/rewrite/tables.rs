@@ -17,7 +17,8 @@ use crate::shader::Slot;
 /// Smaller tables compile quickly, and the driver can often fold them away.
 const SMALLEST_BYTES: u32 = 512;
 
-/// No type of 32-bit numbers has a larger alignment, so any table may start at a multiple.
+/// No type of 32-bit numbers has a larger alignment, so any table may start at a
+/// multiple.
 const TABLE_ALIGNMENT: u32 = 16;
 
 /// Only tables of 32-bit numbers are moved.
@@ -163,8 +164,8 @@ impl<'a> Collector<'a> {
         uses
     }
 
-    /// Gives the member that holds `value`, if that is a large constant which a buffer can
-    /// hold.
+    /// Gives the member that holds `value`, if that is a large constant which a buffer
+    /// can hold.
     fn add(&mut self, arena: &Arena<Expression>, value: Value) -> Option<u32> {
         let ty = match arena[value] {
             Expression::Constant(constant) => self.module.constants[constant].ty,

@@ -1,8 +1,8 @@
 //! Works round a bug in naga 30, on every driver.
 //!
 //! naga writes `vec4f(vec3f(), 1.0)` into SPIR-V as a vector of two components, which is
-//! invalid and takes the device down. It writes `vec4f(vec3f(0.0), 1.0)` correctly, so the
-//! first form is turned into the second.
+//! invalid and takes the device down. It writes `vec4f(vec3f(0.0), 1.0)` correctly, so
+//! the first form is turned into the second.
 
 use naga::{
     Arena, Expression, Function, Literal, Module, Span, Type, TypeInner, UniqueArena, VectorSize,

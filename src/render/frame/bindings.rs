@@ -1,5 +1,5 @@
-//! The bind groups of a pass, and the views, samplers and host buffers behind them. Each is
-//! made when it is first needed, and kept while frames use it.
+//! The bind groups of a pass, and the views, samplers and host buffers behind them. Each
+//! is made when it is first needed, and kept while frames use it.
 
 use std::sync::Arc;
 

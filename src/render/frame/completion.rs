@@ -1,9 +1,10 @@
 //! Finds out whether the GPU ran each pass of a frame to its end.
 //!
 //! Metal aborts a command buffer that runs for too long, and goes on with the next. wgpu
-//! counts it as done, and reports nothing. Each pass is a command buffer of its own, so one
-//! mark after all the passes would prove nothing. Each pass therefore ends with *marks* of
-//! its own, which add 1 to a counter, and the counter is read once the frame is done.
+//! counts it as done, and reports nothing. Each pass is a command buffer of its own, so
+//! one mark after all the passes would prove nothing. Each pass therefore ends with
+//! *marks* of its own, which add 1 to a counter, and the counter is read once the frame
+//! is done.
 
 use std::collections::HashMap;
 
@@ -31,7 +32,8 @@ pub struct Completion {
     layout: wgpu::PipelineLayout,
     dispatch_pipeline: Option<wgpu::ComputePipeline>,
     draw_pipelines: HashMap<Attachments, wgpu::RenderPipeline>,
-    /// Each frame has a new counter, so that an earlier count cannot be taken for its own.
+    /// Each frame has a new counter, so that an earlier count cannot be taken for its
+    /// own.
     counter: wgpu::Buffer,
     expected_marks: u32,
 }
@@ -130,7 +132,8 @@ impl Completion {
     pub fn check(&self) -> Result<()> {
         let bytes = read_buffer(&self.gpu, &self.counter, self.gpu.new_encoder());
         let marks = bytes.as_deref().map(bytemuck::pod_read_unaligned::<u32>);
-        // There may be more, since with antialiasing a driver may run a fragment repeatedly.
+        // There may be more, since with antialiasing a driver may run a fragment
+        // repeatedly.
         if marks.is_some_and(|marks| marks >= self.expected_marks) {
             return Ok(());
         }

@@ -47,7 +47,8 @@ impl Recorder {
         }
     }
 
-    /// Call this once the frame is submitted. It fails if the GPU has dropped a part of it.
+    /// Call this once the frame is submitted. It fails if the GPU has dropped a part of
+    /// it.
     pub fn end_frame(&mut self) -> Result<()> {
         self.bindings.end_frame();
         match &self.completion {

@@ -1,5 +1,5 @@
-//! Draws the smaller mip levels of a target from its first. wgpu's own blitter will not do,
-//! because it does not filter when it shrinks.
+//! Draws the smaller mip levels of a target from its first. wgpu's own blitter will not
+//! do, because it does not filter when it shrinks.
 
 use std::collections::HashMap;
 

@@ -9,8 +9,8 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(corner * 2.0 - 1.0, 0.0, 1.0);
 }
 
-// The mean of the area under a texel. Along an odd side, that area takes in parts of three
-// texels, so three by three of them are weighed by how much they overlap it.
+// The mean of the area under a texel. Along an odd side, that area takes in parts of
+// three texels, so three by three of them are weighed by how much they overlap it.
 @fragment
 fn average(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let size_above = textureDimensions(above);

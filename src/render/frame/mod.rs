@@ -32,8 +32,8 @@ impl Painter {
         }
     }
 
-    /// `state` takes the frame's stores only if the frame has no fault. Without `advance`,
-    /// the last frame on that state is drawn again.
+    /// `state` takes the frame's stores only if the frame has no fault. Without
+    /// `advance`, the last frame on that state is drawn again.
     pub fn draw(
         &mut self,
         gpu: &Gpu,

@@ -1,7 +1,7 @@
 //! What the GPU tells about a frame: the reports of runaway loops, and the passes' times.
 //!
-//! Both go into one buffer, which is read back after the frame. It starts with two reports
-//! for each pass of the plan, and two timestamps for each pass follow those.
+//! Both go into one buffer, which is read back after the frame. It starts with two
+//! reports for each pass of the plan, and two timestamps for each pass follow those.
 
 use std::time::Duration;
 

@@ -17,8 +17,8 @@ enum Storage {
 
 /// Says for each pass whether it runs.
 ///
-/// `last_plan` is the plan of the last frame on these stores. Without `advance`, that frame
-/// is being drawn again.
+/// `last_plan` is the plan of the last frame on these stores. Without `advance`, that
+/// frame is being drawn again.
 pub fn passes_to_run(
     plan: &Plan,
     last_plan: Option<&Plan>,
@@ -27,8 +27,8 @@ pub fn passes_to_run(
 ) -> Vec<bool> {
     // This is the storage that is new, or that a set-up pass has written in this frame.
     let mut fresh = storage_that_is(Carried::New, stores);
-    // A simulation must not move on while it is paused. But new storage would show nothing
-    // until the simulation had run once.
+    // A simulation must not move on while it is paused. But new storage would show
+    // nothing until the simulation had run once.
     let may_compute = advance || !fresh.is_empty() || !plan.has_state();
 
     let mut runs = vec![];
@@ -49,8 +49,8 @@ pub fn passes_to_run(
     runs
 }
 
-/// A texture that only a set-up pass paints is painted again at a new size. But what other
-/// passes have worked on since must stay.
+/// A texture that only a set-up pass paints is painted again at a new size. But what
+/// other passes have worked on since must stay.
 fn must_repaint(set_up: &Pass, plan: &Plan, stores: &Stores) -> bool {
     let painted: BTreeSet<_> = written(set_up).collect();
     if painted.is_disjoint(&storage_that_is(Carried::Stretched, stores)) {
@@ -122,7 +122,8 @@ fn fixed_workgroup_counts(pass: &Pass) -> Option<[u32; 3]> {
     }
 }
 
-/// Stores are compared by name, since an index moves when an unrelated store comes or goes.
+/// Stores are compared by name, since an index moves when an unrelated store comes or
+/// goes.
 fn is_same_input(old: &Binding, old_plan: &Plan, new: &Binding, new_plan: &Plan) -> bool {
     match (old, new) {
         (Binding::Bytes(old), Binding::Bytes(new)) => old.reads_the_same_as(new),

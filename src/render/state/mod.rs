@@ -1,9 +1,10 @@
 //! What lasts from frame to frame, and how it is kept safe from previews.
 //!
 //! A preview may round differently from the exact shader, or give a NaN where that gives
-//! none, and feedback would keep such a fault for ever. So a preview that would leave traces
-//! draws on a copy. Meanwhile the *real* state goes on under the last exact scene, just as
-//! if there were no previews. It is shown again when the new exact scene is compiled.
+//! none, and feedback would keep such a fault for ever. So a preview that would leave
+//! traces draws on a copy. Meanwhile the *real* state goes on under the last exact scene,
+//! just as if there were no previews. It is shown again when the new exact scene is
+//! compiled.
 
 mod stores;
 mod stretch;

@@ -1,5 +1,5 @@
-//! A *store* is a texture or a buffer that frames write. Each outlives a reload for as long
-//! as the plan still describes it.
+//! A *store* is a texture or a buffer that frames write. Each outlives a reload for as
+//! long as the plan still describes it.
 
 use wgpu::{BufferUsages, CommandEncoder, Extent3d, TextureViewDimension};
 

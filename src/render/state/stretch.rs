@@ -1,13 +1,14 @@
 //! Carries a texture's content over to another size.
 //!
-//! Each new texel takes the nearest old one as it is, since that may be a simulation's state
-//! and no colour. Plain copies do that for every format, and need no shader to be compiled.
+//! Each new texel takes the nearest old one as it is, since that may be a simulation's
+//! state and no colour. Plain copies do that for every format, and need no shader to be
+//! compiled.
 
 use crate::render::Gpu;
 use crate::render::textures::{at, one_layer, scratch_like};
 
-/// Stretches first the columns and then the rows. Both textures must be 2D, with one layer
-/// and the same format.
+/// Stretches first the columns and then the rows. Both textures must be 2D, with one
+/// layer and the same format.
 pub fn stretch(
     gpu: &Gpu,
     from: &wgpu::Texture,

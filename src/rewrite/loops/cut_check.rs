@@ -1,9 +1,9 @@
 //! Finds out whether lavapipe has cut loops short.
 //!
 //! lavapipe counts the iterations of all loops for a whole group of neighbouring
-//! invocations. From 65,535 on, it leaves every loop after one iteration, and says nothing.
-//! In each loop, a group makes as many iterations as its slowest member, so the budget of
-//! one invocation cannot tell when that happens.
+//! invocations. From 65,535 on, it leaves every loop after one iteration, and says
+//! nothing. In each loop, a group makes as many iterations as its slowest member, so the
+//! budget of one invocation cannot tell when that happens.
 //!
 //! So each invocation ends with a loop of a few iterations. If that loop makes fewer, the
 //! driver has cut loops short.

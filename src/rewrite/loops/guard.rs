@@ -89,8 +89,8 @@ impl Guard {
         }
     }
 
-    /// Takes one answer from `needs_guard` for each loop of the function, and guards those
-    /// that need it.
+    /// Takes one answer from `needs_guard` for each loop of the function, and guards
+    /// those that need it.
     fn charge_loops(
         &mut self,
         function: &mut Function,
@@ -175,7 +175,8 @@ impl Guard {
         });
     }
 
-    /// Writes code that reads what earlier invocations have reported, if that is possible.
+    /// Writes code that reads what earlier invocations have reported, if that is
+    /// possible.
     fn report_so_far(&self, code: &mut Writer, lookup: ReportLookup) -> Option<Value> {
         let buffer = self.report?;
         match lookup {

@@ -1,7 +1,8 @@
 //! Finds out which invocations the loop guard must keep together.
 //!
-//! Barriers and derivatives need uniform control flow: neighbouring invocations must reach
-//! them together. A guard that broke out of a loop in only some of them would violate that.
+//! Barriers and derivatives need uniform control flow: neighbouring invocations must
+//! reach them together. A guard that broke out of a loop in only some of them would
+//! violate that.
 
 use naga::{Expression, Function, Module, SampleLevel, Statement};
 
@@ -87,8 +88,8 @@ fn has_derivative_in_loop(module: &Module) -> bool {
     false
 }
 
-/// Whether a statement of `function` takes a derivative, itself or in the function that it
-/// calls. `by_function` has the answer for each possible callee.
+/// Whether a statement of `function` takes a derivative, itself or in the function that
+/// it calls. `by_function` has the answer for each possible callee.
 fn takes_derivative(statement: &Statement, function: &Function, by_function: &[bool]) -> bool {
     if let Statement::Emit(range) = statement {
         let mut values = range.clone();

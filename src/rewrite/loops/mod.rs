@@ -1,8 +1,8 @@
 //! The loop guard, which makes sure that no shader can hang the GPU.
 //!
 //! A loop is *plain* if its code shows that it ends soon enough: see `trips.rs`. Every
-//! other loop is *guarded*: each of its iterations is charged to a *budget*, and when that
-//! is spent, the loop writes a *report* into a buffer and breaks.
+//! other loop is *guarded*: each of its iterations is charged to a *budget*, and when
+//! that is spent, the loop writes a *report* into a buffer and breaks.
 //!
 //! `survey.rs` chooses the loops to guard, and `guard.rs` rewrites them.
 //!
@@ -33,12 +33,12 @@ use guard::GuardOptions;
 use lockstep::Lockstep;
 use survey::Survey;
 
-/// The largest budget on lavapipe, which ends an invocation's loops by itself after 65,535
-/// iterations in all, and says nothing.
+/// The largest budget on lavapipe, which ends an invocation's loops by itself after
+/// 65,535 iterations in all, and says nothing.
 pub const SOFTWARE_LOOP_LIMIT: u32 = 60_000;
 
-/// lavapipe also counts an iteration for each loop that is not entered, so plain loops are
-/// trusted only well below its limit.
+/// lavapipe also counts an iteration for each loop that is not entered, so plain loops
+/// are trusted only well below its limit.
 const SOFTWARE_PLAIN_LOOP_LIMIT: u32 = SOFTWARE_LOOP_LIMIT / 2;
 
 /// The guarded loops of a stage.

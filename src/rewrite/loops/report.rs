@@ -11,9 +11,9 @@ const NUMBER_BITS: u32 = 10;
 const LARGEST_NUMBER: u32 = (1 << NUMBER_BITS) - 1;
 const LARGEST_COUNT: u32 = u32::MAX >> NUMBER_BITS;
 
-/// The report that the driver has ended a loop. It is the largest with a count of 1, so it
-/// beats those of the invocations that start afterwards, which get no budget and so report
-/// in their first iteration.
+/// The report that the driver has ended a loop. It is the largest with a count of 1, so
+/// it beats those of the invocations that start afterwards, which get no budget and so
+/// report in their first iteration.
 pub const CUT_BY_DRIVER: u32 = (1 << NUMBER_BITS) | LARGEST_NUMBER;
 
 /// The number of the loop that a report blames, or `None` if the driver ended a loop.

@@ -176,7 +176,8 @@ impl<'a> TripCounter<'a> {
     }
 }
 
-/// Runs the counter from `start` until the condition fails, for at most `limit` iterations.
+/// Runs the counter from `start` until the condition fails, for at most `limit`
+/// iterations.
 fn count_iterations(
     start: Literal,
     condition: &Operation,

@@ -31,8 +31,8 @@ impl Subject {
         }
     }
 
-    /// Whether it has a value before any statement has run, as a variable, an argument and
-    /// a literal have.
+    /// Whether it has a value before any statement has run, as a variable, an argument
+    /// and a literal have.
     fn is_set_from_the_start(self, arena: &Arena<Expression>) -> bool {
         match self {
             Self::Let(value) => arena[value].needs_pre_emit(),

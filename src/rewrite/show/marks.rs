@@ -48,8 +48,8 @@ pub fn first_reached(shader: &Shader, entry_index: usize) -> Result<Option<Marke
     Ok(None)
 }
 
-/// The keyword and the name of the declaration before a mark. Gives `None` if the line has
-/// no code, as when it has been commented out.
+/// The keyword and the name of the declaration before a mark. Gives `None` if the line
+/// has no code, as when it has been commented out.
 fn declaration_before(mark: &Span, all_tokens: &[Token]) -> Result<Option<(Keyword, Span)>> {
     let before_mark = all_tokens.partition_point(|token| token.start < mark.range.start);
     let [tokens @ .., last] = &all_tokens[..before_mark] else {
@@ -59,7 +59,8 @@ fn declaration_before(mark: &Span, all_tokens: &[Token]) -> Result<Option<(Keywo
         return Ok(None);
     }
 
-    // The last token ends the marked statement, which starts after the one before it ends.
+    // The last token ends the marked statement, which starts after the one before it
+    // ends.
     let ends_statement = |token: &Token| matches!(token.text, ";" | "{" | "}");
     let start = tokens
         .iter()

@@ -47,8 +47,8 @@ pub fn build_stage(
     steps.check_inlined_size(&module)?;
     zeros::spell_out_zero_vectors(&mut module);
 
-    // 3. The usage tells a pass what to bind. It must see the copies of samplers, but none
-    //    of the variables that the later steps add.
+    // 3. The usage tells a pass what to bind. It must see the copies of samplers, but
+    //    none of the variables that the later steps add.
     let sampler_copies = steps.copy_shared_samplers(&mut module);
     let usage = steps.read_usage(&module)?;
 
@@ -128,7 +128,8 @@ impl Steps<'_> {
         Diagnostic::error(Code::Override, message).at(self.entry.span.clone(), "")
     }
 
-    /// Thirty functions that each call the last one twice would keep a driver busy for ever.
+    /// Thirty functions that each call the last one twice would keep a driver busy for
+    /// ever.
     fn check_inlined_size(&self, module: &Module) -> Result<()> {
         let sizes = InlinedSizes::of(module);
         let message = if sizes.of_entry_point() > LARGEST_INLINED {

@@ -44,8 +44,8 @@ pub struct Stage {
     pub shown: Option<Span>,
     /// From the slot of each sampler that wgslive has added to the slot of its original.
     pub sampler_copies: BTreeMap<Slot, Slot>,
-    /// The slot and the bytes of a storage buffer with the large constants that were moved
-    /// out of the code.
+    /// The slot and the bytes of a storage buffer with the large constants that were
+    /// moved out of the code.
     pub tables: Option<(Slot, Vec<u8>)>,
 }
 
@@ -59,8 +59,8 @@ pub struct Twin {
 
 /// A module with one entry point, in which every loop is plain or guarded.
 ///
-/// The `unsafe` block in `render/pipeline.rs` relies on that. So only this folder can make
-/// a `StageCode`, and nothing can change its module afterwards.
+/// The `unsafe` block in `render/pipeline.rs` relies on that. So only this folder can
+/// make a `StageCode`, and nothing can change its module afterwards.
 #[derive(Debug)]
 pub struct StageCode {
     pub kind: StageKind,
@@ -85,7 +85,8 @@ impl StageCode {
         &self.module
     }
 
-    /// Whether the code is so large that a software driver may take minutes to compile it.
+    /// Whether the code is so large that a software driver may take minutes to compile
+    /// it.
     pub fn may_compile_slowly(&self) -> bool {
         size::may_compile_slowly(&self.module)
     }

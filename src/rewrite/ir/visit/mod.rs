@@ -63,7 +63,8 @@ pub fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function>
     callable.chain(entries.map(|entry| &mut entry.function))
 }
 
-/// All functions, in the order of [`functions`], each with what the validator knows of it.
+/// All functions, in the order of [`functions`], each with what the validator knows of
+/// it.
 pub fn functions_with_info<'a>(
     module: &'a Module,
     info: &'a ModuleInfo,
@@ -250,7 +251,8 @@ pub fn root(expressions: &Arena<Expression>, mut value: Value) -> &Expression {
     &expressions[value]
 }
 
-/// What an expression picks a part of. Only these expressions make a pointer from another.
+/// What an expression picks a part of. Only these expressions make a pointer from
+/// another.
 fn base(expression: &Expression) -> Option<Value> {
     match expression {
         Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(*base),

@@ -2,8 +2,8 @@
 //! and runs slower.
 //!
 //! A driver inlines a function at each call. So a *run* of calls to one large function is
-//! *rolled* into a loop with one call, and the code between the calls becomes the cases of
-//! a `switch` in that loop. For example, `let y = f(a) + f(b);` becomes:
+//! *rolled* into a loop with one call, and the code between the calls becomes the cases
+//! of a `switch` in that loop. For example, `let y = f(a) + f(b);` becomes:
 //!
 //! ```wgsl
 //! for (var i = 0u; i < 2u; i++) {

@@ -11,8 +11,8 @@ use naga::{
 use super::runs::{Run, RunFinder, fits_in_variable};
 use crate::rewrite::ir::{self, Global, Value, Writer, visit};
 
-/// Gives a copy of `old` with its runs rolled. The variables and types that the copy needs
-/// are added to `draft`.
+/// Gives a copy of `old` with its runs rolled. The variables and types that the copy
+/// needs are added to `draft`.
 pub fn roll(old: &Function, info: &FunctionInfo, runs: RunFinder, draft: &mut Module) -> Function {
     let mut roller = Roller {
         exact: runs.module,
@@ -153,8 +153,8 @@ impl Roller<'_> {
         self.in_scope.push(old);
     }
 
-    /// Writes the loop for a run. Case `n` takes the result of call `n - 1`, and goes on up
-    /// to the arguments of call `n`.
+    /// Writes the loop for a run. Case `n` takes the result of call `n - 1`, and goes on
+    /// up to the arguments of call `n`.
     fn roll_run(&mut self, run: Run, block: &mut Block) {
         let variables = self.declare_call_variables(run.callee);
         let is_call = |statement: &Statement| visit::callee(statement) == Some(run.callee);

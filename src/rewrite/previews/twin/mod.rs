@@ -1,8 +1,8 @@
 //! The *twin* of a stage: the same code, with its float literals read from a buffer.
 //!
-//! A literal is either *lifted* into the buffer or stays in the twin's IR. So two versions
-//! have the same twin exactly when they differ only in lifted numbers, and no edit can be
-//! lost: any other edit changes the twin, and is compiled.
+//! A literal is either *lifted* into the buffer or stays in the twin's IR. So two
+//! versions have the same twin exactly when they differ only in lifted numbers, and no
+//! edit can be lost: any other edit changes the twin, and is compiled.
 
 mod powers;
 
@@ -54,7 +54,8 @@ pub fn lift_numbers(exact: &Module, slot: Slot) -> Option<LiftedNumbers> {
     module.global_variables[table].ty = table_type;
     fill_from_buffer(&mut module, table, slot);
 
-    // The constants that were lifted are dead now, and their values must not count as code.
+    // The constants that were lifted are dead now, and their values must not count as
+    // code.
     ir::remove_unused(&mut module);
     Some(LiftedNumbers { module, numbers })
 }

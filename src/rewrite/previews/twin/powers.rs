@@ -85,8 +85,8 @@ fn power_of_any_sign(Power { base, exponent }: Power, arena: &mut Arena<Expressi
     let power = add(math(MathFunction::Pow, usable_base, Some(exponent)));
 
     // A literal 2 would need the exponent's type, which may be a vector. Twice the
-    // exponent's sign is a 2 or a -2 of that type. An exponent of zero makes `half` a NaN,
-    // which the comparison rightly takes as not odd.
+    // exponent's sign is a 2 or a -2 of that type. An exponent of zero makes `half` a
+    // NaN, which the comparison rightly takes as not odd.
     let exponent_sign = add(math(MathFunction::Sign, exponent, None));
     let signed_two = add(binary(exponent_sign, Op::Add, exponent_sign));
     let half = add(binary(exponent, Op::Divide, signed_two));
