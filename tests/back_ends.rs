@@ -1,8 +1,9 @@
-//! The back ends other than Vulkan: OpenGL for real, and the others as far as naga's writers go.
+//! The back ends other than Vulkan: OpenGL for real, and the others as far as naga's
+//! writers go.
 
-#![cfg(feature = "gpu")]
-
+#[cfg(feature = "gpu")]
 mod opengl;
+mod translate;
 mod writers;
 
 const TEMPLATES: [&str; 5] = ["lights", "pbr", "march", "feedback", "particles"];

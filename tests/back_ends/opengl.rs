@@ -1,43 +1,90 @@
 //! Pictures from Mesa's software OpenGL, beside those from its software Vulkan.
 
+use std::process::Command;
+
 use super::TEMPLATES;
 use crate::support::*;
 
-/// The tenth frame, so that feedback and storage count.
-fn render(project: &Project, shader: &str, back_end: &str) -> Picture {
-    let mut command = project.command(&format!(
-        "render {shader} -o out.png --size 160x120 --frames 9..10"
-    ));
-    command
-        .env("WGPU_BACKEND", back_end)
-        .env("RUST_LOG", "off,wgslive=debug");
-    finish(&mut command).expect(0, &format!("({back_end})"));
-    project.picture("out.png")
+#[derive(Clone, Copy)]
+enum BackEnd {
+    Vulkan,
+    OpenGl,
 }
 
-fn unlike_pixels(a: &Picture, b: &Picture, tolerance: u8) -> usize {
-    let pairs = a.0.pixels().zip(b.0.pixels());
-    pairs
-        .filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > tolerance))
-        .count()
+impl BackEnd {
+    /// A command that asks for this back end. The other one's drivers are hidden, so a
+    /// picture cannot have come from those.
+    fn command(self, project: &Project, arguments: &str) -> Command {
+        let no_driver = project.path("no-driver.json");
+        let mut command = project.command(arguments);
+        match self {
+            Self::Vulkan => command
+                .env("WGPU_BACKEND", "vulkan")
+                .env("__EGL_VENDOR_LIBRARY_FILENAMES", &no_driver),
+            Self::OpenGl => command
+                .env("WGPU_BACKEND", "gl")
+                .env("VK_DRIVER_FILES", &no_driver)
+                .env("VK_ICD_FILENAMES", &no_driver),
+        };
+        command
+    }
+
+    /// Renders the tenth frame, so that feedback and storage count.
+    fn render(self, project: &Project, shader: &str) -> Picture {
+        let arguments = format!("render {shader} -o out.png --size 160x120 --frames 9..10");
+        finish(&mut self.command(project, &arguments)).expect(0, "wrote");
+        project.picture("out.png")
+    }
+}
+
+/// How many pixels differ by more than `tolerance` in some channel.
+fn count_unlike_pixels(
+    Picture(first): &Picture,
+    Picture(second): &Picture,
+    tolerance: u8,
+) -> usize {
+    let mut count = 0;
+    for (image::Rgba(one), image::Rgba(other)) in first.pixels().zip(second.pixels()) {
+        let mut channels = one.iter().zip(other);
+        if channels.any(|(one, other)| one.abs_diff(*other) > tolerance) {
+            count += 1;
+        }
+    }
+    count
+}
+
+fn above_status_line(Picture(image): Picture) -> Picture {
+    Picture(image::imageops::crop_imm(&image, 0, 0, 160, 100).to_image())
+}
+
+/// Without this, the other tests could pass with both pictures from one back end.
+#[test]
+fn hidden_drivers_cannot_draw() {
+    let project = Project::with(&plain("1, 0, 0"), "()");
+    for (back_end, hidden) in [(BackEnd::Vulkan, "gl"), (BackEnd::OpenGl, "vulkan")] {
+        let mut command = back_end.command(&project, "render s.wgsl -o out.png");
+        finish(command.env("WGPU_BACKEND", hidden)).expect(2, "no graphics adapter");
+    }
 }
 
 #[test]
 fn each_template_looks_as_it_does_on_vulkan() {
     for template in TEMPLATES {
         let project = Project::new(&[]);
-        project
-            .run(&format!("new . --no-open --template {template}"))
-            .expect(0, "wrote");
-        let shader = &format!("shaders/{template}.wgsl");
-        let expected = render(&project, shader, "vulkan");
-        let found = render(&project, shader, "gl");
+        let new = format!("new . --no-open --template {template}");
+        project.run(&new).expect(0, "wrote");
+        let shader = format!("shaders/{template}.wgsl");
+        let expected = BackEnd::Vulkan.render(&project, &shader);
+        let found = BackEnd::OpenGl.render(&project, &shader);
+
+        let corner = expected.at(0, 0);
         assert!(
-            expected.count(|color| color != expected.at(0, 0)) > 100,
+            expected.count(|color| color != corner) > 100,
             "{shader} is blank"
         );
-        // The two filter textures a little differently, and a ray may just miss an edge in one of them.
-        let unlike = unlike_pixels(&found, &expected, 8);
+        // The two filter textures a little differently, and a ray may just miss an edge
+        // in one of them.
+        let unlike = count_unlike_pixels(&found, &expected, 8);
         assert!(unlike <= 10, "{shader} differs in {unlike} pixels");
     }
 }
@@ -46,43 +93,30 @@ fn each_template_looks_as_it_does_on_vulkan() {
 fn the_window_shows_what_render_writes() {
     let project = Project::with(LIGHTS_WGSL, LIGHTS_RON);
     let screen = Screen::new([160, 120]);
-    let live = screen.start(
-        project
-            .command("s.wgsl --size 160x120")
-            .env("WGPU_BACKEND", "gl"),
-    );
-    live.says("(gl)");
-    let above_status = |picture: Picture| {
-        Picture(image::imageops::crop_imm(&picture.0, 0, 0, 160, 100).to_image())
-    };
-    let expected = above_status(render(&project, "s.wgsl", "gl"));
+    let _window = screen.start(&mut BackEnd::OpenGl.command(&project, "s.wgsl --size 160x120"));
+    let expected = above_status_line(BackEnd::OpenGl.render(&project, "s.wgsl"));
     eventually("the same picture", || {
-        above_status(screen.picture()).largest_difference(&expected) <= 1
+        above_status_line(screen.picture()).largest_difference(&expected) <= 1
     });
 }
 
+/// By its size, an array of one layer would pass for a plain texture, and one of six for
+/// a cube.
 #[test]
 fn an_array_is_read_whatever_its_number_of_layers() {
-    let declarations = "@group(0) @binding(0) var layers: texture_2d_array<f32>; @group(0) @binding(1) var s: sampler;";
+    let declarations = "@group(0) @binding(0) var layers: texture_2d_array<f32>;
+        @group(0) @binding(1) var s: sampler;";
     for count in [1, 2, 6] {
-        let shader = fragment(
-            declarations,
-            &format!("return textureSample(layers, s, uv, {});", count - 1),
-        );
-        let files = r#""red.png", "#.repeat(count - 1);
-        let project = Project::with(
-            &shader,
-            &format!(r#"(textures: {{"layers": [{files} "green.png"]}})"#),
-        );
+        let last_layer = count - 1;
+        let body = format!("return textureSample(layers, s, uv, {last_layer});");
+        let red_layers = r#""red.png", "#.repeat(last_layer);
+        let config = format!(r#"(textures: {{"layers": [{red_layers} "green.png"]}})"#);
+        let project = Project::with(&fragment(declarations, &body), &config);
         for (name, color) in [("red.png", RED), ("green.png", GREEN)] {
-            image::RgbImage::from_pixel(4, 4, color.into())
-                .save(project.path(name))
-                .unwrap();
+            let image = image::RgbImage::from_pixel(4, 4, color.into());
+            image.save(project.path(name)).unwrap();
         }
-        assert_eq!(
-            render(&project, "s.wgsl", "gl").center(),
-            GREEN,
-            "{count} layers"
-        );
+        let picture = BackEnd::OpenGl.render(&project, "s.wgsl");
+        assert_eq!(picture.center(), GREEN, "{count} layers");
     }
 }

@@ -1,22 +1,24 @@
-//! Every module that wgslive rewrites or brings itself must pass naga's writers for DX12, Metal and OpenGL. The other
-//! tests reach only its SPIR-V writer.
+//! Every module that wgslive rewrites or brings itself must pass naga's writers for
+//! DirectX 12, Metal and OpenGL. The other tests reach only its SPIR-V writer.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
 
-use naga::back::{glsl, hlsl, msl};
-use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
-use naga::valid::{ModuleInfo, ValidationFlags, Validator};
-use naga::{EntryPoint, Module};
-use wgpu::{DownlevelFlags, Features};
+use wgpu_types::{DownlevelFlags, Features};
+use wgslive::rewrite::Stage;
 use wgslive::scene::Analyser;
-use wgslive::scene::plan::Request;
-use wgslive::shader::{Capabilities, Quirks};
+use wgslive::scene::plan::{Plan, Request};
+use wgslive::shader::Capabilities;
 use wgslive::source::{Files, Role};
 
 use super::TEMPLATES;
+use super::translate::assert_translates;
 use crate::support::*;
+use Rewrite::*;
 
-/// The kinds of module that a scene has led to. A case names those that it is there for.
+/// The kinds of module that a scene can lead to. A test names those that it is there for,
+/// and fails if its scene no longer leads to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Rewrite {
     GuardWithReport,
@@ -24,216 +26,144 @@ enum Rewrite {
     Twin,
     Draft,
     Show,
+    /// A stage that wgslive has written, in place of one that the shader lacks.
     StandIn,
 }
 
-const CHECKED: BoundsCheckPolicies = BoundsCheckPolicies {
-    index: BoundsCheckPolicy::Restrict,
-    buffer: BoundsCheckPolicy::Restrict,
-    image_load: BoundsCheckPolicy::Restrict,
-    binding_array: BoundsCheckPolicy::Unchecked,
-};
-
-/// For the shader model 5.1, which is FXC's.
-fn write_hlsl(module: &Module, info: &ModuleInfo) -> Result<(), String> {
-    let options = hlsl::Options {
-        force_loop_bounding: false,
-        ..Default::default()
-    };
-    let mut text = String::new();
-    let written =
-        hlsl::Writer::new(&mut text, &options, &Default::default()).write(module, info, None);
-    // An entry point that fails is left out, and only its name tells.
-    for name in written
-        .map_err(|error| error.to_string())?
-        .entry_point_names
-    {
-        name.map_err(|error| error.to_string())?;
-    }
-    Ok(())
-}
-
-fn write_msl(module: &Module, info: &ModuleInfo) -> Result<(), String> {
-    let options = msl::Options {
-        lang_version: (2, 3),
-        bounds_check_policies: CHECKED,
-        force_loop_bounding: false,
-        ..Default::default()
-    };
-    let written = msl::write_string(module, info, &options, &Default::default());
-    let (_, translation) = written.map_err(|error| error.to_string())?;
-    for name in translation.entry_point_names {
-        name.map_err(|error| error.to_string())?;
-    }
-    Ok(())
-}
-
-fn write_glsl(
-    module: &Module,
-    info: &ModuleInfo,
-    entry: &EntryPoint,
-    version: glsl::Version,
-) -> Result<(), glsl::Error> {
-    let options = glsl::Options {
-        version,
-        ..Default::default()
-    };
-    let stage = glsl::PipelineOptions {
-        shader_stage: entry.stage,
-        entry_point: entry.name.clone(),
-        multiview: None,
-    };
-    let mut text = String::new();
-    glsl::Writer::new(
-        &mut text,
-        module,
-        info,
-        &options,
-        &stage,
-        Default::default(),
-    )?
-    .write()?;
-    Ok(())
-}
-
-fn assert_writes(what: &str, module: &Module) {
-    let mut validator = Validator::new(ValidationFlags::all(), naga::valid::Capabilities::all());
-    let info = validator
-        .validate(module)
-        .unwrap_or_else(|error| panic!("{what} is not valid: {error:?}"));
-    assert_eq!(write_hlsl(module, &info), Ok(()), "{what} as HLSL");
-    assert_eq!(write_msl(module, &info), Ok(()), "{what} as MSL");
-    for entry in &module.entry_points {
-        for version in [glsl::Version::Desktop(450), glsl::Version::new_gles(310)] {
-            if let Err(error) = write_glsl(module, &info, entry, version) {
-                panic!("{what} as GLSL {version}: {error}");
-            }
-        }
-    }
-}
-
-/// A device on which only compute stages can write to a buffer, and so report a loop.
-fn without_reports() -> Capabilities {
-    let mut capabilities = Capabilities::desktop();
-    capabilities
+/// One device of each kind that gets other rewrites than the rest.
+fn devices() -> [Capabilities; 4] {
+    // On this one, only compute stages can write to a buffer, and so report a loop.
+    let mut without_reports = Capabilities::desktop();
+    without_reports
         .features
         .remove(Features::VERTEX_WRITABLE_STORAGE);
-    capabilities
-        .downlevel
-        .remove(DownlevelFlags::FRAGMENT_WRITABLE_STORAGE);
-    capabilities
+    without_reports.downlevel -= DownlevelFlags::FRAGMENT_WRITABLE_STORAGE;
+
+    let mut software = Capabilities::desktop();
+    software.quirks.cuts_long_loops = true;
+    software.quirks.compiles_large_arrays_slowly = true;
+
+    let mut direct_x = Capabilities::desktop();
+    direct_x.quirks.needs_uniform_loops_for_derivatives = true;
+
+    [Capabilities::desktop(), without_reports, software, direct_x]
 }
 
-/// Writes each version of each stage of a scene and of its probe, for each kind of device that gets other rewrites.
-fn write_scene(shader: &str, config: &str) -> BTreeSet<Rewrite> {
-    let mut seen = BTreeSet::new();
-    let software = Capabilities {
-        quirks: Quirks {
-            cuts_long_loops: true,
-            compiles_large_arrays_slowly: true,
-            ..Quirks::default()
-        },
-        ..Capabilities::desktop()
+fn plan_with_probe(shader: &str, config: &str, device: &Capabilities) -> Arc<Plan> {
+    let mut files = Files::default();
+    files.provide("s.wgsl".as_ref(), Role::Shader, shader);
+    files.provide("s.ron".as_ref(), Role::Config, config);
+    let request = Request {
+        probe: Some(String::new()),
+        ..Request::new("s.wgsl", device.clone())
     };
-    let direct_x = Capabilities {
-        quirks: Quirks {
-            needs_uniform_loops_for_derivatives: true,
-            ..Quirks::default()
-        },
-        ..Capabilities::desktop()
-    };
-    for capabilities in [
-        Capabilities::desktop(),
-        without_reports(),
-        software,
-        direct_x,
-    ] {
-        let mut files = Files::default();
-        files.provide("s.wgsl".as_ref(), Role::Shader, shader);
-        files.provide("s.ron".as_ref(), Role::Config, config);
-        let request = Request {
-            probe: Some(String::new()),
-            ..Request::new("s.wgsl", capabilities.clone())
-        };
-        let analysis = Analyser::default().analyse(&request, &mut files);
-        let plan = analysis
-            .plan
-            .unwrap_or_else(|| panic!("no plan: {:#?}", analysis.diagnostics));
-        for pass in &plan.passes {
-            for (shader, stage) in &pass.stages {
-                let what = format!("the {:?} stage of `{}`", stage.exact.kind, pass.name);
-                assert_writes(&what, stage.exact.module());
-                if let Some(twin) = &stage.twin {
-                    assert_writes(&format!("the twin of {what}"), twin.code.module());
-                    seen.insert(Rewrite::Twin);
-                }
-                if let Some(draft) = stage.exact.draft(&capabilities) {
-                    assert_writes(&format!("the draft of {what}"), draft.module());
-                    seen.insert(Rewrite::Draft);
-                }
-                if let Some(loops) = &stage.loops {
-                    seen.insert(if loops.can_report {
-                        Rewrite::GuardWithReport
-                    } else {
-                        Rewrite::GuardWithoutReport
-                    });
-                }
-                if stage.shown.is_some() {
-                    seen.insert(Rewrite::Show);
-                }
-                if !shader.path().ends_with("s.wgsl") {
-                    seen.insert(Rewrite::StandIn);
-                }
-            }
-        }
+    let analysis = Analyser::default().analyse(&request, &mut files);
+    match analysis.plan {
+        Some(plan) => plan,
+        None => panic!("no plan: {:#?}", analysis.diagnostics),
+    }
+}
+
+/// Translates each version of a stage, and gives the rewrites that went into them.
+fn translate_stage(what: &str, stage: &Stage, device: &Capabilities) -> Vec<Rewrite> {
+    let mut seen = vec![];
+    assert_translates(what, stage.exact.module());
+    if let Some(twin) = &stage.twin {
+        assert_translates(&format!("the twin of {what}"), twin.code.module());
+        seen.push(Twin);
+    }
+    if let Some(draft) = stage.exact.draft(device) {
+        assert_translates(&format!("the draft of {what}"), draft.module());
+        seen.push(Draft);
+    }
+    match &stage.loops {
+        Some(loops) if loops.can_report => seen.push(GuardWithReport),
+        Some(_) => seen.push(GuardWithoutReport),
+        None => {}
+    }
+    if stage.shown.is_some() {
+        seen.push(Show);
     }
     seen
 }
 
+/// Translates every stage of a scene and of its probe, for each kind of device.
 #[track_caller]
-fn assert_scene_writes(shader: &str, config: &str, wanted: &[Rewrite]) {
-    let seen = write_scene(shader, config);
+fn assert_scene_translates(shader: &str, config: &str, wanted: &[Rewrite]) {
+    let mut seen = BTreeSet::new();
+    for device in devices() {
+        for pass in &plan_with_probe(shader, config, &device).passes {
+            for (its_shader, stage) in &pass.stages {
+                let what = format!("the {} stage of `{}`", stage.exact.kind, pass.name);
+                seen.extend(translate_stage(&what, stage, &device));
+                if !its_shader.path().ends_with("s.wgsl") {
+                    seen.insert(StandIn);
+                }
+            }
+        }
+    }
     assert!(
         wanted.iter().all(|rewrite| seen.contains(rewrite)),
-        "wanted {wanted:?}, but saw only {seen:?}"
+        "wanted {wanted:?}, but saw only {seen:?} for:\n{shader}"
     );
+}
+
+fn read_from_repository(path: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
 #[test]
 fn the_templates() {
     for name in TEMPLATES {
-        let read = |path: String| {
-            std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-        };
-        let shader = read(format!("shaders/{name}.wgsl"));
-        assert_scene_writes(
-            &shader,
-            &read(format!("config/{name}.ron")),
-            &[Rewrite::Twin],
-        );
+        let shader = read_from_repository(&format!("shaders/{name}.wgsl"));
+        let config = read_from_repository(&format!("config/{name}.ron"));
+        assert_scene_translates(&shader, &config, &[Twin]);
     }
+}
+
+#[test]
+fn the_shaders_of_wgslive_itself() {
+    for path in [
+        "src/app/window/present.wgsl",
+        "src/render/frame/completion.wgsl",
+        "src/render/frame/mipmaps.wgsl",
+    ] {
+        let module = naga::front::wgsl::parse_str(&read_from_repository(path)).unwrap();
+        assert_translates(path, &module);
+    }
+}
+
+/// A function with a loop that needs a guard. `mark` ends the line that declares `x`.
+fn halving_function(mark: &str) -> String {
+    format!(
+        "fn halve(start: f32) -> f32 {{
+            var x = start; {mark}
+            while x > 0.01 {{ x *= 0.5; }}
+            return x;
+        }}"
+    )
 }
 
 #[test]
 fn each_kind_of_loop_in_a_fragment_stage() {
     let shader = fragment(
-        "fn halve(start: f32) -> f32 { var x = start; while x > 0.01 { x *= 0.5; } return x; }",
+        &halving_function(""),
         "var n = 0.0;
         for (var i = 0; i < i32(p.x); i++) {
-            switch i % 3 { case 0: { continue; } case 1: { n += halve(uv.x); } default: { break; } }
-            loop { n += 0.25; if n > 9.0 { return vec4f(0.5); } continuing { break if n > uv.y; } }
+            switch i % 3 {
+                case 0: { continue; }
+                case 1: { n += halve(uv.x); }
+                default: { break; }
+            }
+            loop {
+                n += 0.25;
+                if n > 9.0 { return vec4f(0.5); }
+                continuing { break if n > uv.y; }
+            }
         }
         return vec4f(n);",
     );
-    assert_scene_writes(
-        &shader,
-        "()",
-        &[
-            Rewrite::GuardWithReport,
-            Rewrite::GuardWithoutReport,
-            Rewrite::Twin,
-        ],
-    );
+    assert_scene_translates(&shader, "()", &[GuardWithReport, GuardWithoutReport, Twin]);
 }
 
 #[test]
@@ -251,11 +181,7 @@ fn loops_in_stages_that_return_structs() {
             while shade > 0.5 { shade *= 0.75; }
             return Pixel(vec4f(shade), 0.5);
         }";
-    assert_scene_writes(
-        shader,
-        "()",
-        &[Rewrite::GuardWithReport, Rewrite::GuardWithoutReport],
-    );
+    assert_scene_translates(shader, "()", &[GuardWithReport, GuardWithoutReport]);
 }
 
 #[test]
@@ -265,34 +191,39 @@ fn a_loop_with_a_barrier_in_a_compute_stage() {
         @group(0) @binding(1) var<uniform> frame: u32;
         var<workgroup> sums: array<f32, 64>;
         @compute @workgroup_size(8, 8)
-        fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-            for (var round = 0u; round < frame; round++) { sums[lane] += 0.25; workgroupBarrier(); }
+        fn main(
+            @builtin(global_invocation_id) id: vec3u,
+            @builtin(local_invocation_index) lane: u32,
+        ) {
+            for (var round = 0u; round < frame; round++) {
+                sums[lane] += 0.25;
+                workgroupBarrier();
+            }
             textureStore(picture, id.xy, vec4f(sums[63u - lane]));
         }";
-    assert_scene_writes(
-        shader,
-        "()",
-        &[Rewrite::GuardWithReport, Rewrite::Twin, Rewrite::StandIn],
-    );
+    assert_scene_translates(shader, "()", &[GuardWithReport, Twin, StandIn]);
 }
 
 #[test]
 fn shared_samplers_tables_and_powers_in_a_guarded_loop() {
+    let elements = "0.5, ".repeat(200);
     let declarations = format!(
-        "@group(0) @binding(0) var a: texture_2d<f32>; @group(0) @binding(1) var b: texture_2d<f32>;
-        @group(0) @binding(2) var s: sampler; @group(0) @binding(3) var<uniform> frame: u32;
-        const TABLE = array<f32, 200>({});",
-        "0.5, ".repeat(200)
+        "@group(0) @binding(0) var a: texture_2d<f32>;
+        @group(0) @binding(1) var b: texture_2d<f32>;
+        @group(0) @binding(2) var s: sampler;
+        @group(0) @binding(3) var<uniform> frame: u32;
+        const TABLE = array<f32, 200>({elements});"
     );
-    let body = "var sum = vec4f(vec3f(), 1.0);
-        for (var i = 0u; i < frame; i++) { sum += pow(textureSample(a, s, uv), textureSample(b, s, uv)) * TABLE[i]; }
+    let shader = fragment(
+        &declarations,
+        "var sum = vec4f(vec3f(), 1.0);
+        for (var i = 0u; i < frame; i++) {
+            sum += pow(textureSample(a, s, uv), textureSample(b, s, uv)) * TABLE[i];
+        }
         if sum.x > 1.0 { discard; }
-        return sum;";
-    assert_scene_writes(
-        &fragment(&declarations, body),
-        "()",
-        &[Rewrite::GuardWithReport, Rewrite::Twin],
+        return sum;",
     );
+    assert_scene_translates(&shader, "()", &[GuardWithReport, Twin]);
 }
 
 #[test]
@@ -303,19 +234,39 @@ fn numbers_in_vectors_matrices_arrays_and_structs() {
         const STOPS = array(Stop(0.25, vec3f(0.1, 0.2, 0.3)), Stop(0.75, vec3f(0.9)));
         override gain = 1.5;
         var<private> bias = vec2f(0.125, 0.375);",
-        "let stop = STOPS[u32(p.x) % 2u]; return vec4f(stop.color * stop.at * gain, length(TURN * uv + bias));",
+        "let stop = STOPS[u32(p.x) % 2u];
+        return vec4f(stop.color * stop.at * gain, length(TURN * uv + bias));",
     );
-    assert_scene_writes(&shader, "()", &[Rewrite::Twin]);
+    assert_scene_translates(&shader, "()", &[Twin]);
+}
+
+/// `body` may call `heavy`, which is large enough to be worth a draft.
+#[track_caller]
+fn assert_draft_translates(body: &str) {
+    let steps = "y = fract(y * 0.5 + x.x * 0.03 + x.y * 0.25);\n".repeat(40);
+    let heavy = format!("fn heavy(x: vec2f) -> f32 {{ var y = 0.0; {steps} return y; }}");
+    assert_scene_translates(&fragment(&heavy, body), "()", &[Draft]);
 }
 
 #[test]
-fn drafts_of_straight_branching_and_looping_code() {
-    let steps = "y = fract(y * 0.5 + x.x * 0.03 + x.y * 0.25);\n".repeat(40);
-    let heavy = format!("fn heavy(x: vec2f) -> f32 {{ var y = 0.0; {steps} return y; }}");
-    for body in [
-        "return vec4f(heavy(uv), heavy(uv.yx), heavy(uv + heavy(-uv)), 1.0);",
-        "let a = heavy(uv); if uv.x < 0.5 { return vec4f(a); } let b = heavy(uv * a); if uv.y < 0.2 { discard; }
+fn the_draft_of_straight_code() {
+    assert_draft_translates("return vec4f(heavy(uv), heavy(uv.yx), heavy(uv + heavy(-uv)), 1.0);");
+}
+
+#[test]
+fn the_draft_of_code_that_returns_early_and_discards() {
+    assert_draft_translates(
+        "let a = heavy(uv);
+        if uv.x < 0.5 { return vec4f(a); }
+        let b = heavy(uv * a);
+        if uv.y < 0.2 { discard; }
         return vec4f(a, b, heavy(uv * b), 1.0);",
+    );
+}
+
+#[test]
+fn the_draft_of_a_guarded_loop() {
+    assert_draft_translates(
         "var sum = 0.0;
         while sum < p.x {
             let a = heavy(uv + sum) * heavy(uv);
@@ -324,9 +275,7 @@ fn drafts_of_straight_branching_and_looping_code() {
             sum += heavy(-uv) * heavy(uv.yx);
         }
         return vec4f(sum);",
-    ] {
-        assert_scene_writes(&fragment(&heavy, body), "()", &[Rewrite::Draft]);
-    }
+    );
 }
 
 #[test]
@@ -342,72 +291,47 @@ fn a_shown_value_of_each_type() {
         "uv > vec2f(0.5)",
     ] {
         let body = format!("let value = {value}; // @show\n return vec4f(uv, 0.0, 1.0);");
-        assert_scene_writes(&fragment("", &body), "()", &[Rewrite::Show]);
+        assert_scene_translates(&fragment("", &body), "()", &[Show]);
     }
 }
 
 #[test]
 fn a_shown_variable_in_a_guarded_loop_of_another_function() {
-    let shader = fragment(
-        "fn halve(start: f32) -> f32 {\n var x = start; // @show\n while x > 0.01 { x *= 0.5; } return x; }",
-        "return vec4f(halve(uv.x));",
-    );
-    assert_scene_writes(
-        &shader,
-        "()",
-        &[
-            Rewrite::Show,
-            Rewrite::GuardWithReport,
-            Rewrite::GuardWithoutReport,
-        ],
-    );
+    let shader = fragment(&halving_function("// @show"), "return vec4f(halve(uv.x));");
+    assert_scene_translates(&shader, "()", &[Show, GuardWithReport, GuardWithoutReport]);
 }
 
 #[test]
 fn the_vertex_stage_on_a_mesh() {
     let shader = "@fragment fn fs_main(
-        @location(0) position: vec3f, @location(1) normal: vec3f, @location(2) uv: vec2f, @location(3) tangent: vec4f,
-    ) -> @location(0) vec4f { return vec4f(position + normal, uv.x) + tangent; }";
-    assert_scene_writes(shader, "()", &[Rewrite::StandIn]);
+            @location(0) position: vec3f,
+            @location(1) normal: vec3f,
+            @location(2) uv: vec2f,
+            @location(3) tangent: vec4f,
+        ) -> @location(0) vec4f {
+            return vec4f(position + normal, uv.x) + tangent;
+        }";
+    assert_scene_translates(shader, "()", &[StandIn]);
 }
 
 #[test]
 fn the_pass_that_shows_each_kind_of_storage_texture() {
-    for (texture, place, texel) in [
-        ("texture_storage_2d<r32uint, write>", "id.xy", "vec4u(1)"),
-        ("texture_storage_2d<rgba8sint, write>", "id.xy", "vec4i(1)"),
+    for (texture, store_arguments) in [
+        ("texture_storage_2d<r32uint, write>", "id.xy, vec4u(1)"),
+        ("texture_storage_2d<rgba8sint, write>", "id.xy, vec4i(1)"),
         (
             "texture_storage_2d_array<rgba16float, write>",
-            "id.xy, 0",
-            "vec4f(1)",
+            "id.xy, 0, vec4f(1)",
         ),
-        ("texture_storage_3d<rgba8unorm, write>", "id", "vec4f(1)"),
+        ("texture_storage_3d<rgba8unorm, write>", "id, vec4f(1)"),
     ] {
         let shader = format!(
             "@group(0) @binding(0) var picture: {texture};
             @compute @workgroup_size(8, 8)
-            fn main(@builtin(global_invocation_id) id: vec3u) {{ textureStore(picture, {place}, {texel}); }}"
+            fn main(@builtin(global_invocation_id) id: vec3u) {{
+                textureStore(picture, {store_arguments});
+            }}"
         );
-        assert_scene_writes(&shader, "()", &[Rewrite::StandIn]);
-    }
-}
-
-#[test]
-fn the_shaders_of_wgslive_itself() {
-    for (name, text) in [
-        (
-            "present.wgsl",
-            include_str!("../../src/app/window/present.wgsl"),
-        ),
-        (
-            "completion.wgsl",
-            include_str!("../../src/render/frame/completion.wgsl"),
-        ),
-        (
-            "mipmaps.wgsl",
-            include_str!("../../src/render/frame/mipmaps.wgsl"),
-        ),
-    ] {
-        assert_writes(name, &naga::front::wgsl::parse_str(text).unwrap());
+        assert_scene_translates(&shader, "()", &[StandIn]);
     }
 }

@@ -284,8 +284,9 @@ impl Roller<'_> {
     }
 }
 
-/// Whether the expression stands for the result of a statement, such as a call. Those are
-/// the only ones that have no operands and yet are not ready from the function's start.
+/// Whether the expression stands for the result of a statement, such as a call. Those
+/// are the only ones that have no operands, and yet are not ready when the function
+/// starts.
 fn is_result_of_statement(expression: &Expression) -> bool {
     !expression.needs_pre_emit() && visit::operands(expression).is_empty()
 }
