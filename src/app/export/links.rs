@@ -1,15 +1,17 @@
 //! Which file a name stands for, through symbolic links and hard links.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::source::{folder_of, shown};
 
-/// As many as Linux follows.
+/// The longest chain of symbolic links that is followed. Linux has the same limit.
 const MOST_LINKS: usize = 40;
 
-/// Where a write to `path` lands. Unlike `canonicalize`, it follows a link to a file that is not there yet.
+/// Where a write to `path` lands. Unlike `canonicalize`, this follows a link to a file
+/// that is not there yet.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_path_buf();
     for _ in 0..MOST_LINKS {
@@ -21,17 +23,18 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symbolic links go round in a circle"))
 }
 
-/// The same for every name of one file.
+/// Identifies a file, whichever of its names it was found by.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct FileId {
+struct FileId {
     device: u64,
     number: u64,
 }
 
+/// What the file system knows about a file's names.
 pub struct FileFacts {
     id: FileId,
-    /// More than one if it has hard links.
-    pub names: u64,
+    /// How many names the file has. Each hard link is one.
+    pub link_count: u64,
 }
 
 impl FileFacts {
@@ -44,25 +47,25 @@ impl FileFacts {
                 device: metadata.dev(),
                 number: metadata.ino(),
             },
-            names: metadata.nlink(),
+            link_count: metadata.nlink(),
         })
     }
 
     #[cfg(windows)]
     pub fn of(path: &Path) -> io::Result<Self> {
-        let facts = winapi_util::file::information(winapi_util::Handle::from_path_any(path)?)?;
-        let id = FileId {
-            device: facts.volume_serial_number(),
-            number: facts.file_index(),
-        };
+        let handle = winapi_util::Handle::from_path_any(path)?;
+        let information = winapi_util::file::information(handle)?;
         Ok(Self {
-            id,
-            names: facts.number_of_links(),
+            id: FileId {
+                device: information.volume_serial_number(),
+                number: information.file_index(),
+            },
+            link_count: information.number_of_links(),
         })
     }
 }
 
-/// A file, or the place where a missing one would be.
+/// A file, or the place where a missing file would be.
 #[derive(Debug, PartialEq, Eq, Hash)]
 enum Place {
     File(FileId),
@@ -70,36 +73,35 @@ enum Place {
 }
 
 impl Place {
+    /// None if not even the folder is there.
     fn of(path: &Path) -> Option<Self> {
         if let Ok(facts) = FileFacts::of(path) {
             return Some(Self::File(facts.id));
         }
         let real = real_path(path).ok()?;
-        Some(Self::Missing(
-            folder_of(&real)
-                .canonicalize()
-                .ok()?
-                .join(real.file_name()?),
-        ))
+        let folder = folder_of(&real).canonicalize().ok()?;
+        Some(Self::Missing(folder.join(real.file_name()?)))
     }
 }
 
 /// The files that a scene reads, or would read as soon as they are there.
-pub struct Inputs(HashMap<Place, PathBuf>);
+pub struct Inputs {
+    /// The path by which the scene knows each file.
+    paths: HashMap<Place, PathBuf>,
+}
 
 impl Inputs {
     pub fn new(paths: Vec<PathBuf>) -> Self {
-        Self(
-            paths
-                .into_iter()
-                .filter_map(|path| Some((Place::of(&path)?, path)))
-                .collect(),
-        )
+        let paths = paths
+            .into_iter()
+            .filter_map(|path| Some((Place::of(&path)?, path)))
+            .collect();
+        Self { paths }
     }
 
-    /// Fails if a write to `output` would change one of them.
+    /// Fails if a write to `output` would change one of the inputs.
     pub fn protect_from(&self, output: &Path) -> io::Result<()> {
-        let Some(input) = Place::of(output).and_then(|place| self.0.get(&place)) else {
+        let Some(input) = Place::of(output).and_then(|place| self.paths.get(&place)) else {
             return Ok(());
         };
         let other_name = if input == output {
@@ -112,9 +114,10 @@ impl Inputs {
         )))
     }
 
-    pub fn missing(&self) -> impl Iterator<Item = &Path> {
-        self.0.keys().filter_map(|place| match place {
-            Place::Missing(path) => Some(path.as_path()),
+    /// The file names of the inputs that are not there yet.
+    pub fn missing_names(&self) -> impl Iterator<Item = OsString> {
+        self.paths.keys().filter_map(|place| match place {
+            Place::Missing(path) => path.file_name().map(OsString::from),
             Place::File(_) => None,
         })
     }

@@ -8,7 +8,7 @@ use winit::window::{Fullscreen, WindowLevel};
 use super::overlay::Action;
 use super::session::{STATUS_DELAY, Session};
 use super::{tuning, write_back};
-use crate::app::export::{Encoding, write_new};
+use crate::app::export::{Alpha, Encoding, write_new};
 use crate::diagnostic::list;
 use crate::render::Renderer;
 use crate::scene::config::{Key, Setting};
@@ -210,7 +210,7 @@ impl Session {
             .downloader
             .whole(&picture)
             .map_err(|error| error.message)?;
-        let png = Encoding::of(&plan, false)
+        let png = Encoding::of(&plan, Alpha::Opaque)
             .png(image)
             .map_err(|error| error.to_string())?;
         let stem = plan

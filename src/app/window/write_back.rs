@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::tuning::Tuning;
-use crate::app::export::{Draft, write_new};
+use crate::app::export::{PendingFile, write_new};
 use crate::diagnostic::Diagnostic;
 use crate::scene::config::{Config, Tweak, apply_tweaks};
 use crate::source::{Form, Source, extension, shown};
@@ -53,12 +53,12 @@ pub fn save(
 }
 
 fn replace(path: &Path, old: &[u8], new: &[u8]) -> std::io::Result<()> {
-    let mut draft = Draft::with(path, new)?;
-    draft.sync()?;
+    let mut pending = PendingFile::with_bytes(path, new)?;
+    pending.sync()?;
     if std::fs::read(path)? != old {
         return Err(std::io::Error::other(
             "an editor saved it at the same moment; save again",
         ));
     }
-    draft.publish()
+    pending.publish()
 }
