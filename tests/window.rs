@@ -2,24 +2,23 @@
 
 #![cfg(feature = "gpu")]
 
+mod camera;
 mod wayland;
 
 use crate::support::*;
 
-const EYE: &str = "@group(0) @binding(0) var<uniform> view_pos: vec3f;";
+const MAGENTA: [u8; 3] = [255, 0, 255];
 
 #[test]
 fn the_window_shows_what_render_writes_and_then_rests() {
-    let (project, screen) = (
-        Project::with(LIGHTS_WGSL, LIGHTS_RON),
-        Screen::new([320, 240]),
-    );
+    let project = Project::with(LIGHTS_WGSL, LIGHTS_RON);
+    let screen = Screen::new([320, 240]);
     let (live, _) = screen.open(&project, "s.wgsl");
-    let above_status =
-        |picture: Picture| image::imageops::crop_imm(&picture.0, 0, 0, 320, 220).to_image();
-    let expected = above_status(project.render("--size 320x240"));
+    let above_status_line =
+        |Picture(image)| image::imageops::crop_imm(&image, 0, 0, 320, 220).to_image();
+    let expected = above_status_line(project.render("--size 320x240"));
     eventually("the same picture", || {
-        above_status(screen.picture()) == expected
+        above_status_line(screen.picture()) == expected
     });
     live.idle();
     live.rests();
@@ -27,86 +26,40 @@ fn the_window_shows_what_render_writes_and_then_rests() {
 
 #[test]
 fn an_error_lies_over_the_last_good_picture_until_it_is_fixed() {
-    let (project, screen) = (Project::with("fn broken(", "()"), Screen::new([480, 360]));
-    let (live, first) = screen.open(&project, "s.wgsl");
-    let has_red_text = || {
-        screen
-            .picture()
-            .count(|[r, g, b]| r > 200 && g < 130 && b < 130)
-            > 20
-    };
-    assert_eq!(first["event"], "rejected");
+    const HALF_GREEN: [u8; 3] = [0, 188, 0];
+    let good_shader = plain("0, 0.5, 0");
+    let project = Project::with("fn broken(", "()");
+    let screen = Screen::new([480, 360]);
+    let is_red = |[red, green, blue]: [u8; 3]| red > 200 && green < 130 && blue < 130;
+    let has_red_text = || screen.picture().count(is_red) > 20;
+
+    let (live, first_event) = screen.open(&project, "s.wgsl");
+    assert_eq!(first_event["event"], "rejected");
     eventually("the first error", has_red_text);
-    project.save("s.wgsl", &plain("0, 0.5, 0"));
-    screen.shows(4, 4, [0, 188, 0]);
+    project.save("s.wgsl", &good_shader);
+    screen.shows(4, 4, HALF_GREEN);
+
     project.save("s.wgsl", "fn broken(");
     eventually("the second error", has_red_text);
     live.says("s.wgsl:1:11");
-    screen.shows(240, 300, [0, 188, 0]);
-    project.save("s.wgsl", &plain("0, 0.5, 0"));
-    screen.shows(4, 4, [0, 188, 0]);
-}
-
-#[test]
-fn the_camera_follows_input_and_jumps_only_when_its_config_changes() {
-    let shader = fragment(EYE, "return vec4f(view_pos / 20.0 + 0.5, 1.0);");
-    let (project, screen) = (
-        Project::with(&shader, "(srgb: false, camera: (position: (0, 0, 5)))"),
-        Screen::new([320, 240]),
-    );
-    let (live, _) = screen.open(&project, "s.wgsl");
-    let (home, eye) = ([128, 128, 191], || screen.at(300, 20));
-    let moves = |input: &str, holds: fn([u8; 3]) -> bool, release: &str| {
-        screen.input("key Home");
-        screen.shows(300, 20, home);
-        screen.input(input);
-        eventually(input, || holds(eye()));
-        screen.input(release);
-    };
-    moves(
-        "mousemove 100 100 click 4 click 4",
-        |[_, _, z]| z < 185,
-        "sleep 0",
-    );
-    moves("keydown w", |[_, _, z]| z < 185, "keyup w");
-    moves("keydown space", |[_, y, _]| y > 135, "keyup space");
-    moves(
-        "mousemove 100 100 mousedown 3 mousemove 300 100 mouseup 3 keydown w",
-        |[x, ..]| x > 132,
-        "keyup w",
-    );
-    moves(
-        "mousemove 100 100 mousedown 1 mousemove 200 100",
-        |[x, ..]| x < 90,
-        "mouseup 1",
-    );
-    let orbited = eye();
-    project.edit("s.ron", "srgb", "ambient: 1, srgb");
-    live.event();
-    assert_eq!(eye(), orbited);
-    screen.input("key c key ctrl+s");
-    live.says("saved s.ron");
-    assert_near(project.render("").center(), orbited);
-    project.save("s.ron", "(srgb: false, camera: (position: (0, 0, 5)))");
-    screen.shows(300, 20, home);
+    screen.shows(240, 300, HALF_GREEN);
+    project.save("s.wgsl", &good_shader);
+    screen.shows(4, 4, HALF_GREEN);
 }
 
 #[test]
 fn pointer_keys_and_resolution_are_right_at_scale_factor_two() {
     let shader = fragment(
-        "struct U { mouse: vec4f, resolution: vec2f, key_p: f32 } @group(0) @binding(0) var<uniform> u: U;",
+        "struct U { mouse: vec4f, resolution: vec2f, key_p: f32 }
+        @group(0) @binding(0) var<uniform> u: U;",
         "return vec4f(u.mouse.xy / u.resolution, u.mouse.z * 0.2 + u.key_p, 1.0);",
     );
-    let (project, screen) = (
-        Project::with(&shader, "(srgb: false)"),
-        Screen::new([400, 300]),
-    );
-    let live = screen.start(
-        project
-            .command("s.wgsl --events --size 200x150 --scale 0.5")
-            .env("WINIT_X11_SCALE_FACTOR", "2"),
-    );
+    let project = Project::with(&shader, "(srgb: false)");
+    let screen = Screen::new([400, 300]);
+    let mut command = project.command("s.wgsl --events --size 200x150 --scale 0.5");
+    let live = screen.start(command.env("WINIT_X11_SCALE_FACTOR", "2"));
     live.applied("code");
+
     screen.on_window("windowfocus mousemove 100 225");
     screen.shows(399, 10, [64, 191, 0]);
     screen.input("mousemove 200 150 mousedown 1");
@@ -117,10 +70,8 @@ fn pointer_keys_and_resolution_are_right_at_scale_factor_two() {
 
 #[test]
 fn a_save_while_the_window_is_tiny_or_hidden_does_no_harm() {
-    let (project, screen) = (
-        Project::with(&plain("1, 0, 0"), "()"),
-        Screen::new([320, 240]),
-    );
+    let project = Project::with(&plain("1, 0, 0"), "()");
+    let screen = Screen::new([320, 240]);
     let (live, _) = screen.open(&project, "s.wgsl");
     screen.on_window("windowsize 1 1 windowunmap");
     project.save("s.wgsl", &plain("0, 1, 0"));
@@ -129,85 +80,55 @@ fn a_save_while_the_window_is_tiny_or_hidden_does_no_harm() {
     screen.shows(300, 200, GREEN);
 }
 
-#[test]
-fn a_slider_shows_at_once_outlives_a_reload_and_is_saved() {
-    let shader = fragment(
-        "struct M { level: f32 } @group(0) @binding(0) var<uniform> m: M;",
-        "return vec4f(m.level, 0.0, 0.0, 1.0);",
-    );
-    let (project, screen) = (
-        Project::with(&shader, "( // mine\n    srgb: false,\n)"),
-        Screen::new([800, 600]),
-    );
-    let (mut live, _) = screen.open(&project, "s.wgsl");
-    screen.input("mousemove 10 10 key Tab");
-    eventually("the panel opens", || screen.at(795, 400) != [0; 3]);
-    let drag = || {
-        eventually("the slider is dragged to its end", || {
-            screen.input("mousemove 600 155 mousedown 1 sleep 0.1 mousemove 799 155 sleep 0.1 mouseup 1 sleep 0.1");
-            screen.at(100, 100) == RED
-        })
-    };
-    drag();
-    project.edit("s.wgsl", "m.level, 0.0", "0.0, m.level");
-    screen.shows(100, 100, GREEN);
-    project.save("s.wgsl", &shader.replace("level", "other"));
-    screen.shows(100, 100, [0; 3]);
-    project.save("s.wgsl", &shader);
-    screen.shows(100, 100, RED);
-    screen.input("key ctrl+s");
-    live.says("saved s.ron");
-    assert_eq!(
-        project.read("s.ron"),
-        "( // mine\n    srgb: false,\n    uniforms: {\n        \"m\": (\n            level: 1.0,\n        ),\n    },\n)"
-    );
-    project.edit("s.ron", "1.0", "0.2");
-    screen.shows(100, 100, [51, 0, 0]);
-    drag();
-    project.edit("s.ron", "0.2", "0.4");
-    live.says("the file's `uniforms.m.level` replaced the panel's");
-    screen.shows(100, 100, [102, 0, 0]);
-    drag();
-    screen.input("key ctrl+q sleep 0.2 key ctrl+q");
-    live.says("were not saved: uniforms.m.level = [1.0]");
-    assert!(live.ends().success());
+/// A picture whose red is 2 in the left half and NaN in the right.
+fn clipped_and_nan() -> Project {
+    let body = "let nan = bitcast<f32>(0x7fc00000u + u32(p.x));
+        return vec4f(select(2.0, nan, uv.x > 0.5), 0.0, 0.0, 1.0);";
+    Project::with(&fragment("", body), "()")
 }
 
 #[test]
-fn marks_comparisons_and_screenshots_work() {
-    let shader = fragment(
-        "",
-        "let nan = bitcast<f32>(0x7fc00000u + u32(p.x)); return vec4f(select(2.0, nan, uv.x > 0.5), 0.0, 0.0, 1.0);",
-    );
-    let (project, screen) = (Project::with(&shader, "()"), Screen::new([400, 300]));
-    project.write("s-001.png", "an earlier one");
-    let (live, _) = screen.open(&project, "s.wgsl");
+fn the_marks_show_nan_then_clipping_then_nothing() {
+    let project = clipped_and_nan();
+    let screen = Screen::new([400, 300]);
+    let (_live, _) = screen.open(&project, "s.wgsl");
     screen.input("key m");
-    screen.shows(300, 150, [255, 0, 255]);
+    screen.shows(300, 150, MAGENTA);
     screen.input("key m");
     screen.shows(100, 150, [255, 26, 26]);
-    screen.input("key m key v");
+    screen.input("key m");
     screen.shows(100, 150, RED);
-    eventually("the wipe's line", || screen.at(200, 150)[1] > 100);
+}
+
+#[test]
+fn a_pinned_version_is_compared_with_the_current_one_and_is_in_no_screenshot() {
+    let project = clipped_and_nan();
+    project.write("s-001.png", "an earlier one");
+    let screen = Screen::new([400, 300]);
+    let (live, _) = screen.open(&project, "s.wgsl");
+
+    screen.input("key v");
+    let has_green = |[_, green, _]: [u8; 3]| green > 100;
+    eventually("the wipe's line", || has_green(screen.at(200, 150)));
     project.save("s.wgsl", &plain("0, 0, 1"));
     screen.shows(300, 150, BLUE);
     screen.shows(100, 150, RED);
+
+    // This is the difference between red and blue.
     screen.input("key b");
-    screen.shows(100, 150, [255, 0, 255]);
+    screen.shows(100, 150, MAGENTA);
+
     screen.input("key F12");
     live.says("saved ./s-002.png");
-    assert_eq!(
-        (
-            project.read("s-001.png").as_str(),
-            project.picture("s-002.png").count(|color| color == BLUE)
-        ),
-        ("an earlier one", 400 * 300)
-    );
+    assert_eq!(project.read("s-001.png"), "an earlier one");
+    let screenshot = project.picture("s-002.png");
+    assert_eq!(screenshot.count(|color| color == BLUE), 400 * 300);
 }
 
 #[test]
 fn new_opens_its_project() {
-    let (project, screen) = (Project::new(&[]), Screen::new([320, 240]));
+    let project = Project::new(&[]);
+    let screen = Screen::new([320, 240]);
     let live = screen.start(&mut project.command("new demo"));
     screen.shows(4, 4, BACKGROUND);
     live.says("config: demo/config/lights.ron");
@@ -217,49 +138,31 @@ fn new_opens_its_project() {
 
 #[test]
 fn a_dropped_image_mesh_or_shader_is_loaded() {
-    let project = Project::with(
-        LIGHTS_WGSL,
-        "(lights: [(direction: (0, -1, 0), color: (0, 0, 0))], ambient: 1)",
-    );
-    image::RgbImage::from_pixel(2, 2, GREEN.into())
-        .save(project.path("green.png"))
-        .unwrap();
+    let only_ambient = "(lights: [(direction: (0, -1, 0), color: (0, 0, 0))], ambient: 1)";
+    let project = Project::with(LIGHTS_WGSL, only_ambient);
+    let green_image = image::RgbImage::from_pixel(2, 2, GREEN.into());
+    green_image.save(project.path("green.png")).unwrap();
     project.write("one.obj", "v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n");
     project.write("bad.obj", "f 1 2 3\n");
     project.write("blue.wgsl", plain("0, 0, 1"));
     let screen = Screen::new([320, 240]);
     let (live, _) = screen.open(&project, "s.wgsl");
-    let green = || screen.picture().count(|color| color == GREEN);
+    let green_area = || screen.picture().count(|color| color == GREEN);
+
     screen.drop_file(&project.path("green.png"));
     screen.shows(160, 120, GREEN);
-    let of_cubes = green();
+    let area_of_cubes = green_area();
+
     screen.drop_file(&project.path("bad.obj"));
     live.says("error[");
     screen.drop_file(&project.path("one.obj"));
     screen.shows(4, 4, BACKGROUND);
     eventually("one triangle in place of the cubes", || {
-        (1000..of_cubes * 3 / 4).contains(&green())
+        (1000..area_of_cubes * 3 / 4).contains(&green_area())
     });
+
     screen.drop_file(&project.path("blue.wgsl"));
     screen.shows(4, 4, BLUE);
     project.save("blue.wgsl", &plain("1, 0, 0"));
     screen.shows(4, 4, RED);
-}
-
-#[test]
-fn typing_a_question_mark_leaves_the_camera_and_keys_work_in_any_script() {
-    let shader = fragment(EYE, "return vec4f(view_pos / 20.0 + 0.5, 1.0);");
-    let (project, screen) = (
-        Project::with(&shader, "(srgb: false, camera: (position: (0, 0, 5)))"),
-        Screen::new([320, 240]),
-    );
-    let (live, _) = screen.open(&project, "s.wgsl");
-    screen.input("keydown shift");
-    eventually("the camera sinks", || screen.at(300, 20)[1] < 120);
-    screen.input("key slash keyup shift key Escape");
-    screen.shows(300, 20, [128, 128, 191]);
-    // 54 is the code of the key with C on it.
-    screen.input("exec --sync setxkbmap ru");
-    screen.input("key 54");
-    live.says("the camera is among the changed values");
 }

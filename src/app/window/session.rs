@@ -1,511 +1,521 @@
-//! One open window: it routes input, and decides when and what to draw.
+//! One open window. It passes events and the worker's updates between the window's parts,
+//! and draws when they call for it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::Vec2;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
-use winit::keyboard::ModifiersState;
-use winit::window::{UserAttentionType, Window};
+use winit::event_loop::ActiveEventLoop;
 
-use super::overlay::{self, Action, Desk, Marks, PATCH_SIDE, Patch, Shown};
+use super::clock::Motion;
+use super::frame::{LastFrame, Sizes, next_frame};
+use super::input::{InputState, Receiver};
+use super::os_window::OsWindow;
+use super::overlay::{self, Action, Command, Patch, SceneInfo, UiState};
+use super::pacing::{FrameTime, Pacing, fps_for_screen};
+use super::pin::Pinned;
 use super::present::Layers;
-use super::screen::Screen;
-use super::steering::{Steering, key_bit, latin_key};
-use super::{Options, platform};
+use super::request::{FileKind, SentRequest};
+use super::surface::Surface;
+use super::tuning::Tuning;
+use super::{Options, probe, save, screenshot};
 use crate::app::reporter::Reporter;
 use crate::diagnostic::list;
-use crate::render::{Downloader, Renderer};
-use crate::render::{Loaded, Player};
-use crate::scene::config::Tweak;
-use crate::scene::plan::{Frame, Input, Plan, Request};
+use crate::render::Player;
+use crate::scene::plan::{Frame, Plan, Request};
 use crate::source::{Files, shown};
 
-/// News that only the status line has waits this long, so that it never delays a picture.
-pub(super) const STATUS_DELAY: Duration = Duration::from_millis(100);
+/// A change that shows only in the status line waits this long, so that it never delays a
+/// picture.
+const STATUS_DELAY: Duration = Duration::from_millis(100);
 
-/// How long news waits for a Wayland compositor to ask for a frame. After that the window is taken to be out of sight.
-const REDRAW_PATIENCE: Duration = Duration::from_millis(50);
-
-/// Whether a frame goes to the window, or is drawn only to learn how the scene fares.
+/// Where a frame is drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Destination {
     Window,
+    /// The frame is drawn only to learn whether the scene works.
     Offscreen,
 }
 
 pub struct Session {
-    pub is_over: bool,
-    pub(super) player: Player,
-    pub(super) screen: Screen,
+    player: Player,
+    surface: Surface,
+    window: OsWindow,
     reporter: Reporter,
-    pub(super) window: Arc<Window>,
-    pub(super) display: OwnedDisplayHandle,
-    pub(super) desk: Desk,
-    pub(super) steering: Steering,
-    pub(super) modifiers: ModifiersState,
-    pub(super) pinned: Option<(Arc<Loaded>, Renderer)>,
-    /// The plan that the desk and the camera have been adjusted to.
-    pub(super) known_plan: Option<Arc<Plan>>,
-    /// What the worker and the window have been told.
-    pub(super) requested: (Vec<Tweak>, Option<String>),
-    pub(super) window_mode: (bool, bool),
-    pub(super) named_config: Option<PathBuf>,
-    /// It came from `--mesh` or a drop, and so is not in the config.
-    pub(super) has_own_mesh: bool,
-    pub(super) last_frame: Option<Frame>,
-    pub(super) is_stale: bool,
-    pub(super) is_hidden: bool,
-    pub(super) wake: Option<Instant>,
-    is_on_wayland: bool,
-    /// When news that waits for a redraw is drawn without one.
-    news_deadline: Option<Instant>,
-    /// The last size that was not empty. On Windows, a minimised window has no width and no height.
-    last_size: [u32; 2],
+    ui: UiState,
+    input: InputState,
+    pacing: Pacing,
+    request: SentRequest,
+    last_frame: LastFrame,
+    pinned: Option<Pinned>,
+    /// The plan that the title, the camera and the panel have been adjusted to.
+    known_plan: Option<Arc<Plan>>,
+    is_over: bool,
 }
 
+/// Opening and closing.
 impl Session {
+    /// `wake` is called from another thread when [`Self::receive_updates`] has work.
     pub fn open(
         event_loop: &ActiveEventLoop,
-        request: Request,
+        mut request: Request,
         files: Files,
         options: &Options,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self, String> {
-        let size = winit::dpi::LogicalSize::new(options.size[0], options.size[1]);
-        let attributes = platform::window_attributes()
-            .with_title(title(&request.shader))
-            .with_inner_size(size);
-        let window = Arc::new(
-            event_loop
-                .create_window(attributes)
-                .map_err(|error| format!("cannot open a window: {error}"))?,
-        );
-        let display = event_loop.owned_display_handle();
-        let screen = Screen::open(&window, &display, options.restriction.clone())?;
-        let (gpu, named_config, has_own_mesh) = (
-            screen.gpu.clone(),
-            request.config.clone(),
-            request.mesh.is_some(),
-        );
-        let request = Request {
-            capabilities: gpu.capabilities.clone(),
-            ..request
-        };
-        let is_on_wayland = platform::is_on_wayland(&window);
-        let mut desk = Desk {
-            fullscreen: options.fullscreen,
-            can_be_on_top: !is_on_wayland,
+        let window = OsWindow::open(event_loop, &request.shader, options.size)?;
+        let surface = window.open_surface(options.restriction.clone())?;
+        request.capabilities = surface.gpu.capabilities.clone();
+
+        let mut ui = UiState {
+            can_be_on_top: !window.is_on_wayland(),
             max_fps: options.max_fps,
             scale: options.scale,
-            ..Desk::default()
+            ..UiState::default()
         };
+        ui.mode.fullscreen = options.fullscreen;
         if options.on_top {
-            desk.act(Action::OnTop);
+            ui.act(Action::ToggleOnTop);
         }
         Ok(Self {
-            is_over: false,
-            reporter: Reporter::new(options.prints_events),
-            player: Player::start(gpu, request, files, wake),
-            screen,
+            request: SentRequest::new(&request),
+            player: Player::start(surface.gpu.clone(), request, files, wake),
+            surface,
             window,
-            display,
-            desk,
-            steering: Steering::default(),
-            modifiers: ModifiersState::empty(),
+            reporter: Reporter::new(options.prints_events),
+            ui,
+            input: InputState::default(),
+            pacing: Pacing::default(),
+            last_frame: LastFrame::default(),
             pinned: None,
             known_plan: None,
-            requested: (vec![], None),
-            window_mode: (false, false),
-            named_config,
-            has_own_mesh,
-            last_frame: None,
-            is_stale: true,
-            is_hidden: false,
-            wake: None,
-            is_on_wayland,
-            news_deadline: None,
-            last_size: options.size,
+            is_over: false,
         })
     }
 
+    /// Whether the window is to be closed.
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
+
     pub fn close(self) {
-        warn_of_unsaved(&self.desk);
+        warn_of_unsaved(&self.ui.tuning);
     }
 
-    pub(super) fn wake_in(&mut self, delay: Duration) {
-        self.wake = self
-            .wake
-            .into_iter()
-            .chain(Instant::now().checked_add(delay))
-            .min();
+    pub fn is_device_lost(&self) -> bool {
+        self.player.gpu.is_lost()
     }
 
-    pub fn next_wake(&mut self) -> Option<Instant> {
-        if self.wake.take_if(|wake| *wake <= Instant::now()).is_some() {
-            self.window.request_redraw();
-        }
-        self.wake.into_iter().chain(self.news_deadline).min()
-    }
+    /// The same session on a new device.
+    pub fn recover(mut self) -> Result<Self, String> {
+        // Nothing may hold the lost device when the next one is opened.
+        drop(self.surface);
+        self.pinned = None;
+        self.ui.comparison = None;
 
-    /// The worker has sent something.
-    pub fn receive(&mut self) {
-        let diagnostics = self.player.diagnostics.clone();
-        self.is_stale |= self.player.receive();
-        if let Some(plan) = self.player.plan().cloned() {
-            let old = self.known_plan.replace(plan.clone());
-            if old
-                .as_ref()
-                .is_some_and(|old| old.facts.framing != plan.facts.framing)
-            {
-                (self.steering.moved, self.is_stale) = (None, true);
-            }
-            if old.is_some_and(|old| old.facts.shader != plan.facts.shader) {
-                self.window.set_title(&title(&plan.facts.shader));
-            }
-            let overruled = self.desk.tuning.merge(plan.facts.config.as_ref());
-            if !overruled.is_empty() {
-                self.desk.tell(format!(
-                    "the file's {} replaced the panel's",
-                    list(&overruled)
-                ));
-            }
-        }
-        if self.is_stale || diagnostics != self.player.diagnostics || self.news_deadline.is_some() {
-            return self.draw_news();
-        }
-        self.report();
-        self.wake_in(STATUS_DELAY);
-        self.sync();
-    }
-
-    /// A window that is out of sight may get no redraw, and a save must still be drawn and reported.
-    fn draw_news(&mut self) {
-        if !self.is_on_wayland {
-            return self.draw(Destination::Window);
-        }
-        // Wayland never says that a window is out of sight, and presenting to one blocks until it is shown again.
-        // winit holds a redraw back until the compositor wants a frame, so only then is it safe to present.
+        let recovered = self.player.recover(|restriction| {
+            let surface = self.window.open_surface(restriction)?;
+            Ok((surface.gpu.clone(), surface))
+        });
+        let (player, surface) = recovered.inspect_err(|_| warn_of_unsaved(&self.ui.tuning))?;
+        self.last_frame.mark_stale();
         self.window.request_redraw();
-        self.news_deadline
-            .get_or_insert(Instant::now() + REDRAW_PATIENCE);
+        Ok(Self {
+            player,
+            surface,
+            ..self
+        })
+    }
+}
+
+/// Updates from the worker.
+impl Session {
+    pub fn receive_updates(&mut self) {
+        let old_diagnostics = self.player.diagnostics.clone();
+        if self.player.receive() {
+            self.last_frame.mark_stale();
+        }
+        if let Some(plan) = self.player.plan().cloned() {
+            self.adjust_to(plan);
+        }
+        let must_draw = self.last_frame.is_stale()
+            || self.player.diagnostics != old_diagnostics
+            || self.pacing.is_awaiting_redraw();
+        if must_draw {
+            self.draw_update();
+        } else {
+            self.report();
+            self.pacing.redraw_after(Instant::now(), STATUS_DELAY);
+            self.apply_settings();
+        }
     }
 
-    /// The redraw stays requested, and shows the picture when the window is back.
-    pub fn draw_overdue_news(&mut self) {
-        if self
-            .news_deadline
-            .is_some_and(|deadline| deadline <= Instant::now())
-        {
+    fn adjust_to(&mut self, plan: Arc<Plan>) {
+        if let Some(old) = &self.known_plan {
+            if old.facts.framing != plan.facts.framing {
+                self.input.reset_camera();
+                self.last_frame.mark_stale();
+            }
+            if old.facts.shader != plan.facts.shader {
+                self.window.set_title_for(&plan.facts.shader);
+            }
+        }
+        let overruled = self.ui.tuning.merge(plan.facts.config.as_ref());
+        if !overruled.is_empty() {
+            let places = list(&overruled);
+            self.ui
+                .tell(format!("the file's {places} replaced the panel's"));
+        }
+        self.known_plan = Some(plan);
+    }
+
+    /// Draws without relying on a redraw event. A window that is out of sight may get no
+    /// such event, and a save must still be drawn and reported.
+    fn draw_update(&mut self) {
+        if self.window.is_on_wayland() {
+            // Wayland never says that a window is out of sight, and presenting to such a
+            // window blocks until it is shown again. winit holds a redraw back until the
+            // compositor wants a frame, so only then is it safe to present.
+            self.window.request_redraw();
+            self.pacing.await_redraw(Instant::now());
+        } else {
+            self.draw(Destination::Window);
+        }
+    }
+
+    /// Draws an update for which the compositor has not asked in time. The redraw stays
+    /// requested, and will show the picture when the window is back in sight.
+    pub fn draw_if_overdue(&mut self) {
+        if self.pacing.is_redraw_overdue(Instant::now()) {
             self.draw(Destination::Offscreen);
         }
     }
 
-    fn ask_to_close(&mut self) {
-        self.desk.act(Action::Close);
-        if self.desk.asks_to_save {
-            // A task bar can close a window that is out of sight, where nobody would see the question.
-            self.window.set_minimized(false);
-            self.window
-                .request_user_attention(Some(UserAttentionType::Informational));
+    /// Requests the redraw that is due, and says when the event loop must wake next.
+    pub fn prepare_to_wait(&mut self) -> Option<Instant> {
+        if self.pacing.take_due_redraw(Instant::now()) {
+            self.window.request_redraw();
         }
+        self.pacing.next_wake()
     }
 
-    pub fn handle(&mut self, event: &WindowEvent) {
+    fn report(&mut self) {
+        for notice in self.reporter.report(&mut self.player) {
+            self.ui.show_notice(notice);
+        }
+    }
+}
+
+/// Events from the window, and the commands that follow from them.
+impl Session {
+    pub fn handle_event(&mut self, event: &WindowEvent) {
         match event {
             WindowEvent::RedrawRequested => return self.draw(Destination::Window),
             WindowEvent::CloseRequested => self.ask_to_close(),
             WindowEvent::Resized(_) => self.player.resized(),
             WindowEvent::Destroyed => self.is_over = true,
-            WindowEvent::Occluded(is_hidden) => self.is_hidden = *is_hidden,
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Occluded(is_occluded) => self.window.is_occluded = *is_occluded,
             WindowEvent::DroppedFile(path) => self.load(path),
             _ => {}
         }
-        let command = self.modifiers.control_key() || self.modifiers.super_key();
-        let overlay = self.screen.input.egui_ctx();
-        let is_typing = overlay.egui_wants_keyboard_input() || egui::Popup::is_any_open(overlay);
-        let action = match event {
-            WindowEvent::KeyboardInput {
-                event,
-                is_synthetic: false,
-                ..
-            } if event.state.is_pressed() && (command || !is_typing) => {
-                // A key that the shader reads is the shader's.
-                let is_taken = !command
-                    && key_bit(event.physical_key)
-                        .zip(self.player.plan())
-                        .is_some_and(|(bit, plan)| plan.reads(|input| input == Input::Key(bit)));
-                overlay::shortcut(&latin_key(event), command, event.repeat)
-                    .filter(|_| !is_taken && !self.modifiers.alt_key())
-            }
-            _ => None,
-        };
-        let is_free = match action {
-            Some(action) => {
-                self.steering.take_back_shift();
-                self.desk.act(action);
-                false
-            }
-            None => {
-                let is_command = command && matches!(event, WindowEvent::KeyboardInput { .. });
-                !self
-                    .screen
-                    .input
-                    .on_window_event(&self.window, event)
-                    .consumed
-                    && !is_command
-            }
-        };
-        self.steering.handle(
-            event,
-            is_free,
-            self.player.plan().map(|plan| &**plan),
-            self.window.scale_factor() as f32,
-        );
-        self.carry_out();
+        let receiver = self.offer_to_overlay(event);
+        let plan = self.player.plan().map(Arc::as_ref);
+        let pixels_per_point = self.window.pixels_per_point();
+        self.input.handle(event, receiver, plan, pixels_per_point);
+        self.run_commands();
         self.window.request_redraw();
     }
 
+    /// Lets the shortcuts and then the widgets take an event, and says who has it.
+    fn offer_to_overlay(&mut self, event: &WindowEvent) -> Receiver {
+        if let Some(action) = self.shortcut(event) {
+            self.input.take_back_shift();
+            self.ui.act(action);
+            return Receiver::Overlay;
+        }
+        let is_consumed = self.surface.offer_to_widgets(event);
+        let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
+        if is_consumed || (is_key && self.input.holds_command()) {
+            Receiver::Overlay
+        } else {
+            Receiver::Scene
+        }
+    }
+
+    fn shortcut(&self, event: &WindowEvent) -> Option<Action> {
+        // A synthetic press is of a key that was already down when the focus came.
+        let WindowEvent::KeyboardInput {
+            event,
+            is_synthetic: false,
+            ..
+        } = event
+        else {
+            return None;
+        };
+        if self.surface.widgets_want_keys() && !self.input.holds_command() {
+            return None;
+        }
+        let plan = self.player.plan().map(Arc::as_ref);
+        self.input.shortcut(event, plan)
+    }
+
+    fn ask_to_close(&mut self) {
+        self.ui.act(Action::Close);
+        if self.ui.asks_to_save {
+            // A task bar can close a window that is out of sight, where nobody would see
+            // the question.
+            self.window.call_the_user();
+        }
+    }
+
+    fn load(&mut self, path: &Path) {
+        let name = shown(path);
+        self.ui.tell(format!("loading {name}"));
+        match FileKind::of(path) {
+            Some(kind) => self.request.load(&self.player, kind, path.into()),
+            None => self.ui.tell(format!(
+                "{name} is not a shader, a config, a mesh or an image"
+            )),
+        }
+    }
+
+    /// Does what the user has asked for, and the overlay cannot do by itself.
+    fn run_commands(&mut self) {
+        for command in std::mem::take(&mut self.ui.commands) {
+            match command {
+                Command::ResetScene => self.reset_scene(),
+                Command::ResetCamera => self.input.reset_camera(),
+                Command::KeepCamera => self.keep_camera(),
+                Command::Screenshot => self.save_screenshot(),
+                Command::Save => {
+                    self.save_values();
+                }
+                Command::SaveAndClose => self.save_and_close(),
+                Command::Close => self.is_over = true,
+            }
+            self.last_frame.mark_stale();
+            self.window.request_redraw();
+        }
+        self.apply_settings();
+    }
+
+    /// Passes what the user has set on to the worker and the window.
+    fn apply_settings(&mut self) {
+        let tweaks = self.ui.tuning.tweaks();
+        self.request
+            .update(&self.player, tweaks, self.ui.pass_to_probe());
+        self.pin_or_unpin();
+        self.window.set_mode(self.ui.mode);
+    }
+
+    fn pin_or_unpin(&mut self) {
+        if self.ui.comparison.is_none() {
+            self.pinned = None;
+        } else if self.pinned.is_none() {
+            self.pinned = Pinned::of(&self.player);
+            self.last_frame.mark_stale();
+            // If there is nothing to pin yet, a later frame tries again.
+            let delay = match self.pinned {
+                Some(_) => Duration::ZERO,
+                None => STATUS_DELAY,
+            };
+            self.pacing.redraw_after(Instant::now(), delay);
+        }
+    }
+
+    fn reset_scene(&mut self) {
+        self.player.renderer.reset();
+        if let Some(pinned) = &mut self.pinned {
+            pinned.renderer.reset();
+        }
+        self.pacing.restart_animation();
+    }
+
+    fn keep_camera(&mut self) {
+        if let Some(plan) = self.player.plan() {
+            self.ui.tuning.set_camera(&self.input.camera(plan));
+            self.ui
+                .tell("the camera is among the changed values; Ctrl+S saves them".into());
+        }
+    }
+
+    fn save_screenshot(&mut self) {
+        let notice = match screenshot::save(&mut self.player, self.last_frame.get()) {
+            Ok(path) => format!("saved {}", shown(&path)),
+            Err(cause) => format!("no screenshot: {cause}"),
+        };
+        self.ui.tell(notice);
+    }
+
+    /// Says whether the values were saved.
+    fn save_values(&mut self) -> bool {
+        let Some(plan) = self.player.plan() else {
+            return false;
+        };
+        let result = save::save_values(&mut self.ui.tuning, &plan.facts, &self.request);
+        let is_saved = result.is_ok();
+        let (Ok(notice) | Err(notice)) = result;
+        self.ui.tell(notice);
+        is_saved
+    }
+
+    fn save_and_close(&mut self) {
+        if self.save_values() {
+            // Otherwise, closing would warn of the values as unsaved.
+            self.ui.tuning.reset_all();
+            self.is_over = true;
+        }
+    }
+}
+
+/// Drawing.
+impl Session {
     fn draw(&mut self, destination: Destination) {
-        let (now, size) = (Instant::now(), self.screen.size());
-        self.news_deadline = None;
-        self.last_size = size.unwrap_or(self.last_size);
-        let interval = self.frame_interval();
-        // Input brings frames of its own, which must not take an animation past the cap.
-        let is_due = self
-            .desk
-            .last_tick
-            .is_none_or(|last| now >= last + interval);
+        let time = FrameTime {
+            start: Instant::now(),
+            interval: self.frame_interval(),
+        };
+        self.pacing.stop_awaiting_redraw();
+        let surface_size = self.surface.size();
+        let window_size = self.window.size_or_last(surface_size);
+
         let mut is_moving = false;
         if let Some(plan) = self.player.plan().cloned() {
-            is_moving = self.steering.fly(now, &plan);
-            self.draw_picture(&plan, self.last_size, now, is_due);
-            is_moving |= self.desk.clock.wants_frame(plan.is_animated());
+            self.input.fly(time.start, &plan);
+            self.update_picture(&plan, window_size, time);
+            is_moving = self.input.is_flying() || self.ui.clock.wants_frame(motion_of(&plan));
         }
-        if let Some(size) = size
+        if let Some(size) = surface_size
             && destination == Destination::Window
-            && !self.is_hidden
+            && !self.window.is_occluded
         {
             let delay = self.present(size);
-            self.wake_in(delay.max(interval.saturating_sub(now.elapsed())));
+            self.pacing.redraw_for_overlay(time, Instant::now(), delay);
             if is_moving {
-                self.wake_in(
-                    (self
-                        .desk
-                        .last_tick
-                        .filter(|last| now < *last + interval)
-                        .unwrap_or(now)
-                        + interval)
-                        .saturating_duration_since(Instant::now()),
-                );
+                self.pacing.redraw_for_motion(time);
             }
         }
-        if self.player.gpu.is_lost() {
-            // Its events wait for the new device.
+        if self.is_device_lost() {
+            // The events of this frame are reported once there is a new device.
             return;
         }
-        let reload = self.player.last_reload;
+        let old_reload = self.player.last_reload;
         self.report();
-        if reload != self.player.last_reload {
-            self.wake_in(STATUS_DELAY);
+        if self.player.last_reload != old_reload {
+            self.pacing.redraw_after(Instant::now(), STATUS_DELAY);
         }
-        self.carry_out();
+        self.run_commands();
     }
 
     fn frame_interval(&self) -> Duration {
-        let screen_rate = || {
-            self.window
-                .current_monitor()?
-                .refresh_rate_millihertz()
-                .filter(|rate| *rate > 10_000)
-                .map(|rate| f64::from(rate) / 1000.0)
+        let fps = match self.ui.max_fps {
+            Some(fps) => fps,
+            None => fps_for_screen(self.window.refresh_millihertz()),
         };
-        // A little over the screen's rate, so that vertical sync sets the pace where there is one.
-        Duration::from_secs_f64(
-            1.0 / self
-                .desk
-                .max_fps
-                .unwrap_or_else(|| screen_rate().unwrap_or(60.0) * 1.05),
-        )
+        Duration::from_secs_f64(1.0 / fps)
     }
 
-    fn draw_picture(&mut self, plan: &Plan, window: [u32; 2], now: Instant, is_due: bool) {
-        let advance = is_due && self.desk.clock.tick(now, plan.is_animated());
+    /// Moves the clock on, and draws the scene unless its picture would stay the same.
+    fn update_picture(&mut self, plan: &Plan, window_size: [u32; 2], time: FrameTime) {
+        let clock = &mut self.ui.clock;
+        let advance = self.pacing.may_advance(time) && clock.tick(time.start, motion_of(plan));
         if advance {
-            self.desk.last_tick = Some(now);
+            self.pacing.note_advance(time);
         }
-        let most = self.player.gpu.capabilities.limits.max_texture_dimension_2d;
-        let size =
-            window.map(|side| ((side as f32 * self.desk.scale).round() as u32).clamp(1, most));
-        let clock = &self.desk.clock;
-        let mut frame = Frame {
-            seconds: clock.seconds,
-            delta_seconds: clock.delta_seconds,
-            ..Frame::at(clock.frame, 0.0, 1.0, size, self.steering.camera(plan))
-        };
-        if plan.reads(Input::is_pointer) {
-            let stretch = Vec2::new(
-                size[0] as f32 / window[0] as f32,
-                size[1] as f32 / window[1] as f32,
-            );
-            (frame.pointer, frame.buttons) = (
-                self.steering
-                    .pointer
-                    .map_or(frame.pointer, |pointer| pointer * stretch),
-                self.steering.buttons,
-            );
-        }
-        if plan.reads(|input| matches!(input, Input::Key(_) | Input::Arrows)) {
-            frame.keys = self.steering.keys;
-        }
-        if advance || std::mem::take(&mut self.is_stale) || self.last_frame.as_ref() != Some(&frame)
-        {
-            self.is_stale = false;
-            self.player.renderer.measure(self.desk.wants_times());
-            self.player.draw(&frame, advance);
-            if let Some((loaded, renderer)) = &mut self.pinned {
-                renderer.measure(self.desk.wants_times());
-                if let Err(error) = renderer.draw(&loaded.scene, &frame, advance) {
-                    self.desk
-                        .tell(format!("the pinned version is dropped: {}", error.message));
-                    self.desk.act(Action::Pin);
-                }
-            }
-            self.last_frame = Some(frame);
+        let longest_side = self.player.gpu.capabilities.limits.max_texture_dimension_2d;
+        let sizes = Sizes::new(window_size, self.ui.scale, longest_side);
+        let frame = next_frame(plan, clock, &self.input, sizes);
+        if advance || !self.last_frame.shows(&frame) {
+            self.draw_scenes(&frame, advance);
+            self.last_frame.set(frame);
         }
     }
 
-    fn present(&mut self, size: [u32; 2]) -> Duration {
-        let (player, desk) = (&mut self.player, &mut self.desk);
-        let exact = player
-            .plan()
-            .and_then(|plan| plan.probe)
-            .and_then(|index| player.renderer.target(index));
-        let patch = exact
-            .zip(self.steering.pointer)
-            .filter(|_| desk.probing)
-            .and_then(|(exact, pointer)| {
-                read_patch(
-                    &mut player.downloader,
-                    exact,
-                    pointer / Vec2::new(size[0] as f32, size[1] as f32),
-                )
-            });
-        let pinned = self
-            .pinned
-            .as_ref()
-            .and_then(|(loaded, renderer)| renderer.target(loaded.scene.plan.screen));
-        let layers = player.picture().map(|picture| Layers {
-            picture,
-            pinned: pinned
-                .zip(desk.comparison)
-                .map(|(pinned, comparison)| (pinned, comparison, desk.wipe)),
-            exact: exact
-                .map(|exact| (exact, desk.marks))
-                .filter(|_| desk.marks != Marks::None),
-        });
-        let is_exact = player.scene().is_some_and(|scene| scene.is_exact());
-        let shown = Shown {
-            plan: player.plan().map(|plan| &**plan),
-            camera: player.plan().map(|plan| self.steering.camera(plan)),
-            diagnostics: &player.diagnostics,
-            compiling: player.compiling,
-            last_reload: player.last_reload,
-            times: if is_exact {
-                player.renderer.times()
-            } else {
-                &[]
-            },
-            pinned_times: self
-                .pinned
-                .as_ref()
-                .map_or(&[], |(_, renderer)| renderer.times()),
-            adapter: &player.gpu.name,
-            patch: patch.as_ref(),
+    /// Draws the current scene, and the pinned one with the same inputs.
+    fn draw_scenes(&mut self, frame: &Frame, advance: bool) {
+        self.player.renderer.measure(self.ui.wants_times());
+        self.player.draw(frame, advance);
+        let Some(pinned) = &mut self.pinned else {
+            return;
         };
-        let before = (desk.clock.clone(), desk.scale, desk.wants_times());
-        let delay = self
-            .screen
-            .present(size, layers.as_ref(), |ui| desk.ui(ui, &shown));
-        self.is_stale |= before.2 != desk.wants_times();
-        if before == (desk.clock.clone(), desk.scale, desk.wants_times()) {
+        pinned.renderer.measure(self.ui.wants_times());
+        if let Err(error) = pinned.draw(frame, advance) {
+            self.ui
+                .tell(format!("the pinned version is dropped: {}", error.message));
+            self.ui.comparison = None;
+        }
+    }
+
+    /// Shows the picture and the overlay, and says how soon they need another frame.
+    fn present(&mut self, size: [u32; 2]) -> Duration {
+        let patch = self.read_probe(size);
+        let pinned = self.pinned.as_ref();
+        let layers = Layers::of(&self.player, pinned, &self.ui);
+        let scene = scene_info(&self.player, pinned, &self.input, patch.as_ref());
+
+        // The overlay's widgets run after the picture was drawn, so what they change of
+        // the picture needs another frame.
+        let before = self.ui.picture_settings();
+        let delay = self.surface.present(size, layers.as_ref(), |ui| {
+            overlay::show(ui, &mut self.ui, &scene)
+        });
+        let after = self.ui.picture_settings();
+        if after.wants_times != before.wants_times {
+            self.last_frame.mark_stale();
+        }
+        if after == before {
             delay
         } else {
             Duration::ZERO
         }
     }
 
-    pub fn has_lost_its_device(&self) -> bool {
-        self.player.gpu.is_lost()
-    }
-
-    /// The same session on a new device.
-    pub fn recover(mut self) -> Result<Self, String> {
-        drop(self.screen);
-        self.pinned = None;
-        self.desk.comparison = None;
-        let open = |restriction| {
-            let screen = Screen::open(&self.window, &self.display, restriction)?;
-            Ok((screen.gpu.clone(), screen))
-        };
-        let (player, screen) = self
-            .player
-            .recover(open)
-            .inspect_err(|_| warn_of_unsaved(&self.desk))?;
-        self.window.request_redraw();
-        Ok(Self {
-            player,
-            screen,
-            is_stale: true,
-            ..self
-        })
-    }
-
-    fn report(&mut self) {
-        for notice in self.reporter.report(&mut self.player) {
-            self.desk.show(notice);
+    fn read_probe(&mut self, window_size: [u32; 2]) -> Option<Patch> {
+        if !self.ui.is_probing {
+            return None;
         }
+        probe::read_patch(&mut self.player, self.input.pointer()?, window_size)
     }
 }
 
-fn warn_of_unsaved(desk: &Desk) {
-    if !desk.tuning.is_empty() {
-        log::warn!(
-            "these values from the panel were not saved: {}",
-            desk.tuning.describe()
-        );
+fn motion_of(plan: &Plan) -> Motion {
+    if plan.is_animated() {
+        Motion::Animated
+    } else {
+        Motion::Still
     }
 }
 
-fn title(shader: &Path) -> String {
-    format!(
-        "{} - wgslive",
-        shown(Path::new(shader.file_name().unwrap_or_default()))
-    )
+fn scene_info<'a>(
+    player: &'a Player,
+    pinned: Option<&'a Pinned>,
+    input: &InputState,
+    patch: Option<&'a Patch>,
+) -> SceneInfo<'a> {
+    let plan = player.plan().map(Arc::as_ref);
+    // The times of a preview say nothing about the user's shader.
+    let is_exact = player.scene().is_some_and(|scene| scene.is_exact());
+    SceneInfo {
+        plan,
+        camera: plan.map(|plan| input.camera(plan)),
+        diagnostics: &player.diagnostics,
+        is_compiling: player.compiling,
+        last_reload: player.last_reload,
+        times: if is_exact {
+            player.renderer.times()
+        } else {
+            &[]
+        },
+        pinned_times: pinned.map_or(&[], Pinned::times),
+        adapter: &player.gpu.name,
+        patch,
+    }
 }
 
-/// The texels around a point that is given from 0 to 1.
-fn read_patch(downloader: &mut Downloader, texture: &wgpu::Texture, at: Vec2) -> Option<Patch> {
-    if at.min_element() < 0.0 || at.max_element() >= 1.0 {
-        return None;
+fn warn_of_unsaved(tuning: &Tuning) {
+    if !tuning.is_empty() {
+        let values = tuning.describe();
+        log::warn!("these values from the panel were not saved: {values}");
     }
-    let sides = [texture.width(), texture.height()];
-    let texel =
-        [0, 1].map(|axis| ((at[axis] * sides[axis] as f32 + 1e-3) as u32).min(sides[axis] - 1));
-    let size = sides.map(|side| side.min(PATCH_SIDE));
-    let origin = [0, 1].map(|axis| {
-        texel[axis]
-            .saturating_sub(PATCH_SIDE / 2)
-            .min(sides[axis] - size[axis])
-    });
-    let download = downloader.start(texture, origin, size).ok()?;
-    Some(Patch {
-        texel,
-        origin,
-        size,
-        values: downloader.finish(download).ok()?.floats(),
-    })
 }

@@ -1,125 +1,113 @@
-//! What is so: times, warnings, where each input comes from, and each struct's bytes.
+//! The Facts tab: times, warnings, where each input comes from, and each struct's bytes.
 
-use egui::{CollapsingHeader, Label, RichText};
+use std::time::Duration;
 
-use super::{ACCENT, Shown, milliseconds};
-use crate::layout::byte_map;
-use crate::scene::plan::{Origin, Plan};
-use crate::source::shown as path_shown;
+use egui::{CollapsingHeader, Label, RichText, ScrollArea, Ui};
 
-fn pair(ui: &mut egui::Ui, name: &str, fact: impl Into<RichText>) {
+use super::scene_info::SceneInfo;
+use super::widgets::{ACCENT, format_milliseconds};
+use crate::layout::{Layout, byte_map};
+use crate::scene::plan::{Facts, Origin, Plan};
+use crate::shader::Shader;
+use crate::source::shown;
+
+const NAME_WIDTH: f32 = 130.0;
+const ROW_HEIGHT: f32 = 14.0;
+
+pub fn show(ui: &mut Ui, plan: &Plan, scene: &SceneInfo) {
+    summary(ui, &plan.facts, scene);
+    CollapsingHeader::new("GPU time")
+        .default_open(true)
+        .show_unindented(ui, |ui| pass_times(ui, plan, scene.times));
+    CollapsingHeader::new("Inputs")
+        .default_open(true)
+        .show_unindented(ui, |ui| {
+            for input in &plan.facts.inputs {
+                row(ui, &input.name, describe_origin(&input.origin));
+            }
+        });
+    byte_maps(ui, &plan.facts);
+}
+
+fn row(ui: &mut Ui, name: &str, fact: impl Into<RichText>) {
     ui.horizontal_top(|ui| {
-        ui.allocate_ui(egui::vec2(130.0, 14.0), |ui| {
-            ui.set_min_width(130.0);
+        ui.allocate_ui(egui::vec2(NAME_WIDTH, ROW_HEIGHT), |ui| {
+            ui.set_min_width(NAME_WIDTH);
             ui.add(Label::new(RichText::new(name).weak()).truncate());
         });
         ui.add(Label::new(fact.into()).wrap());
     });
 }
 
-pub(super) fn show(ui: &mut egui::Ui, plan: &Plan, shown: &Shown) {
-    let facts = &plan.facts;
-    pair(ui, "Adapter", shown.adapter);
-    pair(
-        ui,
-        "Config",
-        facts
-            .config
-            .as_ref()
-            .map_or("none".into(), |source| path_shown(&source.path)),
-    );
-    pair(
-        ui,
-        "Last reload",
-        shown.last_reload.map_or("none".into(), |(change, time)| {
-            format!("{}, {time:.1} ms", change.name())
-        }),
-    );
-    facts
-        .checks
-        .iter()
-        .for_each(|check| pair(ui, "Layout", check));
-    for warning in shown
-        .diagnostics
-        .iter()
-        .filter(|diagnostic| !diagnostic.is_error())
-    {
-        ui.colored_label(ACCENT, warning.short());
-    }
-    CollapsingHeader::new("GPU time")
-        .default_open(true)
-        .show_unindented(ui, |ui| {
-            for (index, pass) in plan
-                .passes
-                .iter()
-                .enumerate()
-                .filter(|(_, pass)| !pass.is_probe())
-            {
-                pair(
-                    ui,
-                    &pass.name,
-                    shown
-                        .times
-                        .get(index)
-                        .copied()
-                        .flatten()
-                        .map_or("not measured".into(), milliseconds),
-                );
-            }
-        });
-    CollapsingHeader::new("Inputs")
-        .default_open(true)
-        .show_unindented(ui, |ui| {
-            for supply in &facts.inputs {
-                let origin = match &supply.origin {
-                    Origin::Config => RichText::new("the config"),
-                    Origin::Comment => RichText::new("its `@default` comment"),
-                    Origin::Known(what) => RichText::new(what),
-                    Origin::Guessed(what) => RichText::new(format!("a guess: {what}")),
-                    Origin::Default => RichText::new("only a default").color(ACCENT),
-                };
-                pair(ui, &supply.name, origin);
-            }
-        });
-    let in_buffers = |shader: &crate::shader::Shader| {
-        let is_varying = |layout: &crate::layout::Layout| {
-            shader
-                .entries
-                .iter()
-                .flat_map(|entry| entry.inputs.iter().chain(&entry.outputs))
-                .any(|varying| {
-                    layout
-                        .fields()
-                        .iter()
-                        .any(|field| field.span == varying.span)
-                })
-        };
-        shader
-            .structs
-            .iter()
-            .filter(|layout| !is_varying(layout))
-            .cloned()
-            .collect::<Vec<_>>()
+fn summary(ui: &mut Ui, facts: &Facts, scene: &SceneInfo) {
+    let config = match &facts.config {
+        Some(source) => shown(&source.path),
+        None => "none".into(),
     };
-    for (index, layout) in facts
-        .shaders
-        .iter()
-        .flat_map(|shader| in_buffers(shader))
-        .enumerate()
-    {
+    let last_reload = match scene.last_reload {
+        Some((change, milliseconds)) => format!("{}, {milliseconds:.1} ms", change.name()),
+        None => "none".into(),
+    };
+    row(ui, "Adapter", scene.adapter);
+    row(ui, "Config", config);
+    row(ui, "Last reload", last_reload);
+    for check in &facts.checks {
+        row(ui, "Layout", check);
+    }
+    for diagnostic in scene.diagnostics {
+        if !diagnostic.is_error() {
+            ui.colored_label(ACCENT, diagnostic.short());
+        }
+    }
+}
+
+fn pass_times(ui: &mut Ui, plan: &Plan, times: &[Option<Duration>]) {
+    for (index, pass) in plan.passes.iter().enumerate() {
+        if pass.is_probe() {
+            continue;
+        }
+        match times.get(index) {
+            Some(Some(time)) => row(ui, &pass.name, format_milliseconds(*time)),
+            _ => row(ui, &pass.name, "not measured"),
+        }
+    }
+}
+
+/// Where an input gets its value.
+fn describe_origin(origin: &Origin) -> RichText {
+    match origin {
+        Origin::Config => RichText::new("the config"),
+        Origin::Comment => RichText::new("its `@default` comment"),
+        Origin::Known(what) => RichText::new(what),
+        Origin::Guessed(what) => RichText::new(format!("a guess: {what}")),
+        Origin::Default => RichText::new("only a default").color(ACCENT),
+    }
+}
+
+/// A section for each struct that could be in a buffer.
+fn byte_maps(ui: &mut Ui, facts: &Facts) {
+    let layouts = facts.shaders.iter().flat_map(|shader| {
+        let structs = shader.structs.iter();
+        structs.filter(|layout| !is_stage_interface(layout, shader))
+    });
+    for (index, layout) in layouts.enumerate() {
         CollapsingHeader::new(format!("{}: {} bytes", layout.name, layout.size))
             .id_salt(index)
             .show_unindented(ui, |ui| {
-                egui::ScrollArea::horizontal().show(ui, |ui| {
-                    ui.add(
-                        Label::new(
-                            RichText::new(byte_map(&layout, None))
-                                .monospace()
-                                .size(11.0),
-                        )
-                        .extend(),
-                    )
-                });
+                let map = RichText::new(byte_map(layout, None)).monospace().size(11.0);
+                ScrollArea::horizontal().show(ui, |ui| ui.add(Label::new(map).extend()));
             });
     }
+}
+
+/// Whether the struct's fields are inputs or outputs of an entry point.
+fn is_stage_interface(layout: &Layout, shader: &Shader) -> bool {
+    let entries = shader.entries.iter();
+    let mut varyings = entries.flat_map(|entry| entry.inputs.iter().chain(&entry.outputs));
+    varyings.any(|varying| {
+        layout
+            .fields()
+            .iter()
+            .any(|field| field.span == varying.span)
+    })
 }

@@ -1,169 +1,115 @@
-//! The side panel: time at the top, then values, views or facts.
+//! The side panel: the time at the top, and below it one of three tabs.
 
-use egui::{Checkbox, DragValue, Slider, SliderClamping};
+use egui::{DragValue, Panel, ScrollArea, Slider, SliderClamping, Ui};
 
-use super::{Action, Comparison, Desk, Marks, NO_ON_TOP, Shown, Tab, controls, facts};
-use crate::scene::plan::Work;
+use super::scene_info::SceneInfo;
+use super::state::{Action, Tab, UiState};
+use super::widgets::{action_button, optional_number};
+use super::{facts, values, view};
+use crate::app::window::clock::Clock;
 
-pub(super) fn show(desk: &mut Desk, ui: &mut egui::Ui, shown: &Shown) {
-    let width = 350.0_f32.min(ui.available_width());
-    egui::Panel::right("panel")
-        .exact_size(width)
-        .resizable(false)
-        .show(ui, |ui| {
-            ui.add_space(4.0);
-            time(desk, ui);
-            ui.separator();
-            ui.horizontal(|ui| {
-                for (tab, label) in [
-                    (Tab::Values, "Values"),
-                    (Tab::View, "View"),
-                    (Tab::Facts, "Facts"),
-                ] {
-                    ui.selectable_value(&mut desk.tab, tab, label);
-                }
-                ui.add_space(24.0);
-                controls::save_buttons(desk, ui);
-            });
-            ui.separator();
-            egui::ScrollArea::vertical()
-                .id_salt(desk.tab as u8)
-                .auto_shrink(false)
-                .show(ui, |ui| match (desk.tab, shown.plan) {
-                    (Tab::View, _) => view(desk, ui, shown),
-                    (Tab::Values, Some(plan)) => {
-                        controls::show(desk, ui, plan, shown.camera.unwrap_or(plan.camera))
-                    }
-                    (Tab::Facts, Some(plan)) => facts::show(ui, plan, shown),
-                    (_, None) => drop(ui.weak("There is no valid shader yet.")),
-                });
-        });
-}
+const WIDTH: f32 = 350.0;
 
-fn time(desk: &mut Desk, ui: &mut egui::Ui) {
-    ui.horizontal(|ui| {
-        desk.button(
-            ui,
-            if desk.clock.paused { "Play" } else { "Pause" },
-            Action::Pause,
-        );
-        desk.button(ui, "Back", Action::StepBack);
-        desk.button(ui, "Step", Action::Step);
-        desk.button(ui, "Reset", Action::Reset);
-        ui.weak(format!("frame {}", desk.clock.frame));
-    });
-    let clock = &mut desk.clock;
-    ui.horizontal(|ui| {
-        let label = ui.label("Time");
-        ui.spacing_mut().slider_width = (ui.available_width() - 76.0).max(40.0);
-        // The end moves on in steps, and not while the slider is at it.
-        let end = clock
-            .loop_seconds
-            .unwrap_or((clock.seconds / 30.0).ceil().max(1.0) * 30.0);
-        let slider = Slider::new(&mut clock.seconds, 0.0..=end)
-            .custom_formatter(|seconds, _| format!("{seconds:.2}"))
-            .suffix(" s")
-            .clamping(SliderClamping::Never);
-        clock.paused |= ui.add(slider).labelled_by(label.id).changed();
-    });
-    ui.horizontal(|ui| {
-        let label = ui.label("Speed");
-        ui.add(
-            DragValue::new(&mut clock.speed)
-                .range(0.0..=16.0)
-                .speed(0.02)
-                .suffix("x"),
-        )
-        .labelled_by(label.id);
-        optional(ui, "Loop", &mut clock.loop_seconds, 10.0, |seconds| {
-            DragValue::new(seconds)
-                .range(0.1..=3600.0)
-                .speed(0.1)
-                .suffix(" s")
-        });
+/// The room for the number beside the time slider.
+const TIME_NUMBER_WIDTH: f32 = 76.0;
+/// The time slider's range grows in steps of this length.
+const TIME_RANGE_STEP_SECONDS: f64 = 30.0;
+const INITIAL_LOOP_SECONDS: f64 = 10.0;
+
+pub fn show(ui: &mut Ui, state: &mut UiState, scene: &SceneInfo) {
+    let panel = Panel::right("panel")
+        .exact_size(WIDTH.min(ui.available_width()))
+        .resizable(false);
+    panel.show(ui, |ui| {
+        ui.add_space(4.0);
+        ui.horizontal(|ui| playback_buttons(ui, state));
+        ui.horizontal(|ui| time_slider(ui, &mut state.clock));
+        ui.horizontal(|ui| speed_and_loop(ui, &mut state.clock));
+        ui.separator();
+        ui.horizontal(|ui| tab_bar(ui, state));
+        ui.separator();
+        // Each tab keeps its own scroll position.
+        ScrollArea::vertical()
+            .id_salt(state.tab)
+            .auto_shrink(false)
+            .show(ui, |ui| tab_contents(ui, state, scene));
     });
 }
 
-/// A checkbox, and a number while it is ticked.
-fn optional(
-    ui: &mut egui::Ui,
-    label: &str,
-    value: &mut Option<f64>,
-    first: f64,
-    number: fn(&mut f64) -> DragValue,
-) {
-    let mut is_on = value.is_some();
-    let checkbox = ui.checkbox(&mut is_on, label);
-    *value = is_on.then(|| value.unwrap_or(first));
-    if let Some(value) = value {
-        ui.add(number(value)).labelled_by(checkbox.id);
+fn playback_buttons(ui: &mut Ui, state: &mut UiState) {
+    let play_or_pause = if state.clock.paused { "Play" } else { "Pause" };
+    action_button(ui, state, play_or_pause, Action::TogglePause);
+    action_button(ui, state, "Back", Action::StepBack);
+    action_button(ui, state, "Step", Action::Step);
+    action_button(ui, state, "Reset", Action::Reset);
+    ui.weak(format!("frame {}", state.clock.frame));
+}
+
+fn time_slider(ui: &mut Ui, clock: &mut Clock) {
+    let label = ui.label("Time");
+    ui.spacing_mut().slider_width = (ui.available_width() - TIME_NUMBER_WIDTH).max(40.0);
+    let end = clock.loop_seconds.unwrap_or(range_end(clock.seconds));
+    let slider = Slider::new(&mut clock.seconds, 0.0..=end)
+        .custom_formatter(|seconds, _| format!("{seconds:.2}"))
+        .suffix(" s")
+        .clamping(SliderClamping::Never);
+    if ui.add(slider).labelled_by(label.id).changed() {
+        clock.paused = true;
     }
 }
 
-fn view(desk: &mut Desk, ui: &mut egui::Ui, shown: &Shown) {
-    ui.strong("Inspect");
-    ui.checkbox(&mut desk.probing, "Probe the pixel under the pointer");
-    ui.horizontal_wrapped(|ui| {
-        ui.label("Mark");
-        for (marks, label) in [
-            (Marks::None, "Nothing"),
-            (Marks::NotFinite, "NaN and infinity"),
-            (Marks::Clipped, "Clipping"),
-        ] {
-            ui.selectable_value(&mut desk.marks, marks, label);
+/// The end of the time slider. It moves on only once the time has passed it, so it stays
+/// where it is while the user holds the slider there.
+fn range_end(seconds: f64) -> f64 {
+    let steps = (seconds / TIME_RANGE_STEP_SECONDS).ceil().max(1.0);
+    steps * TIME_RANGE_STEP_SECONDS
+}
+
+fn speed_and_loop(ui: &mut Ui, clock: &mut Clock) {
+    let label = ui.label("Speed");
+    let speed = DragValue::new(&mut clock.speed).range(0.0..=16.0);
+    ui.add(speed.speed(0.02).suffix("x")).labelled_by(label.id);
+
+    let length = &mut clock.loop_seconds;
+    optional_number(ui, "Loop", length, INITIAL_LOOP_SECONDS, |seconds| {
+        let editor = DragValue::new(seconds).range(0.1..=3600.0);
+        editor.speed(0.1).suffix(" s")
+    });
+}
+
+fn tab_bar(ui: &mut Ui, state: &mut UiState) {
+    ui.selectable_value(&mut state.tab, Tab::Values, "Values");
+    ui.selectable_value(&mut state.tab, Tab::View, "View");
+    ui.selectable_value(&mut state.tab, Tab::Facts, "Facts");
+    ui.add_space(24.0);
+    ui.add_enabled_ui(!state.tuning.is_empty(), |ui| {
+        action_button(ui, state, "Save", Action::Save);
+        if ui.button("Reset all").clicked() {
+            state.tuning.reset_all();
         }
     });
-    ui.horizontal_wrapped(|ui| {
-        ui.label("In pass");
-        ui.selectable_value(&mut desk.pass, String::new(), "the last");
-        let passes = shown
-            .plan
-            .iter()
-            .flat_map(|plan| &plan.passes)
-            .filter(|pass| !pass.is_probe());
-        for pass in
-            passes.filter(|pass| matches!(&pass.work, Work::Draw(draw) if !draw.colors.is_empty()))
-        {
-            ui.selectable_value(&mut desk.pass, pass.name.clone(), &pass.name);
+}
+
+fn tab_contents(ui: &mut Ui, state: &mut UiState, scene: &SceneInfo) {
+    match (state.tab, scene.plan) {
+        (Tab::Values, Some(plan)) => {
+            let camera = scene.camera.unwrap_or(plan.camera);
+            values::show(ui, &mut state.tuning, &plan.facts, &camera);
         }
-    });
-    ui.separator();
-    ui.strong("Compare");
-    ui.horizontal(|ui| {
-        desk.button(
-            ui,
-            if desk.comparison.is_some() {
-                "Unpin"
-            } else {
-                "Pin this version"
-            },
-            Action::Pin,
-        );
-        if let Some(comparison) = &mut desk.comparison {
-            ui.selectable_value(comparison, Comparison::Wipe, "Wipe");
-            ui.selectable_value(comparison, Comparison::Difference, "Difference");
+        (Tab::View, plan) => view::show(ui, state, plan),
+        (Tab::Facts, Some(plan)) => facts::show(ui, plan, scene),
+        (Tab::Values | Tab::Facts, None) => {
+            ui.weak("There is no valid shader yet.");
         }
-    });
-    if desk.comparison == Some(Comparison::Wipe) {
-        ui.add(Slider::new(&mut desk.wipe, 0.0..=1.0).text("Wipe position"));
     }
-    ui.separator();
-    ui.strong("Camera");
-    ui.horizontal(|ui| {
-        desk.button(ui, "Put into the config", Action::KeepCamera);
-        desk.button(ui, "Put back", Action::ResetCamera);
-    });
-    ui.separator();
-    ui.strong("Window");
-    ui.add(Slider::new(&mut desk.scale, 0.1..=2.0).text("Render scale"));
-    ui.horizontal(|ui| {
-        optional(ui, "Frame cap", &mut desk.max_fps, 30.0, |rate| {
-            DragValue::new(rate).range(1.0..=1000.0).suffix(" fps")
-        })
-    });
-    ui.checkbox(&mut desk.fullscreen, "Fullscreen");
-    let on_top = Checkbox::new(&mut desk.on_top, "Always on top");
-    ui.add_enabled(desk.can_be_on_top, on_top)
-        .on_disabled_hover_text(NO_ON_TOP);
-    desk.button(ui, "Save a screenshot", Action::Screenshot);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_range_grows_only_once_its_end_is_passed() {
+        assert_eq!([0.0, 30.0, 30.1].map(range_end), [30.0, 30.0, 60.0]);
+    }
 }

@@ -1,160 +1,142 @@
-//! What shows without being asked for: the status line, errors, and passing notices.
+//! The status line, and the notices that show above it for a few seconds.
 
+use std::path::Path;
 use std::time::Duration;
 
-use egui::{Align2, Color32, RichText};
+use egui::text::LayoutJob;
+use egui::{Align, Align2, Area, Color32, FontId, Frame, Id, Label, Layout, RichText, Ui};
 
-use super::{ACCENT, Desk, Marks, SHADE, Shown};
-use crate::diagnostic::{Diagnostic, count, has_errors};
-use crate::source::{printable, shown as path_shown};
+use super::scene_info::SceneInfo;
+use super::state::{Comparison, Marks, UiState};
+use super::widgets::{ACCENT, GREEN, MARGIN, SHADE};
+use crate::diagnostic::{count, has_errors};
+use crate::scene::plan::Plan;
+use crate::source::{printable, shown};
 
-const RED: Color32 = Color32::from_rgb(255, 110, 110);
-const GREEN: Color32 = Color32::from_rgb(130, 210, 140);
+const HEIGHT: f32 = 20.0;
+const FONT_SIZE: f32 = 12.0;
+const GAP_BETWEEN_PARTS: f32 = 14.0;
 const NOTICE_TIME: Duration = Duration::from_secs(6);
-const ERRORS_SHOWN: usize = 8;
 
-pub(super) fn line(desk: &Desk, ui: &mut egui::Ui, shown: &Shown) {
-    let plain = ui.visuals().text_color();
-    let mut parts = vec![];
-    if let Some(facts) = shown.plan.map(|plan| &plan.facts) {
-        parts.push((
-            plain,
-            path_shown(facts.shader.file_name().unwrap_or_default().as_ref()),
-        ));
-    }
-    let is_failing = has_errors(shown.diagnostics);
-    let shown_value = shown
-        .plan
-        .iter()
-        .flat_map(|plan| &plan.passes)
-        .flat_map(|pass| &pass.stages)
-        .find_map(|(_, stage)| stage.shown.as_ref());
-    let states = [
-        (is_failing && shown.plan.is_some()).then(|| "showing the last good version".into()),
-        shown.compiling.then(|| "compiling".into()),
-        desk.clock
-            .paused
-            .then(|| format!("paused at {:.2} s", desk.clock.seconds)),
-        shown_value.map(|name| format!("showing `{}`", name.text())),
-        (desk.marks == Marks::NotFinite).then(|| "NaN is magenta, infinity cyan".into()),
-        (desk.marks == Marks::Clipped).then(|| "above 1 is red, below 0 blue".into()),
-        (desk.comparison == Some(super::Comparison::Difference))
-            .then(|| "four times the difference from the pinned version".into()),
-        (!desk.tuning.is_empty())
-            .then(|| format!("{} (Ctrl+S)", count(desk.tuning.len(), "unsaved value"))),
-        shown
-            .diagnostics
-            .iter()
-            .find(|diagnostic| !diagnostic.is_error())
-            .map(|warning| warning.message.clone()),
-    ];
-    parts.extend(states.into_iter().flatten().map(|state| (ACCENT, state)));
-    if let Some(facts) = shown.plan.map(|plan| &plan.facts).filter(|_| !is_failing) {
-        parts.extend(facts.checks.iter().map(|check| (GREEN, check.clone())));
-        parts.extend(shown.last_reload.map(|(change, milliseconds)| {
-            (plain, format!("{} in {milliseconds:.1} ms", change.name()))
-        }));
-        parts.extend(facts.default_news().map(|news| (plain, news)));
-    }
-    let mut job = egui::text::LayoutJob::default();
-    for (index, (color, text)) in parts.into_iter().enumerate() {
-        job.append(
-            &printable(&text),
-            if index == 0 { 0.0 } else { 14.0 },
-            egui::TextFormat::simple(egui::FontId::proportional(12.0), color),
-        );
-    }
-    let frame = egui::Frame::new()
-        .fill(SHADE)
-        .inner_margin(egui::Margin::symmetric(8, 0));
-    egui::Panel::bottom("status")
-        .frame(frame)
-        .exact_size(20.0)
+pub fn show_line(ui: &mut Ui, state: &UiState, scene: &SceneInfo) {
+    let text = status_text(state, scene, ui.visuals().text_color());
+    let margin = egui::Margin::symmetric(8, 0);
+    let panel = egui::Panel::bottom("status")
+        .frame(Frame::new().fill(SHADE).inner_margin(margin))
+        .exact_size(HEIGHT)
         .resizable(false)
-        .show_separator_line(false)
-        .show(ui, |ui| {
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                ui.label(RichText::new("Tab: panel    ?: keys").size(12.0).weak());
-                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                    ui.add(egui::Label::new(job).truncate())
-                });
+        .show_separator_line(false);
+    panel.show(ui, |ui| {
+        // The hint takes its room first, and the status is cut to fit the rest.
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.label(
+                RichText::new("Tab: panel    ?: keys")
+                    .size(FONT_SIZE)
+                    .weak(),
+            );
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(text).truncate());
             });
         });
+    });
 }
 
-pub(super) fn errors(ui: &mut egui::Ui, diagnostics: &[Diagnostic]) {
-    if !has_errors(diagnostics) {
-        return;
+fn status_text(state: &UiState, scene: &SceneInfo, plain: Color32) -> LayoutJob {
+    let mut line = LayoutJob::default();
+    if let Some(plan) = scene.plan {
+        let file_name = plan.facts.shader.file_name().unwrap_or_default();
+        append(&mut line, &shown(Path::new(file_name)), plain);
     }
-    let (room, frame) = (
-        ui.available_rect_before_wrap(),
-        egui::Frame::new().fill(SHADE).inner_margin(8),
-    );
-    egui::Area::new(egui::Id::unique("errors"))
-        .fixed_pos(room.min)
-        .constrain(false)
-        .show(ui.ctx(), |ui| {
-            frame.show(ui, |ui| {
-                ui.set_width(room.width() - 16.0);
-                let height = room.height() * 0.6;
-                egui::ScrollArea::both()
-                    .max_height(height)
-                    .min_scrolled_height(height)
-                    .auto_shrink([false, true])
-                    .show(ui, |ui| {
-                        for error in diagnostics
-                            .iter()
-                            .filter(|diagnostic| diagnostic.is_error())
-                            .take(ERRORS_SHOWN)
-                        {
-                            let text = error.to_string();
-                            let (title, rest) = text.split_once('\n').unwrap_or((&text, ""));
-                            let (source, notes) = rest.split_at(
-                                rest.find("= note: ")
-                                    .or(rest.find("= help: "))
-                                    .map_or(rest.len(), |at| rest[..at].rfind('\n').unwrap_or(0)),
-                            );
-                            // Source lines must not wrap, or their marks would point at nothing.
-                            let prose = |text: &str, color| {
-                                egui::Label::new(RichText::new(text).monospace().color(color))
-                                    .wrap()
-                            };
-                            let narrow = |ui: &mut egui::Ui, label| {
-                                ui.scope(|ui| {
-                                    (ui.set_max_width(room.width() - 28.0), ui.add(label))
-                                })
-                            };
-                            narrow(ui, prose(title, RED));
-                            ui.add(egui::Label::new(RichText::new(source).monospace()).extend());
-                            for note in notes.lines().filter(|line| !line.trim().is_empty()) {
-                                narrow(
-                                    ui,
-                                    prose(note.trim_start().trim_start_matches("= "), ACCENT),
-                                );
-                            }
-                            ui.add_space(6.0);
-                        }
-                    });
-            });
-        });
+    for reminder in reminders(state, scene) {
+        append(&mut line, &reminder, ACCENT);
+    }
+    if let Some(plan) = scene.plan
+        && !has_errors(scene.diagnostics)
+    {
+        for check in &plan.facts.checks {
+            append(&mut line, check, GREEN);
+        }
+        if let Some((change, milliseconds)) = scene.last_reload {
+            let reload = format!("{} in {milliseconds:.1} ms", change.name());
+            append(&mut line, &reload, plain);
+        }
+        if let Some(defaults) = plan.facts.default_news() {
+            append(&mut line, &defaults, plain);
+        }
+    }
+    line
 }
 
-pub(super) fn notice(desk: &mut Desk, ui: &egui::Ui) {
-    desk.notice
-        .take_if(|(_, since)| since.elapsed() >= NOTICE_TIME);
-    let Some((text, since)) = &desk.notice else {
+fn append(line: &mut LayoutJob, text: &str, color: Color32) {
+    let gap = if line.is_empty() {
+        0.0
+    } else {
+        GAP_BETWEEN_PARTS
+    };
+    let format = egui::TextFormat::simple(FontId::proportional(FONT_SIZE), color);
+    line.append(&printable(text), gap, format);
+}
+
+/// Each way in which the picture is not simply that of the files, and the first warning.
+fn reminders(state: &UiState, scene: &SceneInfo) -> Vec<String> {
+    let mut reminders = vec![];
+    if scene.plan.is_some() && has_errors(scene.diagnostics) {
+        reminders.push("showing the last good version".into());
+    }
+    if scene.is_compiling {
+        reminders.push("compiling".into());
+    }
+    if state.clock.paused {
+        reminders.push(format!("paused at {:.2} s", state.clock.seconds));
+    }
+    if let Some(name) = scene.plan.and_then(shown_value) {
+        reminders.push(format!("showing `{name}`"));
+    }
+    match state.marks {
+        Marks::None => {}
+        Marks::NotFinite => reminders.push("NaN is magenta, infinity cyan".into()),
+        Marks::Clipped => reminders.push("above 1 is red, below 0 blue".into()),
+    }
+    if state.comparison == Some(Comparison::Difference) {
+        reminders.push("four times the difference from the pinned version".into());
+    }
+    if !state.tuning.is_empty() {
+        let values = count(state.tuning.len(), "unsaved value");
+        reminders.push(format!("{values} (Ctrl+S)"));
+    }
+    let mut diagnostics = scene.diagnostics.iter();
+    if let Some(warning) = diagnostics.find(|diagnostic| !diagnostic.is_error()) {
+        reminders.push(warning.message.clone());
+    }
+    reminders
+}
+
+/// The name of the value that a `@show` comment puts in the picture's place.
+fn shown_value(plan: &Plan) -> Option<&str> {
+    let mut stages = plan.passes.iter().flat_map(|pass| &pass.stages);
+    let name = stages.find_map(|(_, stage)| stage.shown.as_ref())?;
+    Some(name.text())
+}
+
+pub fn show_notice(ui: &Ui, state: &mut UiState) {
+    let Some(notice) = &state.notice else {
         return;
     };
-    ui.ctx()
-        .request_repaint_after(NOTICE_TIME.saturating_sub(since.elapsed()));
-    let room = ui.available_rect_before_wrap().shrink(8.0);
-    let area = egui::Area::new(egui::Id::unique(("notice", text)))
+    let time_left = NOTICE_TIME.saturating_sub(notice.since.elapsed());
+    if time_left.is_zero() {
+        state.notice = None;
+        return;
+    }
+    ui.ctx().request_repaint_after(time_left);
+
+    let room = ui.available_rect_before_wrap().shrink(MARGIN);
+    let area = Area::new(Id::unique(("notice", &notice.text)))
         .order(egui::Order::Tooltip)
-        .interactable(false);
-    area.pivot(Align2::LEFT_BOTTOM)
-        .fixed_pos(room.left_bottom())
-        .show(ui.ctx(), |ui| {
-            ui.set_max_width(room.width());
-            egui::Frame::popup(ui.style()).show(ui, |ui| ui.colored_label(ACCENT, printable(text)));
-        });
+        .interactable(false)
+        .pivot(Align2::LEFT_BOTTOM)
+        .fixed_pos(room.left_bottom());
+    area.show(ui.ctx(), |ui| {
+        ui.set_max_width(room.width());
+        Frame::popup(ui.style()).show(ui, |ui| ui.colored_label(ACCENT, printable(&notice.text)));
+    });
 }
