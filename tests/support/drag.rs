@@ -1,108 +1,144 @@
-//! The source's side of a drag and drop on X11, as a file manager plays it.
+//! Drops a file on an X11 window as a file manager does, by the XDND protocol.
+//!
+//! See <https://freedesktop.org/wiki/Specifications/XDND/>.
 
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{self, ConnectionExt, EventMask};
+use x11rb::protocol::xproto::{
+    Atom, ClientMessageEvent, ConnectionExt, EventMask, PropMode, SELECTION_NOTIFY_EVENT,
+    SelectionNotifyEvent, SelectionRequestEvent, Window, WindowClass,
+};
+use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
-use x11rb::{CURRENT_TIME, NONE};
+use x11rb::{COPY_DEPTH_FROM_PARENT, COPY_FROM_PARENT, CURRENT_TIME, NONE};
 
-const ESCAPED: &AsciiSet = &CONTROLS.add(b' ');
+/// `XdndEnter` has the protocol's version in the top byte of a word.
+const VERSION: u32 = 5 << 24;
 
-/// Onto the window that has the focus.
+const ESCAPED_IN_URI: &AsciiSet = &CONTROLS.add(b' ');
+
+/// Drops the file on the window that has the focus, and waits until that has taken it.
 pub fn drop_file(display: &str, path: &Path) {
-    let (x, screen) = x11rb::connect(Some(display)).unwrap();
-    let atom = |name: &str| {
-        x.intern_atom(false, name.as_bytes())
-            .unwrap()
-            .reply()
-            .unwrap()
-            .atom
-    };
-    let (source, target) = (
-        x.generate_id().unwrap(),
-        x.get_input_focus().unwrap().reply().unwrap().focus,
-    );
-    let (root, class) = (
-        x.setup().roots[screen].root,
-        xproto::WindowClass::INPUT_ONLY,
-    );
-    x.create_window(
-        0,
-        source,
-        root,
-        0,
-        0,
-        1,
-        1,
-        0,
-        class,
-        0,
-        &Default::default(),
-    )
-    .unwrap();
-    x.set_selection_owner(source, atom("XdndSelection"), CURRENT_TIME)
-        .unwrap();
-    let tell = |message: &str, words: [u32; 5]| {
-        let event = xproto::ClientMessageEvent::new(32, target, atom(message), words);
-        x.send_event(false, target, EventMask::NO_EVENT, event)
-            .unwrap()
-            .check()
+    let drag = Drag::begin(display);
+    let source = drag.source;
+    let uri_list = drag.atom("text/uri-list");
+    let copy = drag.atom("XdndActionCopy");
+    drag.send("XdndEnter", [source, VERSION, uri_list, NONE, NONE]);
+    drag.send("XdndPosition", [source, 0, 0, CURRENT_TIME, copy]);
+
+    let escaped_path = utf8_percent_encode(path.to_str().unwrap(), ESCAPED_IN_URI);
+    let request = drag.wait_for_request();
+    drag.answer(&request, &format!("file://{escaped_path}\r\n"));
+
+    drag.send("XdndDrop", [source, 0, CURRENT_TIME, 0, 0]);
+    drag.wait_for_message("XdndFinished");
+}
+
+struct Drag {
+    connection: RustConnection,
+    /// An invisible window that plays the file manager.
+    source: Window,
+    target: Window,
+}
+
+impl Drag {
+    fn begin(display: &str) -> Self {
+        let (connection, screen) = RustConnection::connect(Some(display)).unwrap();
+        let drag = Self {
+            source: create_invisible_window(&connection, screen),
+            target: connection.get_input_focus().unwrap().reply().unwrap().focus,
+            connection,
+        };
+        let selection = drag.atom("XdndSelection");
+        drag.connection
+            .set_selection_owner(drag.source, selection, CURRENT_TIME)
             .unwrap();
-    };
-    let version = 5 << 24;
-    tell(
-        "XdndEnter",
-        [source, version, atom("text/uri-list"), NONE, NONE],
-    );
-    tell(
-        "XdndPosition",
-        [source, 0, 0, CURRENT_TIME, atom("XdndActionCopy")],
-    );
-    let events = || std::iter::repeat_with(|| x.wait_for_event().unwrap());
-    let asked = events().find_map(|event| {
-        if let Event::SelectionRequest(asked) = event {
-            Some(asked)
-        } else {
-            None
+        drag
+    }
+
+    fn atom(&self, name: &str) -> Atom {
+        let request = self.connection.intern_atom(false, name.as_bytes());
+        request.unwrap().reply().unwrap().atom
+    }
+
+    /// Sends one of the protocol's messages to the target.
+    fn send(&self, message: &str, words: [u32; 5]) {
+        let event =
+            ClientMessageEvent::new(u32::BITS as u8, self.target, self.atom(message), words);
+        let request = self
+            .connection
+            .send_event(false, self.target, EventMask::NO_EVENT, event);
+        request.unwrap().check().unwrap();
+    }
+
+    /// Waits until the target asks for the data that is being dragged.
+    fn wait_for_request(&self) -> SelectionRequestEvent {
+        loop {
+            if let Event::SelectionRequest(request) = self.connection.wait_for_event().unwrap() {
+                return request;
+            }
         }
-    });
-    let xproto::SelectionRequestEvent {
-        time,
-        requestor,
-        selection,
-        target: kind,
-        property,
-        ..
-    } = asked.unwrap();
-    let list = format!(
-        "file://{}\r\n",
-        utf8_percent_encode(path.to_str().unwrap(), ESCAPED)
-    );
-    x.change_property8(
-        xproto::PropMode::REPLACE,
-        requestor,
-        property,
-        kind,
-        list.as_bytes(),
-    )
-    .unwrap();
-    let response_type = xproto::SELECTION_NOTIFY_EVENT;
-    let answer = xproto::SelectionNotifyEvent {
-        response_type,
-        sequence: 0,
-        time,
-        requestor,
-        selection,
-        target: kind,
-        property,
-    };
-    x.send_event(false, requestor, EventMask::NO_EVENT, answer)
+    }
+
+    /// Puts the data where the target has asked for it, and tells the target so.
+    fn answer(&self, request: &SelectionRequestEvent, data: &str) {
+        self.connection
+            .change_property8(
+                PropMode::REPLACE,
+                request.requestor,
+                request.property,
+                request.target,
+                data.as_bytes(),
+            )
+            .unwrap();
+        let event = SelectionNotifyEvent {
+            response_type: SELECTION_NOTIFY_EVENT,
+            sequence: 0,
+            time: request.time,
+            requestor: request.requestor,
+            selection: request.selection,
+            target: request.target,
+            property: request.property,
+        };
+        self.connection
+            .send_event(false, request.requestor, EventMask::NO_EVENT, event)
+            .unwrap();
+    }
+
+    fn wait_for_message(&self, name: &str) {
+        let wanted = self.atom(name);
+        loop {
+            if let Event::ClientMessage(message) = self.connection.wait_for_event().unwrap()
+                && message.type_ == wanted
+            {
+                return;
+            }
+        }
+    }
+}
+
+fn create_invisible_window(connection: &RustConnection, screen: usize) -> Window {
+    let window = connection.generate_id().unwrap();
+    let parent = connection.setup().roots[screen].root;
+    let [x, y] = [0, 0];
+    let [width, height, border_width] = [1, 1, 0];
+    connection
+        .create_window(
+            COPY_DEPTH_FROM_PARENT,
+            window,
+            parent,
+            x,
+            y,
+            width,
+            height,
+            border_width,
+            WindowClass::INPUT_ONLY,
+            COPY_FROM_PARENT,
+            &Default::default(),
+        )
         .unwrap();
-    tell("XdndDrop", [source, 0, CURRENT_TIME, 0, 0]);
-    let finished = atom("XdndFinished");
-    events()
-        .find(|event| matches!(event, Event::ClientMessage(message) if message.type_ == finished));
+    window
 }
