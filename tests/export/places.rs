@@ -1,25 +1,28 @@
 //! Which files `render` may replace, and what it does with links, owners and names.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, symlink};
 
-use super::{clock, names};
+use super::{clock, export, names, set_mode};
 use crate::support::*;
 
-const REFUSAL: &str = "it is a file that the scene reads";
+const IS_AN_INPUT: &str = "it is a file that the scene reads";
 
-/// A shader that shows the texture `picture`.
-fn textured(config: &str) -> Project {
-    let declarations = "@group(0) @binding(0) var picture: texture_2d<f32>;";
+/// A project that shows the texture `picture`, which is this file or colour.
+fn textured(picture: &str) -> Project {
+    let shader = fragment(
+        "@group(0) @binding(0) var picture: texture_2d<f32>;",
+        "return textureLoad(picture, vec2u(0), 0);",
+    );
     Project::with(
-        &fragment(declarations, "return textureLoad(picture, vec2u(0), 0);"),
-        config,
+        &shader,
+        &format!(r#"(textures: {{"picture": "{picture}"}})"#),
     )
 }
 
+/// Writes a small image of one colour, and returns the file's bytes.
 fn paint(project: &Project, name: &str, color: [u8; 3]) -> Vec<u8> {
-    image::RgbImage::from_pixel(2, 2, image::Rgb(color))
-        .save(project.path(name))
-        .unwrap();
+    let image = image::RgbImage::from_pixel(2, 2, image::Rgb(color));
+    image.save(project.path(name)).unwrap();
     bytes(project, name)
 }
 
@@ -27,13 +30,14 @@ fn bytes(project: &Project, name: &str) -> Vec<u8> {
     std::fs::read(project.path(name)).unwrap()
 }
 
-fn set_mode(project: &Project, name: &str, mode: u32) {
-    std::fs::set_permissions(project.path(name), PermissionsExt::from_mode(mode)).unwrap();
+/// Renders a tiny picture of `s.wgsl`, which may fail.
+fn try_export(project: &Project, options: &str) -> Output {
+    project.run(&format!("render s.wgsl --size 8x8 {options}"))
 }
 
 #[test]
 fn a_texture_is_not_replaced_under_any_of_its_names() {
-    let project = textured(r#"(textures: {"picture": "bark.png"})"#);
+    let project = textured("bark.png");
     let before = paint(&project, "bark.png", RED);
     symlink("bark.png", project.path("soft.png")).unwrap();
     symlink(".", project.path("here")).unwrap();
@@ -45,46 +49,34 @@ fn a_texture_is_not_replaced_under_any_of_its_names() {
         "hard.gif",
         "bark.png --watch",
     ] {
-        project
-            .run(&format!("render s.wgsl --size 8x8 -o {output}"))
-            .expect(2, REFUSAL);
+        try_export(&project, &format!("-o {output}")).expect(2, IS_AN_INPUT);
         assert_eq!(bytes(&project, "bark.png"), before, "{output}");
     }
 }
 
 #[test]
 fn a_sequence_that_would_reach_a_texture_writes_no_frame() {
-    let project = textured(r#"(textures: {"picture": "f02.png"})"#);
+    let project = textured("f02.png");
     paint(&project, "f02.png", RED);
     let before = names(&project);
-    project
-        .run("render s.wgsl --size 8x8 --frames 4 -o f##.png")
-        .expect(2, REFUSAL);
+    try_export(&project, "--frames 4 -o f##.png").expect(2, IS_AN_INPUT);
     assert_eq!(names(&project), before);
-    project
-        .run("render s.wgsl --size 8x8 --frames 2 -o f##.png")
-        .expect(0, "wrote f00.png to f01.png");
+    try_export(&project, "--frames 2 -o f##.png").expect(0, "wrote f00.png to f01.png");
 }
 
 #[test]
 fn a_meshs_own_texture_is_not_replaced() {
-    let project = Project::new(&[
-        ("s.wgsl", LIGHTS_WGSL),
-        (
-            "m.obj",
-            "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl skin\nf 1/1 2/1 3/1\n",
-        ),
-        ("m.mtl", "newmtl skin\nmap_Kd skin.png\n"),
-    ]);
+    let project = Project::new(&[("s.wgsl", LIGHTS_WGSL)]);
+    let mesh = "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl skin\nf 1/1 2/1 3/1\n";
+    project.write("m.obj", mesh);
+    project.write("m.mtl", "newmtl skin\nmap_Kd skin.png\n");
     paint(&project, "skin.png", RED);
-    project
-        .run("render s.wgsl --size 8x8 --mesh m.obj -o skin.png")
-        .expect(2, REFUSAL);
+    try_export(&project, "--mesh m.obj -o skin.png").expect(2, IS_AN_INPUT);
 }
 
 #[test]
 fn a_watch_holds_back_while_the_scene_reads_its_output() {
-    let project = textured(r##"(textures: {"picture": "#00ff00"})"##);
+    let project = textured("#00ff00");
     let live = Live::running(&project);
     let own_work = paint(&project, "out.png", RED);
     project.edit("s.ron", "#00ff00", "out.png");
@@ -118,9 +110,7 @@ fn the_message_has_the_real_name() {
         ("f###.png", "f000.png"),
         ("a%20dog.png", "a%20dog.png"),
     ] {
-        project
-            .run(&format!("render s.wgsl --size 8x8 -o {asked}"))
-            .expect(0, &format!("wrote {real}\n"));
+        try_export(&project, &format!("-o {asked}")).expect(0, &format!("wrote {real}\n"));
         assert!(project.path(real).exists(), "{real}");
     }
 }
@@ -131,19 +121,18 @@ fn a_symbolic_link_is_written_through_even_to_a_new_file() {
     project.write("site/old.png", "earlier");
     for name in ["old.png", "new.png", "new.gif", "new.mp4"] {
         symlink(format!("site/{name}"), project.path(name)).unwrap();
-        project
-            .run(&format!("render s.wgsl --size 16x16 --frames 1 -o {name}"))
-            .expect(0, "wrote");
+        export(&project, &format!("--size 16x16 --frames 1 -o {name}"));
         assert!(project.path(name).is_symlink(), "{name}");
-        assert!(
-            bytes(&project, &format!("site/{name}")).len() > 30,
-            "{name}"
-        );
+        let written = bytes(&project, &format!("site/{name}"));
+        assert!(written.len() > 30, "{name}");
     }
+}
+
+#[test]
+fn a_circle_of_symbolic_links_is_refused() {
+    let project = clock();
     symlink("round.png", project.path("round.png")).unwrap();
-    project
-        .run("render s.wgsl --size 8x8 -o round.png")
-        .expect(2, "go round in a circle");
+    try_export(&project, "-o round.png").expect(2, "go round in a circle");
 }
 
 #[test]
@@ -151,13 +140,13 @@ fn every_name_of_a_hard_link_gets_the_picture() {
     let project = clock();
     project.render("");
     let picture = bytes(&project, "out.png");
-    std::fs::hard_link(project.path("out.png"), project.path("twin.png")).unwrap();
+    std::fs::hard_link(project.path("out.png"), project.path("same.png")).unwrap();
     for earlier_length in [3, 100_000] {
         project.write("out.png", vec![7; earlier_length]);
         project.render("");
-        assert_eq!(bytes(&project, "twin.png"), picture);
+        assert_eq!(bytes(&project, "same.png"), picture);
     }
-    assert_eq!(names(&project), ["out.png", "s.ron", "s.wgsl", "twin.png"]);
+    assert_eq!(names(&project), ["out.png", "s.ron", "s.wgsl", "same.png"]);
 }
 
 #[test]
@@ -170,7 +159,8 @@ fn the_owner_and_the_mode_stay() {
         [metadata.uid(), metadata.gid(), metadata.mode()]
     };
     // Only root can give a file away. For anyone else, the owner to keep is that user.
-    if owner_and_mode()[0] == 0 {
+    let [owner, ..] = owner_and_mode();
+    if owner == 0 {
         std::os::unix::fs::chown(project.path("out.png"), Some(4321), Some(4321)).unwrap();
     }
     let before = owner_and_mode();
@@ -189,9 +179,7 @@ fn a_read_only_file_is_left_alone() {
         project.write(name, "earlier");
         set_mode(&project, name, 0o444);
         let before = names(&project);
-        project
-            .run(&format!("render s.wgsl --size 8x8 -o {options}"))
-            .expect(2, "it is read-only");
+        try_export(&project, &format!("-o {options}")).expect(2, "it is read-only");
         assert_eq!(project.read(name), "earlier");
         assert_eq!(names(&project), before);
     }
