@@ -1,100 +1,105 @@
 //! `check`, `layout`, one picture, and the library call.
 
-use crate::inputs::{long_shader, workspace, write_sheet};
+use std::time::Duration;
+
+use crate::measure::{Baseline, median, peak_mib, print_row, time, time_command};
+use crate::projects::{RUST_FILES_PER_SHADER, workspace, write_sheet};
+use crate::shaders::long_shader;
 use crate::support::{LIGHTS_WGSL, Live, Project, finish};
-use crate::{median, row, time};
 
-fn run(project: &Project, arguments: &str, runs: usize) -> f64 {
-    median(runs, |_| {
-        time(|| drop(project.run(arguments).expect(0, "")))
-    })
+const RUNS: usize = 15;
+
+/// What `check --watch` says at the end of each round.
+const ROUND_ENDS: &str = " 0 errors";
+
+pub fn run() {
+    check_beside_naga("the default shader", LIGHTS_WGSL);
+    check_beside_naga("10,000 lines", &long_shader(10_000));
+    default_scene();
+    library_call();
+    check_workspace(1000);
+    check_workspace(10_000);
+    load_mesh(1_000_000);
+    load_mesh(10_000_000);
 }
 
-/// To the end of the first round of `check --watch`, and the most memory until then in MiB.
-fn first_round(project: &Project, arguments: &str) -> (Live, f64, u64) {
-    let live =
-        Live::start(&mut project.command(&format!("check {arguments} --watch --format short")));
-    let took = time(|| live.says(" 0 errors"));
-    let memory = live.status("VmHWM").unwrap() >> 10;
-    (live, took, memory)
+fn check_beside_naga(name: &str, shader: &str) {
+    let project = Project::with(shader, "()");
+    let naga = std::env::var_os("WGSLIVE_NAGA").map(|naga| {
+        let validate = || finish(project.program(&naga).arg("s.wgsl")).expect(0, "");
+        Baseline::new("naga", median(RUNS, |_| time(validate)))
+    });
+    let took = time_command(&project, "check s.wgsl", RUNS);
+    print_row(&format!("`check`, {name}"), took, naga);
 }
 
-pub fn check() {
-    for (name, text) in [
-        ("the default shader", LIGHTS_WGSL.into()),
-        ("10,000 lines", long_shader(10_000)),
-    ] {
-        let project = Project::with(&text, "()");
-        let naga = std::env::var_os("WGSLIVE_NAGA").map(|naga| {
-            median(15, |_| {
-                time(|| drop(finish(project.program(&naga).arg("s.wgsl")).expect(0, "")))
-            })
-        });
-        row(
-            &format!("`check`, {name}"),
-            run(&project, "check s.wgsl", 15),
-            naga.map(|naga| ("naga", naga)),
-        );
-    }
+fn default_scene() {
     let project = Project::with(LIGHTS_WGSL, "()");
-    row(
-        "`layout`, the default shader",
-        run(&project, "layout s.wgsl", 15),
-        None,
-    );
-    row(
-        "`render`, the default scene at 1280x720",
-        run(&project, "render s.wgsl -o out.png", 3),
-        None,
-    );
+    let layout = time_command(&project, "layout s.wgsl", RUNS);
+    print_row("`layout`, the default shader", layout, None);
+    let render = time_command(&project, "render s.wgsl -o out.png", 3);
+    print_row("`render`, the default scene at 1280x720", render, None);
+}
+
+fn library_call() {
     #[repr(C)]
     struct Camera {
         view_proj: [[f32; 4]; 4],
     }
-    row(
-        "`assert_layout!`",
-        median(15, |_| {
-            time(
-                || wgslive::assert_layout!(repr_c Camera { view_proj }; LIGHTS_WGSL, "CameraUniforms"),
-            )
-        }),
-        None,
-    );
-    for files in [1000, 10_000] {
-        let project = workspace(files);
-        let (live, took, memory) = first_round(&project, ". --rust . --deny-unjudged");
-        row(
-            &format!(
-                "`check --rust`, {files} Rust files and {} shaders, in {memory} MiB",
-                files / 5
-            ),
-            took,
-            None,
-        );
-        for (kind, name) in [
-            ("a shader", "p0/shaders/s0.wgsl"),
-            ("a Rust file", "p0/src/m0.rs"),
-        ] {
-            let save = |turn| {
-                std::thread::sleep(std::time::Duration::from_millis(600));
-                project.save(name, &format!("{}// {turn}\n", project.read(name)));
-                time(|| live.says(" 0 errors"))
-            };
-            row(
-                &format!("`check --watch` on those, a save of {kind}"),
-                median(5, save),
-                None,
-            );
+    let check = || {
+        wgslive::assert_layout!(repr_c Camera { view_proj }; LIGHTS_WGSL, "CameraUniforms");
+    };
+    print_row("`assert_layout!`", median(RUNS, |_| time(check)), None);
+}
+
+/// A `check --watch` that has finished its first round.
+struct FirstRound {
+    live: Live,
+    milliseconds: f64,
+    peak_mib: u64,
+}
+
+impl FirstRound {
+    fn of(project: &Project, arguments: &str) -> Self {
+        let arguments = format!("check {arguments} --watch --format short");
+        let live = Live::start(&mut project.command(&arguments));
+        Self {
+            milliseconds: time(|| live.says(ROUND_ENDS)),
+            peak_mib: peak_mib(&live).unwrap(),
+            live,
         }
     }
-    for triangles in [1_000_000, 10_000_000] {
-        write_sheet(&project, "sheet", triangles);
-        project.write("s.ron", r#"(mesh: "sheet.gltf")"#);
-        let (_, took, memory) = first_round(&project, "s.wgsl");
-        row(
-            &format!("Loading a glTF mesh of {triangles} triangles, in {memory} MiB"),
-            took,
-            None,
-        );
+}
+
+fn check_workspace(rust_files: usize) {
+    let project = workspace(rust_files);
+    let round = FirstRound::of(&project, ". --rust . --deny-unjudged");
+    let work = format!(
+        "`check --rust`, {rust_files} Rust files and {} shaders, in {} MiB",
+        rust_files / RUST_FILES_PER_SHADER,
+        round.peak_mib
+    );
+    print_row(&work, round.milliseconds, None);
+
+    for (kind, name) in [
+        ("a shader", "p0/shaders/s0.wgsl"),
+        ("a Rust file", "p0/src/m0.rs"),
+    ] {
+        let took = median(5, |turn| {
+            std::thread::sleep(Duration::from_millis(600));
+            project.save(name, &format!("{}// {turn}\n", project.read(name)));
+            time(|| round.live.says(ROUND_ENDS))
+        });
+        let work = format!("`check --watch` on those, a save of {kind}");
+        print_row(&work, took, None);
     }
+}
+
+fn load_mesh(triangles: usize) {
+    let project = Project::with(LIGHTS_WGSL, r#"(mesh: "sheet.gltf")"#);
+    write_sheet(&project, "sheet", triangles);
+    let round = FirstRound::of(&project, "s.wgsl");
+    let memory = round.peak_mib;
+    let work = format!("Loading a glTF mesh of {triangles} triangles, in {memory} MiB");
+    print_row(&work, round.milliseconds, None);
 }

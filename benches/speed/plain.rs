@@ -1,4 +1,5 @@
-//! What a program would do with wgpu alone: one module from the text, one pipeline, one triangle.
+//! What a program would do with wgpu alone: it makes one module from the text and one
+//! pipeline, and draws one triangle.
 
 use wgpu::{TextureFormat, TextureUsages};
 use wgslive::render::Gpu;
@@ -7,6 +8,7 @@ use crate::SIZE;
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
+/// A vertex stage whose one triangle covers the target.
 const COVER: &str = "
 struct Corner { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
 @vertex fn cover(@builtin(vertex_index) i: u32) -> Corner {
@@ -21,11 +23,12 @@ pub struct Plain {
 
 impl Plain {
     pub fn new(gpu: &Gpu) -> Self {
+        let [width, height] = SIZE;
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d {
-                width: SIZE[0],
-                height: SIZE[1],
+                width,
+                height,
                 depth_or_array_layers: 1,
             },
             mip_level_count: 1,
@@ -41,57 +44,52 @@ impl Plain {
         }
     }
 
+    /// `fragment` is the text of a shader that has one fragment stage.
     pub fn compile(&self, fragment: &str) -> wgpu::RenderPipeline {
-        let source = wgpu::ShaderSource::Wgsl(format!("{fragment}{COVER}").into());
-        let module = &self
-            .gpu
-            .device
-            .create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: None,
-                source,
-            });
-        let (entry_point, options) = (None, wgpu::PipelineCompilationOptions::default);
-        self.gpu
-            .device
-            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: None,
-                layout: None,
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point,
-                    compilation_options: options(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point,
-                    compilation_options: options(),
-                    targets: &[Some(FORMAT.into())],
-                }),
-                primitive: Default::default(),
-                depth_stencil: None,
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
+        let device = &self.gpu.device;
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(format!("{fragment}{COVER}").into()),
+        });
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: None,
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(FORMAT.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
     }
 
-    /// Until the frame is finished.
+    /// Draws one frame, and waits until the GPU has finished it.
     pub fn draw(&self, pipeline: &wgpu::RenderPipeline) {
-        let (view, ops) = (&self.target, Default::default());
-        let color_attachments = &[Some(wgpu::RenderPassColorAttachment {
-            view,
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &self.target,
             depth_slice: None,
             resolve_target: None,
-            ops,
-        })];
+            ops: Default::default(),
+        };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments,
+            color_attachments: &[Some(attachment)],
             ..Default::default()
         });
         pass.set_pipeline(pipeline);
         pass.draw(0..3, 0..1);
+        // The pass must end before the encoder is finished.
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
         self.gpu.wait();
