@@ -140,6 +140,21 @@ fn a_slider_spans_its_range() {
 }
 
 #[test]
+fn a_field_of_the_users_that_is_called_direction_can_be_zero() {
+    let plan = plan_of(
+        "struct M {
+            direction: f32, // @range(-1, 1) @default(1)
+        }
+        @group(0) @binding(0) var<uniform> m: M;
+        @fragment fn fs() -> @location(0) vec4f { return vec4f(m.direction); }",
+    );
+    let mut overlay = Overlay::of(&plan);
+    overlay.set_slider_to_middle("m.direction");
+    let direction = overlay.changed_field("direction");
+    assert_eq!(direction, Some(&Setting::Float(0.0)));
+}
+
+#[test]
 fn changed_values_are_counted_and_reset_singly_or_together() {
     let plan = plan_of(FIELDS);
     let mut overlay = Overlay::of(&plan);

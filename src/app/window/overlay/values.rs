@@ -120,6 +120,7 @@ impl LightControls {
                 let name = format!("light {} {label}", self.number);
                 let row = Row {
                     label_width: LIGHT_LABEL_WIDTH,
+                    may_be_zero: control.path != self.direction.path,
                     ..Row::new(label, &name, control)
                 };
                 row.show(ui, tuning);
@@ -145,6 +146,8 @@ struct Row<'a> {
     name: &'a str,
     control: &'a Control,
     label_width: f32,
+    /// This is false for a light's direction, where zero is an error in the config.
+    may_be_zero: bool,
 }
 
 impl<'a> Row<'a> {
@@ -154,6 +157,7 @@ impl<'a> Row<'a> {
             name,
             control,
             label_width: LABEL_WIDTH,
+            may_be_zero: true,
         }
     }
 
@@ -199,10 +203,9 @@ impl<'a> Row<'a> {
         });
     }
 
-    /// A direction of zero would be an error in the config, as would an infinite number.
     fn config_accepts(&self, lanes: &[f64]) -> bool {
         let is_zero = lanes.iter().all(|lane| *lane == 0.0);
-        if is_zero && self.label == "direction" {
+        if is_zero && !self.may_be_zero {
             return false;
         }
         lanes.iter().all(|lane| (*lane as f32).is_finite())
