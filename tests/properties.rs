@@ -54,7 +54,7 @@ fn assert_blames_a_file(diagnostic: &Diagnostic, seed: u64) {
 fn assert_text_names_the_place(diagnostic: &Diagnostic, seed: u64) {
     let json = diagnostic.json();
     let mut place = format!("--> {}", json["file"].as_str().unwrap());
-    // For an error past the file's last line, the text shows the end of that line instead.
+    // For an error past the file's last line, the text shows the end of that line.
     if let Some(Label { span, .. }) = diagnostic.labels.first()
         && span.range.start < span.source.text.len()
     {

@@ -92,7 +92,7 @@ pub fn write_big_assets(project: &Project) {
     image.save(project.path("big.png")).unwrap();
 }
 
-/// Writes a wavy square sheet of about this many triangles, as `name.gltf` and `name.bin`.
+/// Writes a wavy sheet of about this many triangles, as `name.gltf` and `name.bin`.
 pub fn write_sheet(project: &Project, name: &str, triangles: usize) {
     // The number of vertices along an edge.
     let side = (triangles / 2).isqrt() as u32 + 1;

@@ -1,4 +1,4 @@
-//! From a save to its finished frame with no window, beside plain wgpu on the same device.
+//! From a save to its finished frame with no window, beside plain wgpu on one device.
 
 use std::time::Duration;
 

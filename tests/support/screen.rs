@@ -55,8 +55,8 @@ impl Screen {
         Live::start(command.env("DISPLAY", &self.display))
     }
 
-    /// Opens a window that fills the screen and has the focus. Returns the running program
-    /// and its first event.
+    /// Opens a window that fills the screen and has the focus. Returns the running
+    /// program and its first event.
     pub fn open(&self, project: &Project, arguments: &str) -> (Live, serde_json::Value) {
         let arguments = format!("{arguments} --events --size {}x{}", self.width, self.height);
         let live = self.start(&mut project.command(&arguments));

@@ -1,4 +1,4 @@
-//! A Wayland compositor for one test. grim takes its pictures, and wtype presses its keys.
+//! A Wayland compositor for one test. grim takes its pictures, and wtype presses keys.
 
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;

@@ -105,7 +105,7 @@ impl Indexed {
         }
     }
 
-    /// Gives the clear pixels an entry of their own in the palette, and returns its index.
+    /// Gives the clear pixels their own entry in the palette, and returns its index.
     fn add_clear_index(&mut self, pixels: &[Pixel]) -> u8 {
         let clear_index = self.palette.len() as u8;
         self.palette.push([0; 3]);

@@ -58,7 +58,7 @@ impl PendingFile {
     fn beside(destination: PathBuf) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(".wgslive-");
-        // A temporary file is private by default, but the result should be like any other.
+        // A temporary file is private by default, but the output should not be.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
 

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use crate::scene::plan::Plan;
+
 /// The length of a frame that the user steps by.
 const STEP_SECONDS: f64 = 1.0 / 60.0;
 
@@ -48,6 +50,16 @@ impl Default for Clock {
 pub enum Motion {
     Still,
     Animated,
+}
+
+impl Motion {
+    pub fn of(plan: &Plan) -> Self {
+        if plan.is_animated() {
+            Self::Animated
+        } else {
+            Self::Still
+        }
+    }
 }
 
 impl Clock {

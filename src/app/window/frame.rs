@@ -1,4 +1,4 @@
-//! The inputs of each frame, and whether the picture must be drawn again for them.
+//! The inputs that the shaders get in each frame of the window.
 
 use glam::{UVec2, Vec2};
 
@@ -47,50 +47,9 @@ pub fn next_frame(plan: &Plan, clock: &Clock, input: &InputState, sizes: Sizes) 
     frame
 }
 
-/// The frame that the picture was last drawn for.
-#[derive(Default)]
-pub struct LastFrame {
-    frame: Option<Frame>,
-    /// The picture is of that frame, and nothing else has changed since it was drawn.
-    is_fresh: bool,
-}
-
-impl LastFrame {
-    pub fn get(&self) -> Option<&Frame> {
-        self.frame.as_ref()
-    }
-
-    pub fn set(&mut self, frame: Frame) {
-        self.frame = Some(frame);
-        self.is_fresh = true;
-    }
-
-    /// Makes the picture be drawn again, even if the frame's inputs stay the same.
-    pub fn mark_stale(&mut self) {
-        self.is_fresh = false;
-    }
-
-    pub fn is_stale(&self) -> bool {
-        !self.is_fresh
-    }
-
-    /// Whether the picture already shows `frame`.
-    pub fn shows(&self, frame: &Frame) -> bool {
-        self.is_fresh && self.get() == Some(frame)
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
-
     use super::*;
-    use crate::scene::plan::Camera;
-
-    fn frame(index: u64) -> Frame {
-        let camera = Camera::framing(Vec3::ZERO, 1.0, Default::default());
-        Frame::at(index, 0.0, 60.0, [8, 8], camera)
-    }
 
     #[test]
     fn the_picture_is_never_empty_nor_larger_than_a_texture() {
@@ -103,21 +62,5 @@ mod tests {
         let sizes = Sizes::new([400, 300], 0.5, 4096);
         let pointer = sizes.picture_from_window(Vec2::new(100.0, 300.0));
         assert_eq!(pointer, Vec2::new(50.0, 150.0));
-    }
-
-    #[test]
-    fn only_a_frame_with_other_inputs_is_drawn_again() {
-        let mut last = LastFrame::default();
-        last.set(frame(0));
-        assert!(last.shows(&frame(0)));
-        assert!(!last.shows(&frame(1)));
-    }
-
-    #[test]
-    fn a_stale_picture_is_drawn_again_with_the_same_inputs() {
-        let mut last = LastFrame::default();
-        last.set(frame(0));
-        last.mark_stale();
-        assert!(!last.shows(&frame(0)));
     }
 }

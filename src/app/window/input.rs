@@ -91,8 +91,8 @@ impl InputState {
         self.moved_camera = None;
     }
 
-    /// The shortcut that a key event stands for. A key that a shader reads is no shortcut,
-    /// unless Ctrl is held with it.
+    /// The shortcut that a key event stands for. A key that a shader reads is no
+    /// shortcut, unless Ctrl is held with it.
     pub fn shortcut(&self, event: &KeyEvent, plan: Option<&Plan>) -> Option<Action> {
         if !event.state.is_pressed() || self.modifiers.alt_key() {
             return None;

@@ -10,7 +10,8 @@
 //! | `input`, `keyboard` | The pointer and the keys, for the camera and for shaders |
 //! | `pacing`, `clock`, `frame` | When to draw, and with which inputs |
 //! | `request` | What the worker has been asked to load |
-//! | `pin`, `probe` | The pinned version, and the exact values under the pointer |
+//! | `picture`, `pin` | Drawing the scene, and the version that is pinned beside it |
+//! | `scene_info`, `probe` | What the overlay is told, and the values under the pointer |
 //! | `tuning`, `save`, `write_back` | The panel's values, on their way into the config |
 //! | `screenshot` | Saving the picture |
 
@@ -22,12 +23,14 @@ mod keyboard;
 mod os_window;
 pub mod overlay;
 mod pacing;
+mod picture;
 mod pin;
 mod platform;
 mod present;
 mod probe;
 mod request;
 mod save;
+mod scene_info;
 mod screenshot;
 mod session;
 mod surface;

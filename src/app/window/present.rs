@@ -1,4 +1,4 @@
-//! Draws the picture into the window: as it is, compared with a pinned one, or with marks.
+//! Draws the picture into the window: as it is, compared with another, or with marks.
 
 use wgpu::{BindingResource, BindingType, Texture};
 

@@ -43,6 +43,14 @@ pub fn save_values(
     Ok(notice)
 }
 
+/// Logs the values that are about to be lost, so that the user can still type them in.
+pub fn warn_of_unsaved(tuning: &Tuning) {
+    if !tuning.is_empty() {
+        let values = tuning.describe();
+        log::warn!("these values from the panel were not saved: {values}");
+    }
+}
+
 /// The shader's config, or the name for a new one. This asks the disk and not the plan: a
 /// config that has just appeared, and does not parse yet, is still the file to write to.
 fn config_for(shader: &Path) -> PathBuf {

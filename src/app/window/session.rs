@@ -9,21 +9,21 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 
 use super::clock::Motion;
-use super::frame::{LastFrame, Sizes, next_frame};
+use super::frame::{Sizes, next_frame};
 use super::input::{InputState, Receiver};
 use super::os_window::OsWindow;
-use super::overlay::{self, Action, Command, Patch, SceneInfo, UiState};
+use super::overlay::{self, Action, Command, Patch, UiState};
 use super::pacing::{FrameTime, Pacing, fps_for_screen};
-use super::pin::Pinned;
+use super::picture::Picture;
 use super::present::Layers;
 use super::request::{FileKind, SentRequest};
+use super::scene_info::scene_info;
 use super::surface::Surface;
-use super::tuning::Tuning;
 use super::{Options, probe, save, screenshot};
 use crate::app::reporter::Reporter;
 use crate::diagnostic::list;
 use crate::render::Player;
-use crate::scene::plan::{Frame, Plan, Request};
+use crate::scene::plan::{Plan, Request};
 use crate::source::{Files, shown};
 
 /// A change that shows only in the status line waits this long, so that it never delays a
@@ -47,8 +47,7 @@ pub struct Session {
     input: InputState,
     pacing: Pacing,
     request: SentRequest,
-    last_frame: LastFrame,
-    pinned: Option<Pinned>,
+    picture: Picture,
     /// The plan that the title, the camera and the panel have been adjusted to.
     known_plan: Option<Arc<Plan>>,
     is_over: bool,
@@ -68,27 +67,16 @@ impl Session {
         let surface = window.open_surface(options.restriction.clone())?;
         request.capabilities = surface.gpu.capabilities.clone();
 
-        let mut ui = UiState {
-            can_be_on_top: !window.is_on_wayland(),
-            max_fps: options.max_fps,
-            scale: options.scale,
-            ..UiState::default()
-        };
-        ui.mode.fullscreen = options.fullscreen;
-        if options.on_top {
-            ui.act(Action::ToggleOnTop);
-        }
         Ok(Self {
             request: SentRequest::new(&request),
             player: Player::start(surface.gpu.clone(), request, files, wake),
             surface,
-            window,
             reporter: Reporter::new(options.prints_events),
-            ui,
+            ui: initial_ui(options, &window),
+            window,
             input: InputState::default(),
             pacing: Pacing::default(),
-            last_frame: LastFrame::default(),
-            pinned: None,
+            picture: Picture::default(),
             known_plan: None,
             is_over: false,
         })
@@ -100,7 +88,7 @@ impl Session {
     }
 
     pub fn close(self) {
-        warn_of_unsaved(&self.ui.tuning);
+        save::warn_of_unsaved(&self.ui.tuning);
     }
 
     pub fn is_device_lost(&self) -> bool {
@@ -111,15 +99,16 @@ impl Session {
     pub fn recover(mut self) -> Result<Self, String> {
         // Nothing may hold the lost device when the next one is opened.
         drop(self.surface);
-        self.pinned = None;
+        self.picture.unpin();
         self.ui.comparison = None;
 
         let recovered = self.player.recover(|restriction| {
             let surface = self.window.open_surface(restriction)?;
             Ok((surface.gpu.clone(), surface))
         });
-        let (player, surface) = recovered.inspect_err(|_| warn_of_unsaved(&self.ui.tuning))?;
-        self.last_frame.mark_stale();
+        let (player, surface) =
+            recovered.inspect_err(|_| save::warn_of_unsaved(&self.ui.tuning))?;
+        self.picture.mark_stale();
         self.window.request_redraw();
         Ok(Self {
             player,
@@ -134,12 +123,12 @@ impl Session {
     pub fn receive_updates(&mut self) {
         let old_diagnostics = self.player.diagnostics.clone();
         if self.player.receive() {
-            self.last_frame.mark_stale();
+            self.picture.mark_stale();
         }
         if let Some(plan) = self.player.plan().cloned() {
             self.adjust_to(plan);
         }
-        let must_draw = self.last_frame.is_stale()
+        let must_draw = self.picture.is_stale()
             || self.player.diagnostics != old_diagnostics
             || self.pacing.is_awaiting_redraw();
         if must_draw {
@@ -155,7 +144,7 @@ impl Session {
         if let Some(old) = &self.known_plan {
             if old.facts.framing != plan.facts.framing {
                 self.input.reset_camera();
-                self.last_frame.mark_stale();
+                self.picture.mark_stale();
             }
             if old.facts.shader != plan.facts.shader {
                 self.window.set_title_for(&plan.facts.shader);
@@ -284,7 +273,10 @@ impl Session {
     fn run_commands(&mut self) {
         for command in std::mem::take(&mut self.ui.commands) {
             match command {
-                Command::ResetScene => self.reset_scene(),
+                Command::ResetScene => {
+                    self.picture.reset(&mut self.player);
+                    self.pacing.restart_animation();
+                }
                 Command::ResetCamera => self.input.reset_camera(),
                 Command::KeepCamera => self.keep_camera(),
                 Command::Screenshot => self.save_screenshot(),
@@ -294,7 +286,7 @@ impl Session {
                 Command::SaveAndClose => self.save_and_close(),
                 Command::Close => self.is_over = true,
             }
-            self.last_frame.mark_stale();
+            self.picture.mark_stale();
             self.window.request_redraw();
         }
         self.apply_settings();
@@ -311,25 +303,17 @@ impl Session {
 
     fn pin_or_unpin(&mut self) {
         if self.ui.comparison.is_none() {
-            self.pinned = None;
-        } else if self.pinned.is_none() {
-            self.pinned = Pinned::of(&self.player);
-            self.last_frame.mark_stale();
+            self.picture.unpin();
+        } else if self.picture.pinned().is_none() {
             // If there is nothing to pin yet, a later frame tries again.
-            let delay = match self.pinned {
-                Some(_) => Duration::ZERO,
-                None => STATUS_DELAY,
+            let is_pinned = self.picture.try_to_pin(&self.player);
+            let delay = if is_pinned {
+                Duration::ZERO
+            } else {
+                STATUS_DELAY
             };
             self.pacing.redraw_after(Instant::now(), delay);
         }
-    }
-
-    fn reset_scene(&mut self) {
-        self.player.renderer.reset();
-        if let Some(pinned) = &mut self.pinned {
-            pinned.renderer.reset();
-        }
-        self.pacing.restart_animation();
     }
 
     fn keep_camera(&mut self) {
@@ -341,7 +325,7 @@ impl Session {
     }
 
     fn save_screenshot(&mut self) {
-        let notice = match screenshot::save(&mut self.player, self.last_frame.get()) {
+        let notice = match screenshot::save(&mut self.player, self.picture.last_frame()) {
             Ok(path) => format!("saved {}", shown(&path)),
             Err(cause) => format!("no screenshot: {cause}"),
         };
@@ -384,7 +368,7 @@ impl Session {
         if let Some(plan) = self.player.plan().cloned() {
             self.input.fly(time.start, &plan);
             self.update_picture(&plan, window_size, time);
-            is_moving = self.input.is_flying() || self.ui.clock.wants_frame(motion_of(&plan));
+            is_moving = self.input.is_flying() || self.ui.clock.wants_frame(Motion::of(&plan));
         }
         if let Some(size) = surface_size
             && destination == Destination::Window
@@ -416,41 +400,24 @@ impl Session {
         Duration::from_secs_f64(1.0 / fps)
     }
 
-    /// Moves the clock on, and draws the scene unless its picture would stay the same.
+    /// Moves the clock on if that is due, and brings the picture up to date.
     fn update_picture(&mut self, plan: &Plan, window_size: [u32; 2], time: FrameTime) {
         let clock = &mut self.ui.clock;
-        let advance = self.pacing.may_advance(time) && clock.tick(time.start, motion_of(plan));
+        let advance = self.pacing.may_advance(time) && clock.tick(time.start, Motion::of(plan));
         if advance {
             self.pacing.note_advance(time);
         }
         let longest_side = self.player.gpu.capabilities.limits.max_texture_dimension_2d;
         let sizes = Sizes::new(window_size, self.ui.scale, longest_side);
         let frame = next_frame(plan, clock, &self.input, sizes);
-        if advance || !self.last_frame.shows(&frame) {
-            self.draw_scenes(&frame, advance);
-            self.last_frame.set(frame);
-        }
-    }
-
-    /// Draws the current scene, and the pinned one with the same inputs.
-    fn draw_scenes(&mut self, frame: &Frame, advance: bool) {
-        self.player.renderer.measure(self.ui.wants_times());
-        self.player.draw(frame, advance);
-        let Some(pinned) = &mut self.pinned else {
-            return;
-        };
-        pinned.renderer.measure(self.ui.wants_times());
-        if let Err(error) = pinned.draw(frame, advance) {
-            self.ui
-                .tell(format!("the pinned version is dropped: {}", error.message));
-            self.ui.comparison = None;
-        }
+        self.picture
+            .update(&mut self.player, &mut self.ui, frame, advance);
     }
 
     /// Shows the picture and the overlay, and says how soon they need another frame.
     fn present(&mut self, size: [u32; 2]) -> Duration {
         let patch = self.read_probe(size);
-        let pinned = self.pinned.as_ref();
+        let pinned = self.picture.pinned();
         let layers = Layers::of(&self.player, pinned, &self.ui);
         let scene = scene_info(&self.player, pinned, &self.input, patch.as_ref());
 
@@ -462,7 +429,7 @@ impl Session {
         });
         let after = self.ui.picture_settings();
         if after.wants_times != before.wants_times {
-            self.last_frame.mark_stale();
+            self.picture.mark_stale();
         }
         if after == before {
             delay
@@ -479,43 +446,16 @@ impl Session {
     }
 }
 
-fn motion_of(plan: &Plan) -> Motion {
-    if plan.is_animated() {
-        Motion::Animated
-    } else {
-        Motion::Still
+fn initial_ui(options: &Options, window: &OsWindow) -> UiState {
+    let mut ui = UiState {
+        can_be_on_top: !window.is_on_wayland(),
+        max_fps: options.max_fps,
+        scale: options.scale,
+        ..UiState::default()
+    };
+    ui.mode.fullscreen = options.fullscreen;
+    if options.on_top {
+        ui.act(Action::ToggleOnTop);
     }
-}
-
-fn scene_info<'a>(
-    player: &'a Player,
-    pinned: Option<&'a Pinned>,
-    input: &InputState,
-    patch: Option<&'a Patch>,
-) -> SceneInfo<'a> {
-    let plan = player.plan().map(Arc::as_ref);
-    // The times of a preview say nothing about the user's shader.
-    let is_exact = player.scene().is_some_and(|scene| scene.is_exact());
-    SceneInfo {
-        plan,
-        camera: plan.map(|plan| input.camera(plan)),
-        diagnostics: &player.diagnostics,
-        is_compiling: player.compiling,
-        last_reload: player.last_reload,
-        times: if is_exact {
-            player.renderer.times()
-        } else {
-            &[]
-        },
-        pinned_times: pinned.map_or(&[], Pinned::times),
-        adapter: &player.gpu.name,
-        patch,
-    }
-}
-
-fn warn_of_unsaved(tuning: &Tuning) {
-    if !tuning.is_empty() {
-        let values = tuning.describe();
-        log::warn!("these values from the panel were not saved: {values}");
-    }
+    ui
 }

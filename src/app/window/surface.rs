@@ -271,7 +271,7 @@ fn start_egui(window: &Window, gpu: &Gpu) -> egui_winit::State {
     )
 }
 
-/// Begins a pass that clears `target`. egui needs a pass that does not borrow its encoder.
+/// Begins a pass that clears `target`. For egui, the pass must not borrow its encoder.
 fn begin_pass(
     encoder: &mut wgpu::CommandEncoder,
     target: &wgpu::Texture,

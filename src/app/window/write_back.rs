@@ -55,7 +55,7 @@ fn try_save(
     Config::read(&new).map_err(Failure::Config)?;
 
     write(path, old_bytes.as_deref(), &form.encode(&new.text)).map_err(Failure::Io)?;
-    // The saved changes stay until the new file is loaded, so the picture does not flicker.
+    // The saved changes stay until the new file is loaded, or the picture would flicker.
     *tuning = merged;
     Ok(overruled)
 }

@@ -5,7 +5,7 @@ use winit::keyboard::{Key, NamedKey};
 use super::state::Action;
 
 /// Each shortcut's name, its action, and what the help says about it.
-#[rustfmt::skip]
+#[rustfmt::skip] // It reads best with one row on each line.
 pub const SHORTCUTS: [(&str, Action, &str); 18] = [
     ("Tab", Action::TogglePanel, "Open or close the panel"),
     ("?", Action::ToggleHelp, "List the keys"),

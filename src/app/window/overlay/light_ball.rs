@@ -73,7 +73,7 @@ impl Ball {
     fn paint(&self, painter: &Painter) {
         painter.add(self.mesh());
         painter.circle_stroke(self.center, RADIUS, (1.0, Color32::from_gray(90)));
-        // A dot shows where the light comes from. It is hollow if that is behind the ball.
+        // A dot shows where the light comes from. It is hollow for a light behind.
         let (fill, outline) = if self.to_light.z >= 0.0 {
             (Color32::WHITE, Color32::BLACK)
         } else {

@@ -77,8 +77,8 @@ fn numbers(ui: &mut Ui, patch: &Patch) {
         } else {
             ACCENT
         };
-        // `{:?}` gives a float the fewest digits that read back the same, with an exponent
-        // if it is very large or small.
+        // `{:?}` gives a float the fewest digits that read back the same, with an
+        // exponent if it is very large or small.
         let text = RichText::new(format!("{channel} {lane:?}"));
         ui.label(text.monospace().color(color));
     }

@@ -30,7 +30,8 @@ pub(super) use widgets::set_style;
 
 /// Draws the whole overlay, and lets its widgets change `state`.
 pub(super) fn show(ui: &mut egui::Ui, state: &mut UiState, scene: &SceneInfo) {
-    // The picture goes on under the status line and the panel, which take their room here.
+    // The picture goes on under the status line and the panel, which take room from
+    // `ui`.
     let picture = ui.max_rect();
     status::show_line(ui, state, scene);
     if state.is_panel_open {

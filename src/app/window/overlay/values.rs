@@ -69,7 +69,8 @@ fn float_control(path: Vec<Key>, lanes: &[f32]) -> Control {
     }
 }
 
-/// The value to show. The panel's own comes first, as the plan has it only a moment later.
+/// The value to show. A change in the panel comes first, because the plan has that change
+/// only a moment later.
 fn current_lanes(tuning: &Tuning, control: &Control) -> Vec<f64> {
     match tuning.get(&control.path) {
         Some(setting) if control.fits(setting) => setting.lanes(),

@@ -37,7 +37,8 @@ pub fn action_button(ui: &mut Ui, state: &mut UiState, label: &str, action: Acti
     }
 }
 
-/// A checkbox, with a number beside it while it is ticked. The number starts as `initial`.
+/// A checkbox, with a number beside it while it is ticked. The number starts as
+/// `initial`.
 pub fn optional_number(
     ui: &mut Ui,
     label: &str,
