@@ -1,158 +1,144 @@
-//! A struct's bytes drawn as a table, with its Rust partner beside it.
+//! A struct's bytes as a table, with those of a Rust struct beside them, or as JSON.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
-use super::{Field, Layout, Rules, round_up};
+use super::{Field, Layout, Rules};
 use crate::diagnostic::table;
 
-/// A field, or the padding after one.
-struct Stretch<'a> {
-    offset: u64,
+/// An array of elements up to this size has an obvious stride, which is not shown.
+const LARGEST_PLAIN_ELEMENT: u64 = 4;
+
+/// A field, or the gap after one.
+struct Segment<'a> {
     size: u64,
+    /// `None` for a gap.
     field: Option<&'a Field>,
 }
 
-fn stretches(layout: &Layout) -> Vec<Stretch<'_>> {
-    let fields = layout.fields();
-    let mut all = vec![];
-    for (index, field) in fields.iter().enumerate() {
-        all.push(Stretch {
-            offset: field.offset,
-            size: field.layout.size,
-            field: Some(field),
-        });
-        let next = fields
-            .get(index + 1)
-            .map_or(layout.size, |next| next.offset);
-        if next > field.end() && field.layout.open_tail().is_none() {
-            all.push(Stretch {
-                offset: field.end(),
-                size: next - field.end(),
-                field: None,
-            });
-        }
-    }
-    all
-}
-
-fn stretch_at<'a>(stretches: &'a [Stretch<'a>], offset: u64) -> Option<&'a Stretch<'a>> {
-    let index = stretches
-        .binary_search_by_key(&offset, |stretch| stretch.offset)
-        .ok()?;
-    Some(&stretches[index])
-}
-
+/// A table with a line for each offset at which a field or a gap starts on either side.
 pub fn byte_map(wgsl: &Layout, rust: Option<(&Layout, Rules)>) -> String {
-    let ours = stretches(wgsl);
-    let theirs = rust
-        .map(|(layout, _)| stretches(layout))
-        .unwrap_or_default();
-    let digits = wgsl
-        .size
-        .max(rust.map_or(0, |(layout, _)| layout.size))
-        .to_string()
-        .len()
-        .max(4);
-    let cells = |side: &[Stretch], offset: u64| match stretch_at(side, offset) {
-        None => [String::new(), String::new()],
-        Some(Stretch {
-            size, field: None, ..
-        }) => [format!("{size:digits$}"), "(padding)".into()],
-        Some(Stretch {
-            size,
-            field: Some(field),
-            ..
-        }) => {
-            let stride = field
-                .layout
-                .elements()
-                .filter(|(element, ..)| element.size > 4)
-                .map_or(String::new(), |(_, stride, _)| format!(", stride {stride}"));
-            [
-                format!("{size:digits$}"),
-                format!("{}: {}{stride}", field.name, field.layout.name),
-            ]
-        }
+    let largest_size = rust.map_or(wgsl.size, |(rust, _)| rust.size.max(wgsl.size));
+    let width = largest_size.to_string().len().max("byte".len());
+    let heading = |title: &str| format!("{title:>width$}");
+
+    let wgsl_segments = segments(wgsl);
+    let (rust_segments, rust_size, rust_title) = match rust {
+        Some((rust, rules)) => (segments(rust), heading("size"), format!("Rust ({rules})")),
+        None => (BTreeMap::new(), String::new(), String::new()),
     };
-    let heading = |title: &str| format!("{title:>digits$}");
-    let (rust_size, rust_title) = rust
-        .map(|(_, rules)| (heading("size"), format!("Rust ({rules})")))
-        .unwrap_or_default();
-    let mut rows = vec![[
+    let mut lines = vec![[
         heading("byte"),
         heading("size"),
         "WGSL".into(),
         rust_size,
         rust_title,
     ]];
-    for offset in ours
-        .iter()
-        .chain(&theirs)
-        .map(|stretch| stretch.offset)
-        .collect::<BTreeSet<_>>()
-    {
-        let ([a, b], [c, d]) = (cells(&ours, offset), cells(&theirs, offset));
-        rows.push([format!("{offset:digits$}"), a, b, c, d]);
+    let offsets: BTreeSet<_> = wgsl_segments.keys().chain(rust_segments.keys()).collect();
+    for offset in offsets {
+        let [wgsl_size, wgsl_text] = cells(wgsl_segments.get(offset), width);
+        let [rust_size, rust_text] = cells(rust_segments.get(offset), width);
+        let byte = format!("{offset:width$}");
+        lines.push([byte, wgsl_size, wgsl_text, rust_size, rust_text]);
     }
-    table(&rows)
+    table(&lines)
 }
 
+/// The fields and the gaps of a struct, by their offsets.
+fn segments(layout: &Layout) -> BTreeMap<u64, Segment<'_>> {
+    let mut segments = BTreeMap::new();
+    for (index, field) in layout.fields().iter().enumerate() {
+        let data = Segment {
+            size: field.layout.size,
+            field: Some(field),
+        };
+        segments.insert(field.offset, data);
+        let size = gap_after(layout, index);
+        if size > 0 {
+            segments.insert(field.end(), Segment { size, field: None });
+        }
+    }
+    segments
+}
+
+/// The number of unused bytes between the field at `index` and the next one, or the end.
+fn gap_after(layout: &Layout, index: usize) -> u64 {
+    let field = &layout.fields()[index];
+    if field.layout.has_open_tail() {
+        return 0;
+    }
+    let next = layout.fields().get(index + 1);
+    let next_offset = next.map_or(layout.size, |next| next.offset);
+    next_offset.saturating_sub(field.end())
+}
+
+/// The size of a segment, padded to `width`, and what the segment holds.
+fn cells(segment: Option<&Segment>, width: usize) -> [String; 2] {
+    let Some(Segment { size, field }) = segment else {
+        return [String::new(), String::new()];
+    };
+    let text = field.map_or("(padding)".into(), describe);
+    [format!("{size:width$}"), text]
+}
+
+fn describe(field: &Field) -> String {
+    let declaration = format!("{}: {}", field.name, field.layout.name);
+    match field.layout.elements() {
+        Some((element, stride, _)) if element.size > LARGEST_PLAIN_ELEMENT => {
+            format!("{declaration}, stride {stride}")
+        }
+        _ => declaration,
+    }
+}
+
+/// A struct, its place and its fields, for other programs to read.
 pub fn byte_map_json(layout: &Layout) -> serde_json::Value {
-    let all = stretches(layout);
-    let fields = all.iter().enumerate().filter_map(|(index, stretch)| {
-        let field = stretch.field?;
-        let padding = all.get(index + 1).filter(|next| next.field.is_none()).map_or(0, |next| next.size);
-        Some(json!({
-            "name": field.name, "type": field.layout.name, "offset": field.offset, "size": field.layout.size,
-            "align": field.layout.align, "stride": field.layout.elements().map(|(_, stride, _)| stride), "padding": padding,
-        }))
-    });
+    let mut fields = vec![];
+    for (index, field) in layout.fields().iter().enumerate() {
+        fields.push(json!({
+            "name": field.name,
+            "type": field.layout.name,
+            "offset": field.offset,
+            "size": field.layout.size,
+            "align": field.layout.align,
+            "stride": field.layout.elements().map(|(_, stride, _)| stride),
+            "padding": gap_after(layout, index),
+        }));
+    }
+    let span = layout.span.as_ref();
+    let line_and_column = span.map(|span| span.line_and_column());
     json!({
-        "name": layout.name, "size": layout.size, "align": layout.align, "fields": fields.collect::<Vec<_>>(),
-        "file": layout.span.as_ref().map(|span| span.source.path.to_string_lossy()),
-        "line": layout.span.as_ref().map(|span| span.line_and_column().0),
+        "name": layout.name,
+        "size": layout.size,
+        "align": layout.align,
+        "fields": fields,
+        "file": span.map(|span| span.source.path.to_string_lossy()),
+        "line": line_and_column.map(|(line, _)| line),
     })
 }
 
-/// A field order that takes fewer bytes, and how many. Padding fields are left out of it.
-pub fn smaller_order(layout: &Layout) -> Option<(Vec<&str>, u64)> {
-    let placed_by_hand = layout
-        .fields()
-        .windows(2)
-        .any(|two| round_up(two[0].end(), two[1].layout.align) != two[1].offset);
-    if placed_by_hand || layout.open_tail().is_some() {
-        return None;
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::layout::testing::structure;
+
+    #[test]
+    fn the_map_shows_gaps_and_the_strides_of_wide_elements() {
+        let lines = [
+            "byte  size  WGSL",
+            "   0     8  a: [f32; 2]",
+            "   8     8  (padding)",
+            "  16    32  b: [vec3f; 2], stride 16",
+        ];
+        let layout = structure("a: [f32; 2], b: [vec3f; 2]");
+        assert_eq!(byte_map(&layout, None), lines.join("\n"));
     }
-    let data: Vec<_> = layout
-        .fields()
-        .iter()
-        .filter(|field| !field.is_padding())
-        .collect();
-    let written: Vec<_> = data.iter().map(|field| field.name.as_str()).collect();
-    // Fields with the same alignment and the same bytes over it pack alike, so only the first of each kind competes.
-    let mut kinds = BTreeMap::<_, VecDeque<&Field>>::new();
-    for field in data {
-        let kind = (
-            Reverse(field.layout.align),
-            field.layout.size % field.layout.align,
-        );
-        kinds.entry(kind).or_default().push_back(field);
+
+    #[test]
+    fn the_json_gives_the_padding_after_each_field() {
+        let json = byte_map_json(&structure("a: f32, b: vec3f"));
+        assert_eq!(json["fields"][0]["padding"], 12);
+        assert_eq!(json["fields"][1]["padding"], 4);
     }
-    let mut order = vec![];
-    let mut end = 0;
-    loop {
-        // The field that needs the least padding here goes next, and of those the most strictly aligned.
-        let left = kinds.values_mut().filter(|queue| !queue.is_empty());
-        let next = left.min_by_key(|queue| round_up(end, queue[0].layout.align));
-        let Some(field) = next.and_then(VecDeque::pop_front) else {
-            break;
-        };
-        end = round_up(end, field.layout.align) + field.layout.size;
-        order.push(field.name.as_str());
-    }
-    let size = round_up(end, layout.align);
-    (size < layout.size && order != written).then_some((order, size))
 }

@@ -1,24 +1,35 @@
 //! Where a struct's bytes lie: one tree for WGSL and Rust, and one comparison.
+//!
+//! Both languages are measured into a [`Layout`]. [`rows()`] says which of their fields
+//! belong together, and [`compare()`] finds the first [`Difference`]. A [`Comparison`]
+//! turns that difference into a diagnostic, with the fixes that `fix` works out.
+//!
+//! Apart from that, [`emit()`] writes Rust for a WGSL struct, and [`byte_map`] draws one.
 
-mod bytes;
 mod compare;
 mod comparison;
+mod difference;
 mod emit;
 mod finding;
 mod fix;
 mod map;
 mod names;
+mod order;
 mod rows;
+mod scalar;
+#[cfg(test)]
+mod testing;
 mod tree;
 mod uniform;
 
-pub use compare::{Cause, Difference, Strictness, compare};
+pub use compare::{Strictness, compare};
 pub use comparison::Comparison;
+pub use difference::{Cause, Difference};
 pub use emit::{emit, for_encase_uniform};
-pub use map::{byte_map, byte_map_json, smaller_order};
-pub use names::{plain, spelt_out, without_type_word, words};
+pub use map::{byte_map, byte_map_json};
+pub use names::{is_padding, plain, spelt_out, without_type_word, words};
+pub use order::smaller_order;
 pub use rows::rows;
-pub use tree::{
-    Field, FieldAttributes, Kind, Layout, Reading, Rules, Scalar, Shape, is_padding, round_up,
-};
+pub use scalar::{Kind, Scalar};
+pub use tree::{Field, FieldAttributes, Layout, Reading, Rules, Shape, round_up};
 pub use uniform::{UniformFault, UniformRule, uniform_fault};

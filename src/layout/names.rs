@@ -1,4 +1,5 @@
-//! Names as whole words, so that two styles of one name compare equal and a mere likeness of letters does not.
+//! Names as whole words, so that two styles of one name compare equal and a mere likeness
+//! of letters does not.
 
 /// The short forms that shader authors use, and the words that they stand for.
 const SHORT_FORMS: &[(&str, &str)] = &[
@@ -73,7 +74,12 @@ const SHORT_FORMS: &[(&str, &str)] = &[
     ("vol", "volume"),
 ];
 
-/// Lower case with no underscores, so that `viewProj` is `view_proj`.
+/// The words by which authors name padding.
+const PADDING_WORDS: &[&str] = &[
+    "pad", "pads", "padding", "unused", "reserve", "reserved", "dummy", "filler", "spacer",
+];
+
+/// A name in lower case with no underscores, so that `viewProj` equals `view_proj`.
 pub fn plain(name: &str) -> String {
     name.chars()
         .filter(|c| *c != '_')
@@ -81,46 +87,57 @@ pub fn plain(name: &str) -> String {
         .collect()
 }
 
-/// The lower-case words of a name in any style.
+/// The lower-case words of a name in any style. Digits stay with the word before them.
 pub fn words(name: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut last = '_';
+    let mut words = vec![];
+    let mut word = String::new();
+    let mut previous = '_';
     for (at, c) in name.char_indices() {
-        // The last of several capitals starts a word too, as in `GPULight`, but not before a plural's `s`, as in `UVs`.
-        let lower_letters_after = name[at..]
-            .chars()
-            .skip(1)
-            .take_while(|next| next.is_lowercase())
-            .take(2)
-            .count();
-        if !c.is_alphanumeric()
-            || (c.is_uppercase() && (!last.is_uppercase() || lower_letters_after == 2))
-        {
-            words.push(String::new());
+        let is_boundary = !c.is_alphanumeric()
+            || (c.is_uppercase() && capital_starts_word(previous, &name[at + c.len_utf8()..]));
+        if is_boundary && !word.is_empty() {
+            words.push(std::mem::take(&mut word));
         }
-        if let (true, Some(word)) = (c.is_alphanumeric(), words.last_mut()) {
+        if c.is_alphanumeric() {
             word.extend(c.to_lowercase());
         }
-        last = c;
+        previous = c;
     }
-    words.retain(|word| !word.is_empty());
+    if !word.is_empty() {
+        words.push(word);
+    }
     words
 }
 
-/// The words of a name with the usual short forms written in full, so that `view_pos` is `viewPosition`.
-pub fn spelt_out(name: &str) -> Vec<String> {
-    let mut full_words = vec![];
-    for word in words(name) {
-        let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
-        match SHORT_FORMS.iter().find(|(short, _)| *short == letters) {
-            Some((_, full)) => full_words.push(word.replacen(letters, full, 1)),
-            None => full_words.push(word),
-        }
+/// Whether a capital letter between `previous` and `rest` starts a word.
+fn capital_starts_word(previous: char, rest: &str) -> bool {
+    if !previous.is_uppercase() {
+        return true;
     }
-    full_words
+    // The last of several capitals starts a word too, as in `GPULight`. One small letter
+    // is not enough for that, since it may be a plural's, as in `UVs`.
+    let mut following = rest.chars();
+    following.next().is_some_and(char::is_lowercase)
+        && following.next().is_some_and(char::is_lowercase)
 }
 
-/// The same, without a last word that only names the type: `view_matrix` is `view`.
+/// The words of a name with the usual short forms written in full, so that `view_pos`
+/// equals `viewPosition`.
+pub fn spelt_out(name: &str) -> Vec<String> {
+    words(name).into_iter().map(in_full).collect()
+}
+
+fn in_full(word: String) -> String {
+    let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits = &word[letters.len()..];
+    match SHORT_FORMS.iter().find(|(short, _)| *short == letters) {
+        Some((_, full)) => format!("{full}{digits}"),
+        None => word,
+    }
+}
+
+/// The words of [`spelt_out`] without a last one that only names the type, so that
+/// `view_matrix` equals `view`.
 pub fn without_type_word(name: &str) -> Vec<String> {
     let mut words = spelt_out(name);
     if words.len() > 1 {
@@ -129,9 +146,53 @@ pub fn without_type_word(name: &str) -> Vec<String> {
     words
 }
 
+/// Whether a field's name says that the field only fills space.
+pub fn is_padding(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let words: Vec<&str> = name
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let is_padding_word = |word: &&str| PADDING_WORDS.contains(word);
+    let starts_as_padding = words.first().is_some_and(is_padding_word);
+    let ends_as_padding = words.last().is_some_and(is_padding_word);
+
+    if name.starts_with('_') {
+        // The underscore says that the field is unused, so a weaker hint is enough.
+        let has_hint = |word: &&str| word.starts_with("pad") || *word == "align";
+        let has_no_real_word = words.concat().len() <= 1;
+        starts_as_padding || ends_as_padding || words.iter().any(has_hint) || has_no_real_word
+    } else {
+        // A name such as `text_padding` is that of a distance on the screen.
+        starts_as_padding || (ends_as_padding && !name.ends_with("padding"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn plain_names_ignore_case_and_underscores() {
+        assert_eq!(plain("viewProj"), plain("VIEW_PROJ"));
+    }
+
+    #[test]
+    fn every_style_gives_the_same_words() {
+        for name in ["light_count", "lightCount", "LightCount", "__LIGHT_COUNT_"] {
+            assert_eq!(words(name), ["light", "count"], "{name}");
+        }
+    }
+
+    #[test]
+    fn the_last_capital_after_an_acronym_starts_a_word() {
+        assert_eq!(words("GPULight"), ["gpu", "light"]);
+    }
+
+    #[test]
+    fn an_acronym_keeps_its_plural() {
+        assert_eq!(words("meshUVs"), ["mesh", "uvs"]);
+    }
 
     #[test]
     fn a_short_form_is_its_word() {
@@ -142,5 +203,32 @@ mod tests {
     fn the_start_of_a_word_is_not_that_word() {
         assert_ne!(spelt_out("time"), spelt_out("timeout"));
         assert_ne!(spelt_out("pos"), spelt_out("posterize"));
+    }
+
+    #[test]
+    fn a_type_word_is_dropped_unless_it_is_the_whole_name() {
+        assert_eq!(without_type_word("view_mat"), ["view"]);
+        assert_eq!(without_type_word("matrix"), ["matrix"]);
+    }
+
+    #[test]
+    fn a_padding_word_at_either_end_makes_padding() {
+        for name in ["pad0", "padding_x", "reserved", "light_pad", "DUMMY"] {
+            assert!(is_padding(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn after_an_underscore_a_weaker_hint_makes_padding() {
+        for name in ["_p0", "_1", "_align", "_padx", "_webgl2_padding_8b"] {
+            assert!(is_padding(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn data_is_not_padding() {
+        for name in ["paddle", "text_padding", "align", "p", "_time"] {
+            assert!(!is_padding(name), "{name}");
+        }
     }
 }

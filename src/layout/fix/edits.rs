@@ -1,237 +1,102 @@
-//! The steps from a Rust struct's fields to the ones that it should have, and those steps in words.
+//! A fix of the Rust source, as edits of its files.
+//!
+//! Each function gives `None` where an edit could go wrong. The fix then has no edits at
+//! all, and the user follows its advice by hand.
 
-use crate::diagnostic::{join, list};
-use crate::layout::emit::{Structs, Writer, identifier, needs_const_generics};
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::steps::{Change, Plan, Step};
+use super::text::{self, Body, Language};
+use crate::diagnostic::Edit;
+use crate::layout::emit::{Writer, field_attributes, identifier, size_attribute, struct_source};
 use crate::layout::{Field, Layout};
+use crate::source::Span;
 
-/// A field of the fixed struct.
-#[derive(Clone)]
-pub struct Slot {
-    pub field: Field,
-    /// Its index in the struct as it is now. None for a new field.
-    pub old: Option<usize>,
-    pub is_retyped: bool,
-}
+/// `existing` are the Rust structs that the plan need not declare.
+pub fn for_plan(plan: &Plan, existing: &[Arc<Layout>], writer: Writer) -> Option<Vec<Edit>> {
+    let mut missing = plan.new_structs.structs().to_vec();
+    missing.retain(|new| existing.iter().all(|old| old.name != new.name));
+    let missing_names: HashSet<_> = missing.iter().map(|new| new.name.as_str()).collect();
+    // The missing structs go after the outermost struct that changes.
+    let outermost = plan.changes.last()?.rust.span.as_ref()?;
 
-pub enum Edit {
-    Remove(Vec<String>),
-    /// Takes `align` out of the struct's `repr`.
-    Unalign,
-    /// Takes encase's `size` and `align` off a field.
-    Unplace(String),
-    Resize {
-        name: String,
-        size: u64,
-    },
-    Retype(Field),
-    /// `before` is None for the end of the struct.
-    Move {
-        name: String,
-        before: Option<String>,
-    },
-    Add {
-        fields: Vec<Field>,
-        before: Option<String>,
-    },
-}
-
-/// The edits of one struct, in the order in which to make them.
-pub struct Change {
-    pub name: String,
-    pub edits: Vec<Edit>,
-}
-
-pub fn between(old: &Layout, slots: &[Slot]) -> Vec<Edit> {
     let mut edits = vec![];
-    let mut is_kept = vec![false; old.fields().len()];
-    for slot in slots {
-        let Some(index) = slot.old else { continue };
-        is_kept[index] = true;
-        let name = &slot.field.name;
-        let before = old.fields()[index].attributes;
-        let after = slot.field.attributes;
-        if before != after && (before.size.is_some() || before.align != after.align) {
-            edits.push(Edit::Unplace(name.clone()));
-        }
-        if before != after
-            && let Some(size) = after.size
-        {
-            edits.push(Edit::Resize {
-                name: name.clone(),
-                size,
-            });
-        }
-        if slot.is_retyped {
-            edits.push(Edit::Retype(slot.field.clone()));
-        }
-    }
-    let removed = old
-        .fields()
-        .iter()
-        .zip(is_kept)
-        .filter(|(_, is_kept)| !is_kept);
-    let removed: Vec<_> = removed.map(|(field, _)| field.name.clone()).collect();
-    if !removed.is_empty() {
-        edits.insert(0, Edit::Remove(removed));
-    }
-
-    // Everything else is placed by the next field that stays where it is.
-    let stays = staying(slots);
-    let mut waiting = vec![];
-    for (slot, stays) in slots.iter().zip(stays) {
-        if stays {
-            place(
-                &std::mem::take(&mut waiting),
-                Some(&slot.field.name),
-                &mut edits,
-            );
-        } else {
-            waiting.push(slot);
-        }
-    }
-    place(&waiting, None, &mut edits);
-    edits
-}
-
-fn place(slots: &[&Slot], before: Option<&String>, edits: &mut Vec<Edit>) {
-    for run in slots.chunk_by(|a, b| a.old.is_none() && b.old.is_none()) {
-        let before = before.cloned();
-        if run[0].old.is_some() {
-            edits.push(Edit::Move {
-                name: run[0].field.name.clone(),
-                before,
-            });
-        } else {
-            edits.push(Edit::Add {
-                fields: run.iter().map(|slot| slot.field.clone()).collect(),
-                before,
-            });
-        }
-    }
-}
-
-/// Which slots need not move: those that are in order as seen from the front, or from the back if that is more.
-fn staying(slots: &[Slot]) -> Vec<bool> {
-    let mut from_front = vec![false; slots.len()];
-    let mut highest = None;
-    for (index, slot) in slots.iter().enumerate() {
-        if slot.old > highest {
-            from_front[index] = true;
-            highest = slot.old;
-        }
-    }
-    let mut from_back = vec![false; slots.len()];
-    let mut lowest = usize::MAX;
-    for (index, slot) in slots.iter().enumerate().rev() {
-        if let Some(old) = slot.old
-            && old < lowest
-        {
-            from_back[index] = true;
-            lowest = old;
-        }
-    }
-    let count = |stays: &[bool]| stays.iter().filter(|stays| **stays).count();
-    if count(&from_front) > count(&from_back) {
-        from_front
-    } else {
-        from_back
-    }
-}
-
-/// All changes as one line of help. `outermost` is the Rust struct that the finding is about.
-pub fn sentence(
-    changes: &[Change],
-    new_structs: &Structs,
-    outermost: &str,
-    writer: Writer,
-) -> String {
-    let mut parts = vec![];
-    for change in changes {
-        let is_alone = changes.len() == 1 && change.name == outermost;
-        match change.edits.as_slice() {
-            [Edit::Retype(field)] if is_alone => {
-                parts.push(format!(
-                    "make it `{}: {}` in Rust",
-                    identifier(&field.name),
-                    field.layout.name
-                ));
+    for change in &plan.changes {
+        let name = change.rust.span.as_ref()?;
+        for held in structs_in(change.written_fields()) {
+            let is_in_scope = if missing_names.contains(held) {
+                name.source.path == outermost.source.path && text::is_at_top_level(name)
+            } else {
+                text::is_used_near(name, held)
+            };
+            if !is_in_scope {
+                return None;
             }
-            edits if is_alone => parts.push(format!("in Rust, {}", phrases(edits))),
-            edits => parts.push(format!("in Rust's `{}`, {}", change.name, phrases(edits))),
+        }
+        edits.extend(for_change(change, name)?);
+    }
+    if !missing.is_empty() {
+        edits.push(declare_after(outermost, &missing, writer)?);
+    }
+    Some(edits)
+}
+
+/// The names of the structs that the types of `fields` mention.
+fn structs_in<'a>(fields: impl IntoIterator<Item = &'a Field>) -> impl Iterator<Item = &'a str> {
+    fields
+        .into_iter()
+        .map(|field| field.layout.innermost())
+        .filter(|ty| ty.has_fields())
+        .map(|ty| ty.name.as_str())
+}
+
+/// `name` is the name of the struct where it is declared.
+fn for_change(change: &Change, name: &Span) -> Option<Vec<Edit>> {
+    let mut edits = vec![];
+    let mut body = Body::read(name, Language::Rust)?;
+    for step in &change.steps {
+        match step {
+            Step::Remove(names) => {
+                for name in names {
+                    body.remove(name)?;
+                }
+            }
+            Step::RemoveReprAlign => edits.push(text::remove_repr_align(name)?),
+            Step::RemoveAttributes(name) => body.remove_size_and_align(name)?,
+            Step::SetSize { name, size } => body.add_attribute(name, &size_attribute(*size))?,
+            Step::Retype(field) => body.retype(&field.name, &field.layout.name)?,
+            Step::Move { name, place } => body.move_to(name, place)?,
+            Step::Add { fields, place } => {
+                for field in fields {
+                    let name = identifier(&field.name);
+                    body.add(&field_attributes(field), &name, &field.layout.name, place)?;
+                }
+            }
         }
     }
-    if let Ok(source) = new_structs.source(writer)
-        && !source.is_empty()
-    {
-        parts.push(format!(
-            "where Rust lacks it, declare `{}`",
-            on_one_line(&source)
-        ));
+    let edit = body.edit();
+    if edit.replacement != edit.span.text() {
+        edits.push(edit);
     }
-    let mut new_fields =
-        changes
-            .iter()
-            .flat_map(|change| &change.edits)
-            .flat_map(|edit| match edit {
-                Edit::Retype(field) => std::slice::from_ref(field),
-                Edit::Add { fields, .. } => fields,
-                _ => &[],
-            });
-    if writer != Writer::Encase && new_fields.any(|field| needs_const_generics(&field.layout)) {
-        parts.push("an array of that length needs bytemuck's `min_const_generics` feature".into());
-    }
-    parts.join("; ")
+    Some(edits)
 }
 
-fn phrases(edits: &[Edit]) -> String {
-    let place = |before: &Option<String>, end: &str| {
-        before
-            .as_ref()
-            .map_or(end.into(), |name| format!("before `{name}`"))
-    };
-    let mut phrases = vec![];
-    let mut follows_add = false;
-    for edit in edits {
-        phrases.push(match edit {
-            Edit::Remove(names) => format!("remove {}", list(names)),
-            Edit::Unalign => "take `align` out of the `repr`".into(),
-            Edit::Unplace(name) => format!("take the size and alignment attributes off `{name}`"),
-            Edit::Resize { name, size } => format!("put `#[shader(size({size}))]` on `{name}`"),
-            Edit::Retype(field) => {
-                format!("give `{}` the type `{}`", field.name, field.layout.name)
-            }
-            Edit::Move { name, before } => format!("move `{name}` {}", place(before, "to the end")),
-            Edit::Add { fields, before } => {
-                let verb = if follows_add { "" } else { "add " };
-                let fields: Vec<_> = fields.iter().map(declaration).collect();
-                format!(
-                    "{verb}`{}` {}",
-                    fields.join(", "),
-                    place(before, "at the end")
-                )
-            }
-        });
-        follows_add = matches!(edit, Edit::Add { .. });
+/// Declares the `missing` structs after the struct whose name is at `neighbour`.
+fn declare_after(neighbour: &Span, missing: &[Arc<Layout>], writer: Writer) -> Option<Edit> {
+    if !text::is_at_top_level(neighbour) {
+        return None;
     }
-    join(&phrases)
-}
-
-fn declaration(field: &Field) -> String {
-    let mut text = String::new();
-    if let Some(binding) = field.attributes.binding {
-        text += &format!("#[uniform({binding})] ");
+    let mut declared = HashSet::new();
+    let mut sources = vec![];
+    for new in missing {
+        let is_name_taken = text::is_used_near(neighbour, &new.name);
+        let is_in_scope = |held| declared.contains(held) || text::is_used_near(neighbour, held);
+        if is_name_taken || !structs_in(new.fields()).all(is_in_scope) {
+            return None;
+        }
+        declared.insert(new.name.as_str());
+        sources.push(struct_source(new, writer).ok()?);
     }
-    if let Some(size) = field.attributes.size {
-        text += &format!("#[shader(size({size}))] ");
-    }
-    format!("{text}{}: {}", identifier(&field.name), field.layout.name)
-}
-
-/// Emitted source without its comments and line ends.
-pub fn on_one_line(source: &str) -> String {
-    let code = source
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with("//"));
-    code.collect::<Vec<_>>().join(" ")
+    Body::read(neighbour, Language::Rust)?.insert_after(&sources.join("\n"))
 }

@@ -1,63 +1,57 @@
-//! What to change so that two layouts agree. Each fix is whole, and is tried on the layouts before it is offered.
+//! What to change so that two layouts agree.
+//!
+//! Each fix is whole, and is tried on the layouts before it is offered. For Rust,
+//! `arrange` works out the fields that each struct needs, and `steps` lists the steps
+//! from its present fields to those. `advice` puts the steps into words, and `edits`
+//! carries them out on the source. Where `arrange` finds no way, `replace` starts afresh.
 
+mod advice;
 mod arrange;
 mod edits;
+mod replace;
 mod shader;
-
-use std::sync::Arc;
+mod steps;
+#[cfg(test)]
+mod tests;
+mod text;
 
 pub use shader::in_shader;
 
-use super::emit::{Structs, Writer, split_narrow_matrices};
-use super::{Comparison, Layout, compare, uniform_fault};
-use arrange::Planner;
+use super::emit::{Writer, split_narrow_matrices};
+use super::{Comparison, compare, uniform_fault};
+use crate::diagnostic::Fix;
+use arrange::{Planner, Target};
 
-/// The changes to the Rust struct, and to those inside it, after which it matches.
-pub fn in_rust(comparison: &Comparison, rust: &Arc<Layout>, writer: Writer) -> String {
-    let has_uniform_rules = comparison.in_uniform && writer != Writer::Bytemuck;
+/// The changes to the Rust struct, and to the structs inside it, after which it matches.
+pub fn in_rust(comparison: &Comparison) -> Fix {
+    let (rust, writer) = match comparison.repr_c_layout {
+        Some(repr_c_layout) => (repr_c_layout, Writer::Both),
+        None => (comparison.rust, comparison.rules.into()),
+    };
+    let target = Target {
+        writer,
+        has_uniform_rules: comparison.in_uniform && writer != Writer::Bytemuck,
+    };
     // Outside a uniform, an array of columns will do for any matrix.
-    let wgsl = if has_uniform_rules {
+    let wgsl = if target.has_uniform_rules {
         split_narrow_matrices(comparison.wgsl, writer)
     } else {
         comparison.wgsl.clone()
     };
-    let mut planner = Planner::new(writer, has_uniform_rules, comparison.namesakes);
-    if let Some(fixed) = planner.fix(&wgsl, rust, comparison.strictness) {
-        let differs = compare(comparison.wgsl, &fixed, comparison.strictness).is_some();
-        let panics = has_uniform_rules && uniform_fault(&fixed).is_some();
-        if !differs && !panics && !planner.changes.is_empty() {
-            return edits::sentence(&planner.changes, &planner.new_structs, &rust.name, writer);
-        }
-    }
-    replacement(&wgsl, rust, writer)
-}
 
-/// The way out where no edit of the fields will do: a struct written afresh.
-fn replacement(wgsl: &Layout, rust: &Layout, writer: Writer) -> String {
-    let renamed = Arc::new(Layout {
-        name: rust.name.clone(),
-        ..wgsl.clone()
+    let mut planner = Planner::new(target, comparison.namesakes);
+    let fixed = planner.fix(&wgsl, rust, comparison.strictness);
+    let plan = planner.finish();
+    let works = fixed.is_some_and(|fixed| {
+        let differs = compare(comparison.wgsl, &fixed, comparison.strictness).is_some();
+        let panics = target.has_uniform_rules && uniform_fault(&fixed).is_some();
+        !differs && !panics
     });
-    let written_for = |writer| {
-        let mut structs = Structs::default();
-        structs.add(&renamed)?;
-        structs.source(writer)
-    };
-    let holds_structs = wgsl
-        .fields()
-        .iter()
-        .any(|field| !field.layout.innermost().fields().is_empty());
-    let inner = if holds_structs {
-        " and the structs inside it"
-    } else {
-        ""
-    };
-    match written_for(writer).or_else(|_| written_for(Writer::Bytemuck)) {
-        Ok(source) => format!(
-            "in Rust, replace `{}`{inner} with `{}`",
-            rust.name,
-            edits::on_one_line(&source)
-        ),
-        Err(error) => format!("change the shader first: {}", error.message),
+    if !works || plan.changes.is_empty() {
+        return replace::replacement(&wgsl, rust, comparison.namesakes, writer);
+    }
+    Fix {
+        advice: advice::for_plan(&plan, &rust.name, writer),
+        edits: edits::for_plan(&plan, comparison.namesakes, writer).unwrap_or_default(),
     }
 }

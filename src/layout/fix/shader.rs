@@ -1,26 +1,28 @@
-//! The fix in the shader, for the commonest drift: a field was added in Rust and forgotten in WGSL.
+//! The fix in the shader, for the commonest drift: a field was added in Rust and
+//! forgotten in WGSL.
 
 use std::sync::Arc;
 
-use crate::diagnostic::join;
-use crate::layout::rows::namesakes;
-use crate::layout::{
-    Cause, Comparison, Field, Kind, Layout, Shape, compare, round_up, uniform_fault,
-};
+use super::steps::Place;
+use super::text::{Body, Language};
+use crate::diagnostic::{Edit, Fix, join};
+use crate::layout::rows::partners_by_name;
+use crate::layout::{Cause, Comparison, Field, Kind, Layout, Shape, uniform_fault};
 
-/// The fields to add to the WGSL struct, if that is all it takes.
-pub fn in_shader(comparison: &Comparison) -> Option<String> {
-    let Comparison {
-        wgsl,
-        rust,
-        strictness,
-        ..
-    } = *comparison;
-    let difference = compare(wgsl, rust, strictness)?;
-    if !matches!(difference.cause, Cause::OnlyInRust(_) | Cause::Size { .. }) {
+/// A member to add to the WGSL struct.
+struct Addition {
+    field: Field,
+    place: Place,
+}
+
+/// Adds the fields that only Rust has to the WGSL struct, if that is all it takes.
+pub fn in_shader(comparison: &Comparison) -> Option<Fix> {
+    let wgsl = comparison.wgsl;
+    let cause = comparison.difference()?.cause;
+    if !matches!(cause, Cause::OnlyInRust(_) | Cause::Size { .. }) {
         return None;
     }
-    // With `@size` or `@align`, where the fields would go is not known here.
+    // With `@size` or `@align`, where the new fields would lie is not known here.
     if wgsl
         .fields()
         .iter()
@@ -28,96 +30,114 @@ pub fn in_shader(comparison: &Comparison) -> Option<String> {
     {
         return None;
     }
-
-    let partners = namesakes(wgsl, rust);
-    let mut is_missing: Vec<_> = rust
-        .fields()
-        .iter()
-        .map(|field| !field.is_padding())
-        .collect();
-    for partner in partners.iter().flatten() {
-        is_missing[*partner] = false;
-    }
-    let mut missing = rust
-        .fields()
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| is_missing[*index])
-        .peekable();
-    let mut fields = vec![];
-    let mut phrases = vec![];
-    for next in wgsl.fields().iter().zip(&partners).map(Some).chain([None]) {
-        let (before, place) = match next {
-            Some((next, partner)) => (partner.unwrap_or(0), format!("before `{}`", next.name)),
-            None => (usize::MAX, "at the end".into()),
-        };
-        while let Some((_, field)) = missing.next_if(|(index, _)| *index < before) {
-            let layout = wgsl_type(&field.layout)?;
-            if naga::keywords::wgsl::RESERVED_SET.contains(&field.name) {
-                return None;
-            }
-            phrases.push(format!("`{}: {}` {place}", field.name, layout.name));
-            fields.push(Field::new(&field.name, 0, Arc::new(layout), None));
-        }
-        fields.extend(next.map(|(next, _)| next.clone()));
-    }
-
-    let longer = Arc::new(laid_out(wgsl, fields));
-    let is_valid = !comparison.in_uniform || uniform_fault(&longer).is_none();
-    let ends_well = longer.open_tail().is_some() == wgsl.open_tail().is_some();
-    let matches = Comparison {
-        wgsl: &longer,
-        ..*comparison
-    }
-    .is_clean();
-    if phrases.is_empty() || !is_valid || !ends_well || !matches {
+    let additions = additions(wgsl, comparison.rust)?;
+    if additions.is_empty() || !would_match(comparison, &additions) {
         return None;
     }
-    Some(format!("in the shader, add {}", join(&phrases)))
+    let phrase = |Addition { field, place }: &Addition| {
+        format!("`{}: {}` {place}", field.name, field.layout.name)
+    };
+    let phrases: Vec<_> = additions.iter().map(phrase).collect();
+    Some(Fix {
+        advice: format!("in the shader, add {}", join(&phrases)),
+        edits: edits(wgsl, &additions).unwrap_or_default(),
+    })
 }
 
-fn laid_out(original: &Layout, mut fields: Vec<Field>) -> Layout {
-    let mut end = 0;
-    let mut align = 1;
-    for field in &mut fields {
-        field.offset = round_up(end, field.layout.align);
-        end = field.end();
-        align = align.max(field.layout.align);
+/// A member for each Rust field that holds data and has no partner by name, in order.
+/// This gives `None` if WGSL cannot declare one of them.
+fn additions(wgsl: &Layout, rust: &Layout) -> Option<Vec<Addition>> {
+    let partners = partners_by_name(wgsl, rust);
+    let mut has_partner = vec![false; rust.fields().len()];
+    for partner in partners.iter().flatten() {
+        has_partner[*partner] = true;
     }
-    Layout::new(
-        &original.name,
-        round_up(end, align),
-        align,
-        Shape::Struct(fields),
-    )
+
+    let mut additions = vec![];
+    // The first WGSL field whose partner comes after the Rust field at hand.
+    let mut next = 0;
+    for (index, field) in rust.fields().iter().enumerate() {
+        if has_partner[index] || field.is_padding() {
+            continue;
+        }
+        if naga::keywords::wgsl::RESERVED_SET.contains(&field.name) {
+            return None;
+        }
+        while next < partners.len() && partners[next].is_none_or(|partner| partner < index) {
+            next += 1;
+        }
+        let place = match wgsl.fields().get(next) {
+            Some(later) => Place::Before(later.name.clone()),
+            None => Place::End,
+        };
+        let field = Field::new(&field.name, 0, Arc::new(wgsl_type(&field.layout)?), None);
+        additions.push(Addition { field, place });
+    }
+    Some(additions)
+}
+
+/// Whether the WGSL struct is valid and matches once it has the additions.
+fn would_match(comparison: &Comparison, additions: &[Addition]) -> bool {
+    let longer = Arc::new(with_additions(comparison.wgsl, additions));
+    let suits_buffer = !comparison.in_uniform || uniform_fault(&longer).is_none();
+    // A runtime-sized array has to stay the last member.
+    let keeps_tail = longer.has_open_tail() == comparison.wgsl.has_open_tail();
+    let fixed = Comparison {
+        wgsl: &longer,
+        ..*comparison
+    };
+    suits_buffer && keeps_tail && fixed.is_clean()
+}
+
+fn with_additions(wgsl: &Layout, additions: &[Addition]) -> Layout {
+    let mut additions = additions.iter().peekable();
+    let mut fields = vec![];
+    for field in wgsl.fields() {
+        let goes_here =
+            |one: &&Addition| matches!(&one.place, Place::Before(name) if *name == field.name);
+        while let Some(addition) = additions.next_if(goes_here) {
+            fields.push(addition.field.clone());
+        }
+        fields.push(field.clone());
+    }
+    fields.extend(additions.map(|addition| addition.field.clone()));
+    Layout::structure(&wgsl.name, fields)
+}
+
+/// `None` if the struct's source is not known, or is not safe to edit.
+fn edits(wgsl: &Layout, additions: &[Addition]) -> Option<Vec<Edit>> {
+    let mut body = Body::read(wgsl.span.as_ref()?, Language::Wgsl)?;
+    for Addition { field, place } in additions {
+        body.add(&[], &field.name, &field.layout.name, place)?;
+    }
+    Some(vec![body.edit()])
 }
 
 /// The WGSL type for a Rust scalar, vector or matrix of 32-bit numbers.
 fn wgsl_type(rust: &Layout) -> Option<Layout> {
-    let layout = match &rust.shape {
-        Shape::Scalar(scalar) => Layout::scalar(*scalar),
-        Shape::Vector { scalar, lanes } => Layout::vector(*scalar, *lanes),
+    let layout = match rust.shape {
+        Shape::Scalar(scalar) => Layout::scalar(scalar),
+        Shape::Vector { scalar, lanes } => Layout::vector(scalar, lanes),
         Shape::Matrix {
             scalar,
             columns,
             rows,
             ..
-        } => Layout::matrix(*scalar, *columns, *rows),
+        } => Layout::matrix(scalar, columns, rows),
         Shape::Array {
-            element,
+            ref element,
             length: Some(length @ 2..=4),
             ..
         } => match wgsl_type(element)?.shape {
-            Shape::Scalar(scalar) => Layout::vector(scalar, *length),
-            Shape::Vector { scalar, lanes } => Layout::matrix(scalar, *length, lanes),
+            Shape::Scalar(scalar) => Layout::vector(scalar, length),
+            Shape::Vector { scalar, lanes } => Layout::matrix(scalar, length, lanes),
             _ => return None,
         },
         _ => return None,
     };
-    let (scalar, _) = layout.lanes()?;
-    let is_integer_matrix =
-        matches!(layout.shape, Shape::Matrix { .. }) && scalar.kind != Kind::Float;
-    if scalar.bytes != 4 || is_integer_matrix {
+    let scalar = layout.lane_type()?;
+    // WGSL has no matrices of integers.
+    if scalar.bytes != 4 || (layout.is_matrix() && scalar.kind != Kind::Float) {
         return None;
     }
     Some(layout)

@@ -1,0 +1,84 @@
+//! The way out where the present fields cannot be arranged: the fields are written
+//! afresh, as they would be emitted.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::steps::{self, Change, Origin, Plan, PlannedField, Step};
+use super::{advice, edits, text};
+use crate::diagnostic::Fix;
+use crate::layout::Layout;
+use crate::layout::emit::{Declarations, Writer, rust_fields};
+
+/// Replaces `rust`, and those of the `existing` structs that `wgsl` holds.
+///
+/// The advice shows whole structs. The edits change only their fields, so that the user's
+/// derives stay, and so do the comments of each field whose name stays.
+pub fn replacement(
+    wgsl: &Layout,
+    rust: &Arc<Layout>,
+    existing: &[Arc<Layout>],
+    writer: Writer,
+) -> Fix {
+    let wgsl = Arc::new(Layout {
+        name: rust.name.clone(),
+        ..wgsl.clone()
+    });
+    let plan = plan(&wgsl, rust, existing, writer);
+    let edits = plan.and_then(|plan| edits::for_plan(&plan, existing, writer));
+    Fix {
+        advice: advice::for_replacement(&wgsl, writer),
+        edits: edits.unwrap_or_default(),
+    }
+}
+
+fn plan(
+    wgsl: &Arc<Layout>,
+    rust: &Arc<Layout>,
+    existing: &[Arc<Layout>],
+    writer: Writer,
+) -> Option<Plan> {
+    let mut needed = Declarations::default();
+    needed.add(wgsl).ok()?;
+    let mut plan = Plan::default();
+    for wanted in needed.structs() {
+        let mut known = std::iter::once(rust).chain(existing);
+        match known.find(|old| old.name == wanted.name) {
+            Some(old) => plan.changes.push(change(wanted, old, writer)?),
+            None => plan.new_structs.add(wanted).ok()?,
+        }
+    }
+    Some(plan)
+}
+
+/// The steps that give `rust` the emitted fields of `wgsl`. This is `None` if those
+/// fields would not be enough, or if no step can write them.
+fn change(wgsl: &Layout, rust: &Arc<Layout>, writer: Writer) -> Option<Change> {
+    let name = rust.span.as_ref()?;
+    let is_bevy_material = rust
+        .fields()
+        .iter()
+        .any(|field| field.attributes.binding.is_some());
+    // A macro call around the struct may add any attribute.
+    let may_be_packed = !text::is_at_top_level(name) || text::has_attribute_word(name, "packed");
+    let fields = rust_fields(wgsl, writer).ok()?;
+    let needs_align = fields.iter().any(|field| field.attributes.align.is_some());
+    if is_bevy_material || may_be_packed || needs_align || wgsl.has_open_tail() {
+        return None;
+    }
+
+    let old_names = rust.fields().iter().map(|field| &field.name);
+    let old_indices: HashMap<_, _> = old_names.zip(0..).collect();
+    let mut planned = vec![];
+    for field in fields {
+        let old_index = old_indices.get(&field.name).copied();
+        let origin = old_index.map_or(Origin::New, Origin::Retyped);
+        planned.push(PlannedField { field, origin });
+    }
+    let mut steps = steps::between(rust, &planned);
+    if writer != Writer::Encase && text::has_attribute_word(name, "align") {
+        steps.push(Step::RemoveReprAlign);
+    }
+    let rust = rust.clone();
+    Some(Change { rust, steps })
+}
