@@ -1,22 +1,27 @@
 //! Layouts of compiled Rust types, measured and not calculated.
 //!
-//! encase hides its offsets and gives them no names. So they are read off its work: it makes a value from bytes
-//! that spell their own offsets, and each field, written out again, tells where it came from.
+//! [`layout_of!`](crate::layout_of) expands in the user's crate, and reaches all that it
+//! needs through this module. Nothing here is meant to be called by hand.
+//!
+//! encase hides its offsets and gives them no names, so they are read off its work. It
+//! makes a value from bytes that spell their own offsets. Each field of that value, when
+//! it is written out again, tells where it came from.
 
 use std::sync::Arc;
 
-use super::types;
-use crate::layout::{Field, Layout, Rules, Shape};
+pub use crate::layout::Rules;
 
-/// What the macros measure of a struct.
-#[doc(hidden)]
+use super::types::{KnownStruct, compiled_type, short_name};
+use crate::layout::{Field, Layout, Shape};
+
+/// What the macro measures of a struct.
 pub struct Measured {
     pub type_name: &'static str,
     pub size: usize,
     pub fields: Vec<MeasuredField>,
 }
 
-#[doc(hidden)]
+/// What the macro measures of a field.
 pub struct MeasuredField {
     pub name: &'static str,
     pub type_name: &'static str,
@@ -24,108 +29,150 @@ pub struct MeasuredField {
     pub size: usize,
 }
 
-/// Two buffers whose 16-bit words hold the low and the high half of their own index.
-#[doc(hidden)]
+impl MeasuredField {
+    /// A field of a `repr(C)` struct. `_access` is never called. It only names the
+    /// field's type, and gives a raw pointer since a packed field allows no reference.
+    pub fn in_memory<S, F>(
+        name: &'static str,
+        offset: usize,
+        _access: impl Fn(&S) -> *const F,
+    ) -> Self {
+        Self {
+            name,
+            type_name: std::any::type_name::<F>(),
+            offset,
+            size: size_of::<F>(),
+        }
+    }
+
+    /// A field of an encase struct. `written` is the field as encase writes it, for the
+    /// two values that were read from [`numbered_bytes`].
+    pub fn written(name: &'static str, type_name: &'static str, written: [Vec<u8>; 2]) -> Self {
+        let first_word = |bytes: &[u8]| usize::from(u16::from_le_bytes([bytes[0], bytes[1]]));
+        let [low, high] = &written;
+        let word_index = (first_word(high) << u16::BITS) | first_word(low);
+        Self {
+            name,
+            type_name,
+            offset: word_index * size_of::<u16>(),
+            size: low.len(),
+        }
+    }
+}
+
+/// Two buffers of 16-bit words. In the first, each word holds the low half of its own
+/// index, and in the second the high half.
 pub fn numbered_bytes(size: usize) -> [Vec<u8>; 2] {
-    [0, 16].map(|shift| {
-        (0..size.div_ceil(2))
-            .flat_map(|word| ((word >> shift) as u16).to_le_bytes())
+    let word_count = size.div_ceil(size_of::<u16>());
+    [0, u16::BITS].map(|shift| {
+        (0..word_count)
+            .flat_map(|index| ((index >> shift) as u16).to_le_bytes())
             .collect()
     })
 }
 
-/// The offset that a field's bytes had in [`numbered_bytes`].
-#[doc(hidden)]
-pub fn offset_of_bytes(written: &[Vec<u8>; 2]) -> usize {
-    let [low, high] =
-        [0, 1].map(|half| usize::from(u16::from_le_bytes([written[half][0], written[half][1]])));
-    (high << 16 | low) * 2
-}
-
-#[doc(hidden)]
-pub fn describe_field<S, F>(_: impl Fn(&S) -> *const F) -> (&'static str, usize) {
-    (std::any::type_name::<F>(), size_of::<F>())
-}
-
-/// The layout of the first struct. The others are those that it holds, each before the ones that it holds itself.
-#[doc(hidden)]
+/// The layout of the first struct, with `rules`. The other structs are those inside it,
+/// each listed before the ones that it holds itself.
 pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> (Arc<Layout>, Rules) {
-    let mut known: Vec<(&str, Arc<Layout>)> = vec![];
-    for measured in structs.into_iter().rev() {
-        let field = |field: &MeasuredField| {
-            let layout = types::compiled_type(field.type_name, field.size as u64, rules, &known);
-            Field::new(
-                field.name.trim_start_matches("r#"),
-                field.offset as u64,
-                layout,
-                None,
-            )
-        };
-        let mut fields: Vec<_> = measured.fields.iter().map(field).collect();
-        fields.sort_by_key(|field| field.offset);
-        let align = fields
-            .iter()
-            .map(|field| field.layout.align)
-            .max()
-            .unwrap_or(1);
-        let name = types::short_name(measured.type_name);
-        known.push((
-            measured.type_name,
-            Arc::new(Layout::new(
-                name,
-                measured.size as u64,
-                align,
-                Shape::Struct(fields),
-            )),
-        ));
+    let mut known = vec![];
+    for measured in structs.iter().rev() {
+        known.push(KnownStruct {
+            type_name: measured.type_name,
+            layout: Arc::new(struct_layout(measured, rules, &known)),
+        });
     }
-    (
-        known.pop().expect("the macro takes at least one struct").1,
-        rules,
-    )
+    let outermost = known.pop().expect("the macro takes at least one struct");
+    (outermost.layout, rules)
 }
 
-/// The [`Layout`] of a compiled type, and its [`Rules`]. See [`assert_layout!`](crate::assert_layout) for the syntax.
+fn struct_layout(measured: &Measured, rules: Rules, known: &[KnownStruct]) -> Layout {
+    let mut fields = vec![];
+    let mut align = 1;
+    for field in &measured.fields {
+        let name = field.name.trim_start_matches("r#");
+        let layout = compiled_type(field.type_name, field.size as u64, rules, known);
+        align = align.max(layout.align);
+        fields.push(Field::new(name, field.offset as u64, layout, None));
+    }
+    fields.sort_by_key(|field| field.offset);
+    let name = short_name(measured.type_name);
+    Layout::new(name, measured.size as u64, align, Shape::Struct(fields))
+}
+
+/// The layout of a compiled type, and the rules by which it was measured.
+///
+/// See [`assert_layout!`](crate::assert_layout) for the syntax.
 #[macro_export]
 macro_rules! layout_of {
-    (encase $($ty:path { $($field:ident),+ $(,)? }),+) => {
-        $crate::rust::compiled::from_measurements(vec![$({
+    // The calls to encase stand here, so that they go to the user's own version of it.
+    (encase $($ty:path { $($field:ident),+ $(,)? }),+) => {{
+        use $crate::rust::compiled as __compiled;
+        let structs = vec![$({
+            $crate::layout_of!(@require_all_fields $ty, $($field)+);
             let size = <$ty as ::encase::ShaderType>::min_size().get() as usize;
-            let values = $crate::rust::compiled::numbered_bytes(size)
-                .map(|bytes| ::encase::StorageBuffer::new(bytes).create::<$ty>().expect("encase reads its own size"));
-            $crate::layout_of!(@all_named $ty, $($field)+);
+            let values = __compiled::numbered_bytes(size).map(|bytes| {
+                let buffer = ::encase::StorageBuffer::new(bytes);
+                buffer.create::<$ty>().expect("encase reads its own size")
+            });
             let fields = vec![$({
-                let written = [0, 1].map(|half| {
+                let written = values.each_ref().map(|value| {
                     let mut buffer = ::encase::StorageBuffer::new(Vec::<u8>::new());
-                    buffer.write(&values[half].$field).expect("a vector grows");
+                    buffer.write(&value.$field).expect("a vector grows");
                     buffer.into_inner()
                 });
-                $crate::rust::compiled::MeasuredField {
-                    name: stringify!($field),
-                    type_name: ::std::any::type_name_of_val(&values[0].$field),
-                    offset: $crate::rust::compiled::offset_of_bytes(&written),
-                    size: written[0].len(),
-                }
+                let type_name = ::std::any::type_name_of_val(&values[0].$field);
+                __compiled::MeasuredField::written(stringify!($field), type_name, written)
             }),+];
-            $crate::rust::compiled::Measured { type_name: ::std::any::type_name::<$ty>(), size, fields }
-        }),+], $crate::layout::Rules::Encase)
-    };
-    (repr_c $($ty:path { $($field:ident),+ $(,)? }),+) => {
-        $crate::rust::compiled::from_measurements(vec![$({
-            $crate::layout_of!(@all_named $ty, $($field)+);
-            let fields = vec![$({
-                let (type_name, size) = $crate::rust::compiled::describe_field(|value: &$ty| &raw const value.$field);
-                let offset = ::std::mem::offset_of!($ty, $field);
-                $crate::rust::compiled::MeasuredField { name: stringify!($field), type_name, offset, size }
-            }),+];
-            let (type_name, size) = (::std::any::type_name::<$ty>(), ::std::mem::size_of::<$ty>());
-            $crate::rust::compiled::Measured { type_name, size, fields }
-        }),+], $crate::layout::Rules::ReprC)
-    };
-    // A field that the list leaves out is a compile error.
-    (@all_named $ty:path, $($field:ident)+) => {
+            __compiled::Measured { type_name: ::std::any::type_name::<$ty>(), size, fields }
+        }),+];
+        __compiled::from_measurements(structs, __compiled::Rules::Encase)
+    }};
+    (repr_c $($ty:path { $($field:ident),+ $(,)? }),+) => {{
+        use $crate::rust::compiled as __compiled;
+        let structs = vec![$({
+            $crate::layout_of!(@require_all_fields $ty, $($field)+);
+            let size = ::std::mem::size_of::<$ty>();
+            let fields = vec![$(
+                __compiled::MeasuredField::in_memory(
+                    stringify!($field),
+                    ::std::mem::offset_of!($ty, $field),
+                    |value: &$ty| &raw const value.$field,
+                )
+            ),+];
+            __compiled::Measured { type_name: ::std::any::type_name::<$ty>(), size, fields }
+        }),+];
+        __compiled::from_measurements(structs, __compiled::Rules::ReprC)
+    }};
+    // This pattern does not compile if the list leaves a field out.
+    (@require_all_fields $ty:path, $($field:ident)+) => {
         let _ = |value: $ty| {
             let $ty { $($field: _),+ } = value;
         };
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_tells_its_offset_even_past_the_range_of_one_word() {
+        let offset = 200_000;
+        let written = numbered_bytes(offset + 4).map(|bytes| bytes[offset..].to_vec());
+        let field = MeasuredField::written("a", "u32", written);
+        assert_eq!((field.offset, field.size), (offset, 4));
+    }
+
+    #[test]
+    fn a_packed_struct_is_measured_with_its_fields_in_any_order() {
+        #[repr(C, packed)]
+        struct Packed {
+            r#type: u8,
+            value: f32,
+        }
+        let (layout, _) = crate::layout_of!(repr_c Packed { value, r#type });
+        let fields = layout.fields().iter();
+        let places: Vec<_> = fields.map(|field| (&*field.name, field.offset)).collect();
+        assert_eq!(places, [("type", 0), ("value", 1)]);
+    }
 }

@@ -1,56 +1,84 @@
 //! What `repr`, `derive`, `cfg` and encase's attributes say, read from their tokens.
 
 use proc_macro2::{TokenStream, TokenTree};
+use syn::Attribute;
 
 use super::syntax::Traits;
+use crate::layout::Scalar;
 
-/// Every word in `tokens` at any depth, each with the number that follows it, as in `align(16)`.
-fn words(tokens: TokenStream) -> Vec<(String, Option<u64>)> {
-    let mut found: Vec<(String, Option<u64>)> = vec![];
-    let mut open = vec![tokens.into_iter()];
-    while let Some(stream) = open.last_mut() {
-        match stream.next() {
-            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
-            Some(TokenTree::Ident(word)) => found.push((word.to_string(), None)),
-            Some(TokenTree::Literal(literal)) => {
-                if let (Some(last), syn::Lit::Int(number)) =
-                    (found.last_mut(), syn::Lit::new(literal))
-                {
-                    last.1 = last.1.or(number.base10_parse().ok());
-                }
-            }
-            Some(TokenTree::Punct(_)) => {}
-            None => drop(open.pop()),
-        }
-    }
-    found
+/// The derives of bytemuck and zerocopy that cast a struct to bytes.
+const CASTING_DERIVES: [&str; 5] = ["Pod", "NoUninit", "AnyBitPattern", "AsBytes", "IntoBytes"];
+
+/// An identifier in an attribute, with the number that follows it, as in `align(16)`.
+struct Word {
+    text: String,
+    number: Option<u64>,
 }
 
-fn words_of(attribute: &syn::Attribute) -> Vec<(String, Option<u64>)> {
-    let name = attribute.path().get_ident().cloned().map(TokenTree::Ident);
-    let arguments = attribute
-        .meta
-        .require_list()
-        .map(|list| list.tokens.clone())
-        .unwrap_or_default();
-    words(name.into_iter().chain(arguments).collect())
+/// Every word in `tokens`, at any depth.
+fn words(tokens: TokenStream) -> Vec<Word> {
+    let mut words: Vec<Word> = vec![];
+    let mut open_groups = vec![tokens.into_iter()];
+    while let Some(group) = open_groups.last_mut() {
+        let Some(token) = group.next() else {
+            open_groups.pop();
+            continue;
+        };
+        match token {
+            TokenTree::Group(inner) => open_groups.push(inner.stream().into_iter()),
+            TokenTree::Ident(ident) => words.push(Word {
+                text: ident.to_string(),
+                number: None,
+            }),
+            TokenTree::Literal(literal) => {
+                if let Some(word) = words.last_mut()
+                    && word.number.is_none()
+                    && let syn::Lit::Int(number) = syn::Lit::new(literal)
+                {
+                    word.number = number.base10_parse().ok();
+                }
+            }
+            TokenTree::Punct(_) => {}
+        }
+    }
+    words
+}
+
+/// The name of an attribute, and then the words in its brackets.
+fn words_of(attribute: &Attribute) -> Vec<Word> {
+    let mut tokens = TokenStream::new();
+    if let Some(name) = attribute.path().get_ident() {
+        tokens.extend([TokenTree::Ident(name.clone())]);
+    }
+    if let syn::Meta::List(list) = &attribute.meta {
+        tokens.extend(list.tokens.clone());
+    }
+    words(tokens)
+}
+
+fn is_named(attribute: &Attribute, name: &str) -> bool {
+    attribute.path().is_ident(name)
+}
+
+/// The words of all the attributes that have this name.
+fn words_in(attributes: &[Attribute], name: &str) -> impl Iterator<Item = Word> {
+    attributes
+        .iter()
+        .filter(move |attribute| is_named(attribute, name))
+        .flat_map(words_of)
 }
 
 impl Traits {
-    pub fn of(attributes: &[syn::Attribute]) -> Self {
+    pub fn of(attributes: &[Attribute]) -> Self {
         let mut traits = Self::default();
         for attribute in attributes {
-            if ["repr", "derive", "cfg_attr"]
-                .iter()
-                .any(|name| attribute.path().is_ident(name))
-            {
-                let words = words_of(attribute);
-                traits.add(&words);
-                // A derive behind a feature changes no byte. A `repr` does.
-                traits.conditional |= attribute.path().is_ident("cfg_attr")
-                    && words.iter().any(|(word, _)| word == "repr");
+            let is_relevant = |name| is_named(attribute, name);
+            if ["repr", "derive", "cfg_attr"].into_iter().any(is_relevant) {
+                traits.add(&words_of(attribute));
             }
         }
+        // A derive behind a feature changes no byte, but a `repr` does.
+        traits.has_conditional_repr = mentions(attributes, "cfg_attr", "repr");
         traits
     }
 
@@ -61,26 +89,26 @@ impl Traits {
         traits
     }
 
-    fn add(&mut self, words: &[(String, Option<u64>)]) {
+    /// The words have lost their brackets, so a `repr` is taken to end at the first word
+    /// that does not belong in one.
+    fn add(&mut self, words: &[Word]) {
         let mut in_repr = false;
-        for (word, number) in words {
-            match (word.as_str(), in_repr) {
-                ("repr", _) => {}
-                ("C" | "transparent", true) => self.repr_c = true,
-                ("align", true) => self.align = self.align.max(*number),
-                ("packed", true) => self.packed = Some(number.unwrap_or(1)),
-                (other, _) => {
-                    self.encase |= other == "ShaderType";
-                    self.pod |= ["Pod", "NoUninit", "AnyBitPattern", "AsBytes", "IntoBytes"]
-                        .contains(&other);
+        for Word { text, number } in words {
+            match text.as_str() {
+                "repr" => in_repr = true,
+                "C" | "transparent" if in_repr => self.repr_c = true,
+                "align" if in_repr => self.align = self.align.max(*number),
+                "packed" if in_repr => self.packed = Some(number.unwrap_or(1)),
+                other => {
                     in_repr = false;
-                    continue;
+                    self.encase |= other == "ShaderType";
+                    self.pod |= CASTING_DERIVES.contains(&other);
                 }
             }
-            in_repr = true;
         }
     }
 
+    /// The traits of a struct that has the attributes of both.
     pub fn with(self, other: Self) -> Self {
         Self {
             encase: self.encase || other.encase,
@@ -88,49 +116,38 @@ impl Traits {
             pod: self.pod || other.pod,
             align: self.align.max(other.align),
             packed: self.packed.or(other.packed),
-            conditional: self.conditional || other.conditional,
+            has_conditional_repr: self.has_conditional_repr || other.has_conditional_repr,
         }
     }
 }
 
-/// The number of `#[name(n)]` or `#[shader(name(n))]`.
-pub fn number(attributes: &[syn::Attribute], name: &str) -> Option<u64> {
-    let relevant = attributes
+/// The number in `#[name(n)]` or `#[shader(name(n))]`.
+pub fn number(attributes: &[Attribute], name: &str) -> Option<u64> {
+    attributes
         .iter()
-        .filter(|a| a.path().is_ident(name) || a.path().is_ident("shader"));
-    relevant
+        .filter(|attribute| is_named(attribute, name) || is_named(attribute, "shader"))
         .flat_map(words_of)
-        .find(|(word, _)| word == name)?
-        .1
+        .find(|word| word.text == name)?
+        .number
 }
 
 /// Whether a field's presence or place depends on the build.
-pub fn is_conditional(attributes: &[syn::Attribute]) -> bool {
-    let moves = |attribute| {
-        words_of(attribute)
-            .iter()
-            .any(|(word, _)| word == "size" || word == "align")
-    };
+pub fn is_conditional(attributes: &[Attribute]) -> bool {
     attributes
         .iter()
-        .any(|a| a.path().is_ident("cfg") || (a.path().is_ident("cfg_attr") && moves(a)))
+        .any(|attribute| is_named(attribute, "cfg"))
+        || mentions(attributes, "cfg_attr", "size")
+        || mentions(attributes, "cfg_attr", "align")
 }
 
-pub fn mentions(attributes: &[syn::Attribute], attribute: &str, wanted: &str) -> bool {
-    attributes
-        .iter()
-        .filter(|a| a.path().is_ident(attribute))
-        .flat_map(words_of)
-        .any(|(word, _)| word == wanted)
+/// Whether an attribute with this name has the word `wanted` in it.
+pub fn mentions(attributes: &[Attribute], name: &str, wanted: &str) -> bool {
+    words_in(attributes, name).any(|word| word.text == wanted)
 }
 
 /// The integer type in an enum's `repr`.
-pub fn integer_repr(attributes: &[syn::Attribute]) -> Option<String> {
-    let words = attributes
-        .iter()
-        .filter(|a| a.path().is_ident("repr"))
-        .flat_map(words_of);
-    words
-        .map(|(word, _)| word)
-        .find(|word| crate::layout::Scalar::named(word).is_some())
+pub fn integer_repr(attributes: &[Attribute]) -> Option<String> {
+    words_in(attributes, "repr")
+        .map(|word| word.text)
+        .find(|text| Scalar::named(text).is_some())
 }

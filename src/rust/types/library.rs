@@ -4,18 +4,23 @@ use std::sync::Arc;
 
 use crate::layout::{Layout, Rules, Scalar, Shape};
 
+/// The size and the alignment of a SIMD register on x86-64.
+const SIMD_BYTES: u64 = 16;
+
+/// A family of crates whose types have the same names and layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Library {
     /// glam, and the engines that export it.
     Glam,
     /// Types with glam's names that are plain arrays of scalars.
-    PlainVec,
+    GlamWithoutSimd,
     /// cgmath, nalgebra and mint, which take the scalar as a parameter.
     Generic,
-    Basic,
+    /// The standard library, and the few types of half and encase.
+    Standard,
 }
 
-/// A generic argument, resolved.
+/// What a path or a generic argument stands for.
 #[derive(Clone, Debug)]
 pub enum Value {
     Type(Arc<Layout>),
@@ -23,39 +28,51 @@ pub enum Value {
 }
 
 impl Library {
-    /// The crate that a path leads into, perhaps through another that exports it.
+    /// The library that a path leads into, perhaps through another crate that exports it.
     pub fn of(path: &[String]) -> Option<Self> {
-        path.iter()
-            .rev()
-            .find_map(|segment| match segment.as_str() {
-                "glam" | "bevy" | "bevy_math" | "bevy_color" | "bevy_render" | "macroquad" => {
-                    Some(Self::Glam)
-                }
-                "nalgebra_glm" | "ultraviolet" => Some(Self::PlainVec),
-                "cgmath" | "nalgebra" | "mint" => Some(Self::Generic),
-                "std" | "core" | "alloc" | "half" | "encase" => Some(Self::Basic),
-                _ => None,
-            })
+        path.iter().rev().find_map(|segment| Self::named(segment))
     }
 
+    fn named(crate_name: &str) -> Option<Self> {
+        match crate_name {
+            "glam" | "bevy" | "bevy_math" | "bevy_color" | "bevy_render" | "macroquad" => {
+                Some(Self::Glam)
+            }
+            "nalgebra_glm" | "ultraviolet" => Some(Self::GlamWithoutSimd),
+            "cgmath" | "nalgebra" | "mint" => Some(Self::Generic),
+            "std" | "core" | "alloc" | "half" | "encase" => Some(Self::Standard),
+            _ => None,
+        }
+    }
+
+    /// The layout of the library's type `name`, if it is known.
     pub fn layout(self, name: &str, arguments: &[Value], rules: Rules) -> Option<Layout> {
         let grid = match self {
-            Self::Basic => return basic(name, arguments, rules),
-            Self::Glam => glam_like(name, true),
-            Self::PlainVec => glam_like(name, false),
-            Self::Generic => generic(name, arguments),
+            Self::Standard => return standard_type(name, arguments, rules),
+            Self::Glam | Self::GlamWithoutSimd => glam_type(name, self)?,
+            Self::Generic => generic_type(name, arguments)?,
         };
-        grid.map(|grid| grid.layout(rules))
+        Some(grid.layout(rules))
     }
 }
 
-/// A scalar, vector or matrix, and what SIMD does to it in memory.
+/// A scalar, a vector or a matrix, as columns and rows of numbers.
 struct Grid {
     scalar: Scalar,
     columns: u64,
     rows: u64,
-    padded_columns: bool,
-    simd: bool,
+    storage: Storage,
+}
+
+/// How the numbers of a [`Grid`] lie in memory.
+#[derive(Clone, Copy, PartialEq)]
+enum Storage {
+    /// They are an array of scalars.
+    Plain,
+    /// They have no gaps, and are aligned as a SIMD register.
+    Simd,
+    /// Each column of three numbers has a SIMD register to itself, as in `Mat3A`.
+    SimdColumns,
 }
 
 impl Grid {
@@ -64,136 +81,195 @@ impl Grid {
             scalar,
             columns,
             rows,
-            padded_columns: false,
-            simd: false,
+            storage: Storage::Plain,
         }
     }
 
-    fn layout(self, rules: Rules) -> Layout {
-        let Self {
-            scalar,
-            columns,
-            rows,
-            ..
-        } = self;
-        let mut layout = match (columns, rows) {
-            (1, 1) => Layout::scalar(scalar),
-            (1, _) => Layout::vector(scalar, rows),
-            _ => Layout::matrix(scalar, columns, rows),
+    fn with_simd_columns(self) -> Self {
+        let storage = Storage::SimdColumns;
+        Self { storage, ..self }
+    }
+
+    fn layout(&self, rules: Rules) -> Layout {
+        let mut layout = match (self.columns, self.rows) {
+            (1, 1) => Layout::scalar(self.scalar),
+            (1, rows) => Layout::vector(self.scalar, rows),
+            (columns, rows) => Layout::matrix(self.scalar, columns, rows),
         };
-        if rules == Rules::ReprC {
-            let column = if self.padded_columns {
-                16
-            } else {
-                rows * scalar.bytes
-            };
-            if let Shape::Matrix { stride, .. } = &mut layout.shape {
-                *stride = column;
-            }
-            (layout.size, layout.align) =
-                (column * columns, if self.simd { 16 } else { scalar.bytes });
+        // encase writes the type as WGSL lays it out, whatever it is like in memory.
+        if rules == Rules::Encase {
+            return layout;
         }
+        let column_size = match self.storage {
+            Storage::Plain | Storage::Simd => self.rows * self.scalar.bytes,
+            Storage::SimdColumns => SIMD_BYTES,
+        };
+        if let Shape::Matrix { stride, .. } = &mut layout.shape {
+            *stride = column_size;
+        }
+        layout.size = column_size * self.columns;
+        layout.align = match self.storage {
+            Storage::Plain => self.scalar.bytes,
+            Storage::Simd | Storage::SimdColumns => SIMD_BYTES,
+        };
         layout
     }
 }
 
+/// A number of rows or columns.
 fn dimension(digit: &str) -> Option<u64> {
-    digit.parse().ok().filter(|n| (1..=4).contains(n))
+    digit.parse().ok().filter(is_dimension)
 }
 
-fn glam_like(name: &str, has_simd: bool) -> Option<Grid> {
+fn is_dimension(count: &u64) -> bool {
+    (1..=4).contains(count)
+}
+
+/// A type with one of glam's names, such as `Quat`, `UVec2` or `Mat3A`. `library` says
+/// whether SIMD is in use.
+fn glam_type(name: &str, library: Library) -> Option<Grid> {
     let name = match name {
         "LinearRgba" | "Srgba" => return Some(Grid::new(Scalar::F32, 1, 4)),
-        "Affine3A" => {
-            return Some(Grid {
-                padded_columns: true,
-                simd: true,
-                ..Grid::new(Scalar::F32, 4, 3)
-            });
-        }
+        "Affine3A" => return Some(Grid::new(Scalar::F32, 4, 3).with_simd_columns()),
         "Quat" => "Vec4",
         "DQuat" => "DVec4",
         other => other,
     };
-    let (prefix, size, is_matrix) =
-        [("Vec", false), ("Mat", true)]
-            .iter()
-            .find_map(|(word, is_matrix)| {
-                name.split_once(word)
-                    .map(|(prefix, size)| (prefix, size, *is_matrix))
-            })?;
-    let scalar = Scalar::named(&match prefix {
-        "" => "f32".into(),
-        "D" => "f64".into(),
-        "I" | "U" => prefix.to_lowercase() + "32",
-        sized => sized.to_lowercase(),
-    })?;
-    let padded_columns = size == "3A";
-    let rows = if padded_columns { 3 } else { dimension(size)? };
-    let columns = if is_matrix { rows } else { 1 };
-    let simd = has_simd && scalar == Scalar::F32 && (rows * columns).is_multiple_of(4);
-    Some(Grid {
-        scalar,
-        columns,
-        rows,
-        padded_columns,
-        simd: simd || padded_columns,
-    })
+    let (prefix, suffix) = name.split_once("Vec").or(name.split_once("Mat"))?;
+    let scalar = match prefix {
+        "" => Scalar::F32,
+        "D" => Scalar::named("f64")?,
+        "I" => Scalar::named("i32")?,
+        "U" => Scalar::U32,
+        with_width => Scalar::named(&with_width.to_lowercase())?,
+    };
+    let has_simd_columns = suffix == "3A";
+    let rows = if has_simd_columns {
+        3
+    } else {
+        dimension(suffix)?
+    };
+    let columns = if name.contains("Vec") { 1 } else { rows };
+
+    let fills_registers = scalar == Scalar::F32 && (rows * columns).is_multiple_of(4);
+    let mut grid = Grid::new(scalar, columns, rows);
+    if has_simd_columns {
+        grid.storage = Storage::SimdColumns;
+    } else if fills_registers && library == Library::Glam {
+        grid.storage = Storage::Simd;
+    }
+    Some(grid)
 }
 
-fn generic(name: &str, arguments: &[Value]) -> Option<Grid> {
-    let Some(Value::Type(element)) = arguments.first() else {
+/// A type of cgmath, nalgebra or mint, such as `Vector3<f32>` or `SMatrix<f32, 4, 2>`.
+fn generic_type(name: &str, arguments: &[Value]) -> Option<Grid> {
+    let [Value::Type(element), numbers @ ..] = arguments else {
         return None;
     };
     let Shape::Scalar(scalar) = element.shape else {
         return None;
     };
-    let (rows, columns) = match (name, &arguments[1..]) {
-        ("Quaternion" | "UnitQuaternion", _) => (4, 1),
-        ("Rad" | "Deg", _) => (1, 1),
-        ("SVector" | "Point", [Value::Number(rows)]) => (*rows, 1),
+    let grid = match (name, numbers) {
+        ("Quaternion" | "UnitQuaternion", _) => Grid::new(scalar, 1, 4),
+        ("Rad" | "Deg", _) => Grid::new(scalar, 1, 1),
+        ("SVector" | "Point", [Value::Number(rows)]) => Grid::new(scalar, 1, *rows),
         ("SMatrix" | "ArrayStorage", [Value::Number(rows), Value::Number(columns)]) => {
-            (*rows, *columns)
+            Grid::new(scalar, *columns, *rows)
         }
-        _ => {
-            let (family, size) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
-            let (rows, columns) = size.split_once('x').unwrap_or((size, size));
-            let (rows, columns) = (dimension(rows)?, dimension(columns)?);
-            match family {
-                "Vector" | "UnitVector" | "Point" => (rows, 1),
-                "Matrix" | "ColumnMatrix" => (rows, columns),
-                "RowMatrix" => (columns, rows),
-                _ => return None,
-            }
-        }
+        _ => grid_from_digits(name, scalar)?,
     };
-    (1..=4)
-        .contains(&rows.min(columns))
-        .then_some(())
-        .filter(|()| rows.max(columns) <= 4)?;
-    Some(Grid::new(scalar, columns, rows))
+    (is_dimension(&grid.rows) && is_dimension(&grid.columns)).then_some(grid)
 }
 
-fn basic(name: &str, arguments: &[Value], rules: Rules) -> Option<Layout> {
-    match (name, arguments, rules) {
-        ("Vec" | "VecDeque" | "LinkedList", [Value::Type(element)], Rules::Encase) => {
+/// A type whose name ends in its size. These crates put the rows first, as in
+/// `Matrix2x3`.
+fn grid_from_digits(name: &str, scalar: Scalar) -> Option<Grid> {
+    let (family, size) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
+    let (rows, columns) = size.split_once('x').unwrap_or((size, size));
+    let rows = dimension(rows)?;
+    let columns = dimension(columns)?;
+    match family {
+        "Vector" | "UnitVector" | "Point" => Some(Grid::new(scalar, 1, rows)),
+        "Matrix" | "ColumnMatrix" => Some(Grid::new(scalar, columns, rows)),
+        // Its rows lie in memory where a shader expects columns.
+        "RowMatrix" => Some(Grid::new(scalar, rows, columns)),
+        _ => None,
+    }
+}
+
+fn standard_type(name: &str, arguments: &[Value], rules: Rules) -> Option<Layout> {
+    let is_encase = rules == Rules::Encase;
+    match (name, arguments) {
+        ("Vec" | "VecDeque" | "LinkedList", [Value::Type(element)]) if is_encase => {
             Some(Layout::array("", element.clone(), None))
         }
-        ("Box" | "Rc" | "Arc" | "Cow", [Value::Type(inner)], Rules::Encase)
-        | ("Wrapping" | "Cell" | "NonZero", [Value::Type(inner)], _) => Some((**inner).clone()),
-        ("Option", [Value::Type(inner)], _) if inner.name.starts_with("NonZero") => {
-            Some((**inner).clone())
+        // encase writes what a pointer points to.
+        ("Box" | "Rc" | "Arc" | "Cow", [Value::Type(inner)]) if is_encase => {
+            Some(Layout::clone(inner))
         }
-        ("ArrayLength", [], Rules::Encase) => Scalar::named("u32").map(Layout::scalar),
-        _ => {
-            let plain = name
-                .strip_prefix("NonZero")
-                .or(name.strip_prefix("Atomic"))
-                .map_or(name.into(), str::to_lowercase);
-            Scalar::named(&plain).map(|scalar| Layout {
-                name: name.into(),
-                ..Layout::scalar(scalar)
-            })
+        ("Wrapping" | "Cell" | "NonZero", [Value::Type(inner)]) => Some(Layout::clone(inner)),
+        // Rust guarantees that such an `Option` keeps its `None` as zero.
+        ("Option", [Value::Type(inner)]) if inner.name.starts_with("NonZero") => {
+            Some(Layout::clone(inner))
         }
+        ("ArrayLength", []) if is_encase => Some(Layout::scalar(Scalar::U32)),
+        _ => standard_scalar(name),
+    }
+}
+
+/// A scalar under a name such as `f16`, `NonZeroU32` or `AtomicI32`.
+fn standard_scalar(name: &str) -> Option<Layout> {
+    let scalar = match name.strip_prefix("NonZero").or(name.strip_prefix("Atomic")) {
+        Some(inner) => Scalar::named(&inner.to_lowercase())?,
+        None => Scalar::named(name)?,
+    };
+    Some(Layout {
+        name: name.into(),
+        ..Layout::scalar(scalar)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn size_and_align(library: Library, name: &str, rules: Rules) -> (u64, u64) {
+        let layout = library.layout(name, &[], rules).unwrap();
+        (layout.size, layout.align)
+    }
+
+    #[test]
+    fn a_vec3_is_aligned_to_16_only_by_encase() {
+        assert_eq!(
+            size_and_align(Library::Glam, "Vec3", Rules::Encase),
+            (12, 16)
+        );
+        assert_eq!(size_and_align(Library::Glam, "Vec3", Rules::ReprC), (12, 4));
+    }
+
+    #[test]
+    fn a_vec4_is_aligned_to_16_in_memory_only_with_simd() {
+        assert_eq!(
+            size_and_align(Library::Glam, "Vec4", Rules::ReprC),
+            (16, 16)
+        );
+        assert_eq!(
+            size_and_align(Library::GlamWithoutSimd, "Vec4", Rules::ReprC),
+            (16, 4)
+        );
+    }
+
+    #[test]
+    fn a_mat3a_pads_each_column() {
+        assert_eq!(
+            size_and_align(Library::Glam, "Mat3A", Rules::ReprC),
+            (48, 16)
+        );
+    }
+
+    #[test]
+    fn the_innermost_crate_in_a_path_decides() {
+        let path = ["bevy", "encase", "internal"].map(String::from);
+        assert_eq!(Library::of(&path), Some(Library::Standard));
     }
 }

@@ -1,4 +1,4 @@
-//! Many Rust files together: what a name stands for, as far as that can be told without compiling.
+//! Many Rust files together, with their items and exports indexed by name.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,123 +6,159 @@ use std::sync::Arc;
 
 use super::library::Library;
 use super::scan::RustFile;
-use super::syntax::{Definition, Item, Struct, Traits};
+use super::syntax::{Definition, Import, Item, Struct, Traits};
 use crate::layout::Rules;
-use crate::source::Span;
-use crate::source::{best, shared_folders};
+use crate::source::{Source, Span};
 
-/// The package that a file belongs to.
+/// The Cargo package that a file belongs to.
 #[derive(Debug, Default, PartialEq)]
 pub struct Package {
     pub folder: PathBuf,
     /// glam's `scalar-math` feature is on, which takes the SIMD alignment away.
     pub scalar_math: bool,
+    /// The text of Cargo.toml.
     pub manifest: String,
 }
 
 impl Package {
-    /// Whether the manifest has `name` as a whole word, outside its comments.
+    /// Whether the manifest, outside its comments, mentions the package in the folder
+    /// `name`. A package's own name often has a prefix that its folder lacks.
     pub fn mentions(&self, name: &str) -> bool {
-        let code = self
-            .manifest
-            .lines()
-            .flat_map(|line| line.split('#').next());
-        let mut words = code
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'));
-        // A package's own name often has a prefix that its folder lacks.
-        words.any(|word| {
-            word.strip_suffix(name)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', '-']))
+        let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != '-';
+        let is_package = |word: &str| {
+            let prefix = word.strip_suffix(name);
+            prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with(['_', '-']))
+        };
+        self.manifest.lines().any(|line| {
+            let code = line.split_once('#').map_or(line, |(code, _)| code);
+            code.split(is_separator).any(is_package)
         })
     }
 }
 
+/// One file of a [`Project`].
 pub struct Member {
     pub file: Arc<RustFile>,
     pub package: Arc<Package>,
-    /// Absolute, so that it can be compared with a shader's.
+    /// The file's absolute path, which can be compared with a shader's.
     pub place: Arc<Path>,
     /// The user named this file itself, and not a folder that holds it.
     pub is_named: bool,
 }
 
+/// A struct, an alias, an enum or a constant in a [`Project`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ItemId {
+    /// The index in [`Project::members`].
     pub file: usize,
     item: usize,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Target {
-    Item(ItemId),
-    Library(Library, String),
+/// An import that other files can see.
+#[derive(Clone, Copy)]
+pub(super) struct ExportId {
+    pub file: usize,
+    import: usize,
 }
 
+/// The Rust files that the user has named, which may be those of several packages.
 #[derive(Default)]
 pub struct Project {
     pub members: Vec<Member>,
     items: HashMap<String, Vec<ItemId>>,
-    /// Files that export a name, or with an empty name all of a module, and the index of that import.
-    exports: HashMap<String, Vec<(usize, usize)>>,
+    named_exports: HashMap<String, Vec<ExportId>>,
+    glob_exports: Vec<ExportId>,
+    /// The attributes that each `macro_rules!` macro puts on a struct.
     macros: HashMap<String, Traits>,
 }
-
-/// Imports lead to imports. Past this many, they go round.
-const MOST_HOPS: usize = 4;
 
 impl Project {
     pub fn new(members: Vec<Member>) -> Self {
         let mut project = Self::default();
-        for (file, member) in members.iter().enumerate() {
-            for (item, Item { name, .. }) in member.file.items.iter().enumerate() {
-                project
-                    .items
-                    .entry(name.clone())
-                    .or_default()
-                    .push(ItemId { file, item });
-            }
-            for (index, import) in member.file.imports.iter().enumerate() {
-                // A child module sees its parent's private imports, through `use super::*`.
-                if import.public
-                    || Library::of(&import.path).is_some_and(|library| library != Library::Basic)
-                {
-                    project
-                        .exports
-                        .entry(import.name.clone().unwrap_or_default())
-                        .or_default()
-                        .push((file, index));
-                }
-            }
-            project.macros.extend(member.file.macros.iter().cloned());
+        for member in members {
+            project.add(member);
         }
-        Self { members, ..project }
+        project
+    }
+
+    fn add(&mut self, member: Member) {
+        let file = self.members.len();
+        for (item, Item { name, .. }) in member.file.items.iter().enumerate() {
+            let same_name = self.items.entry(name.clone()).or_default();
+            same_name.push(ItemId { file, item });
+        }
+        for (index, import) in member.file.imports.iter().enumerate() {
+            if !is_export(import) {
+                continue;
+            }
+            let exports = match &import.name {
+                Some(name) => self.named_exports.entry(name.clone()).or_default(),
+                None => &mut self.glob_exports,
+            };
+            exports.push(ExportId {
+                file,
+                import: index,
+            });
+        }
+        self.macros.extend(member.file.macros.iter().cloned());
+        self.members.push(member);
     }
 
     pub(super) fn item(&self, id: ItemId) -> &Item {
         &self.members[id.file].file.items[id.item]
     }
 
-    pub(super) fn as_struct(&self, id: ItemId) -> Option<(&Struct, Traits)> {
-        let Definition::Struct(declared) = &self.item(id).definition else {
-            return None;
-        };
-        let added = declared
+    pub(super) fn items_named(&self, name: &str) -> impl Iterator<Item = ItemId> {
+        self.items.get(name).into_iter().flatten().copied()
+    }
+
+    pub(super) fn export(&self, id: ExportId) -> &Import {
+        &self.members[id.file].file.imports[id.import]
+    }
+
+    pub(super) fn exports_named(&self, name: &str) -> &[ExportId] {
+        self.named_exports.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn glob_exports(&self) -> &[ExportId] {
+        &self.glob_exports
+    }
+
+    pub(super) fn as_struct(&self, id: ItemId) -> Option<&Struct> {
+        match &self.item(id).definition {
+            Definition::Struct(declared) => Some(declared),
+            _ => None,
+        }
+    }
+
+    /// A struct's own traits, with those that a macro around it adds.
+    pub(super) fn traits(&self, declared: &Struct) -> Traits {
+        let of_macro = declared
             .in_macro
             .as_ref()
-            .and_then(|name| self.macros.get(name))
-            .copied()
-            .unwrap_or_default();
-        Some((declared, declared.traits.with(added)))
+            .and_then(|name| self.macros.get(name));
+        of_macro.map_or(declared.traits, |added| declared.traits.with(*added))
+    }
+
+    /// Whether a struct's attributes fix where its bytes lie.
+    pub(super) fn has_fixed_layout(&self, declared: &Struct) -> bool {
+        let traits = self.traits(declared);
+        traits.encase || traits.repr_c
     }
 
     /// The rules that may apply to a type, the likelier first.
     pub fn rules(&self, id: ItemId) -> Vec<Rules> {
-        match self.as_struct(id) {
-            Some((_, traits)) if traits.encase && !(traits.repr_c && traits.pod) => {
-                vec![Rules::Encase]
-            }
-            Some((_, traits)) if !traits.encase => vec![Rules::ReprC],
-            _ => vec![Rules::Encase, Rules::ReprC],
+        let either = vec![Rules::Encase, Rules::ReprC];
+        let Some(declared) = self.as_struct(id) else {
+            return either;
+        };
+        let traits = self.traits(declared);
+        if !traits.encase {
+            vec![Rules::ReprC]
+        } else if traits.repr_c && traits.pod {
+            either
+        } else {
+            vec![Rules::Encase]
         }
     }
 
@@ -130,190 +166,79 @@ impl Project {
         &self.item(id).name
     }
 
+    pub(super) fn source(&self, id: ItemId) -> &Arc<Source> {
+        &self.members[id.file].file.source
+    }
+
+    /// An item's name where it is declared.
     pub fn span(&self, id: ItemId) -> Span {
-        self.members[id.file]
-            .file
-            .source
-            .span(self.item(id).span.clone())
+        self.source(id).span(self.item(id).span.clone())
     }
 
+    /// The names of a struct's fields. Any other item has none.
     pub fn field_names(&self, id: ItemId) -> impl Iterator<Item = &str> {
-        self.as_struct(id)
-            .into_iter()
-            .flat_map(|(declared, _)| &declared.fields)
-            .map(|field| field.name.as_str())
+        let fields = self
+            .as_struct(id)
+            .map_or(&[][..], |declared| &declared.fields);
+        fields.iter().map(|field| field.name.as_str())
     }
 
-    /// The structs that may be meant for a GPU, or the others.
+    /// The structs that may be meant for a GPU or, without `for_gpu`, all the others.
     pub fn structs(&self, for_gpu: bool) -> impl Iterator<Item = ItemId> {
-        let ids =
-            self.members.iter().enumerate().flat_map(|(file, m)| {
-                (0..m.file.items.len()).map(move |item| ItemId { file, item })
-            });
-        ids.filter(move |id| {
-            self.as_struct(*id).is_some_and(|(declared, traits)| {
-                for_gpu == (traits.encase || traits.repr_c || declared.in_macro.is_some())
-            })
+        self.item_ids().filter(move |id| {
+            let declared = self.as_struct(*id);
+            declared.is_some_and(|declared| self.may_be_for_gpu(declared) == for_gpu)
         })
     }
 
-    /// The structs that a path such as `render::Light` can mean.
+    /// A macro may add any attribute, so a struct inside one counts too.
+    fn may_be_for_gpu(&self, declared: &Struct) -> bool {
+        self.has_fixed_layout(declared) || declared.in_macro.is_some()
+    }
+
+    fn item_ids(&self) -> impl Iterator<Item = ItemId> {
+        self.members.iter().enumerate().flat_map(|(file, member)| {
+            (0..member.file.items.len()).map(move |item| ItemId { file, item })
+        })
+    }
+
+    /// The types that a path such as `render::Light` can mean when the user gives it.
     pub fn find(&self, path: &str) -> Vec<ItemId> {
-        let segments: Vec<_> = path
-            .split("::")
-            .map(|segment| segment.trim().to_owned())
-            .collect();
-        let Some((name, modules)) = segments.split_last() else {
-            return vec![];
+        let mut modules: Vec<String> = path.split("::").map(|part| part.trim().into()).collect();
+        let name = modules.pop().unwrap_or_default();
+        modules.retain(|module| module != "crate");
+        let is_meant = |id: &ItemId| {
+            let item = self.item(*id);
+            let is_type = !matches!(item.definition, Definition::Const(_));
+            is_type && self.matching_modules(id.file, &item.scope, &modules) == modules.len()
         };
-        let named = self.items.get(name).into_iter().flatten().copied();
-        let modules: Vec<_> = modules
+        self.items_named(&name).filter(is_meant).collect()
+    }
+
+    /// How many of `modules` are folders, files or inline modules around `scope` in
+    /// `file`.
+    pub(super) fn matching_modules(
+        &self,
+        file: usize,
+        scope: &[String],
+        modules: &[String],
+    ) -> usize {
+        let path = self.members[file].place.with_extension("");
+        // A crate's name has underscores where its folder has hyphens.
+        let is_in_path = |module: &str| {
+            path.iter()
+                .any(|part| part.to_string_lossy().replace('-', "_") == module)
+        };
+        modules
             .iter()
-            .filter(|module| *module != "crate")
-            .cloned()
-            .collect();
-        let types = named.filter(|id| !matches!(self.item(*id).definition, Definition::Const(_)));
-        types
-            .filter(|id| {
-                self.modules_met(id.file, &self.item(*id).scope, &modules) == modules.len()
-            })
-            .collect()
+            .filter(|module| scope.contains(module) || is_in_path(module))
+            .count()
     }
+}
 
-    /// Everything that `path` may stand for in `scope` of `file`. More than one means that it is not clear.
-    pub(super) fn resolve(&self, path: &[String], file: usize, scope: &[String]) -> Vec<Target> {
-        self.follow(path, file, scope, MOST_HOPS)
-    }
-
-    fn follow(&self, path: &[String], file: usize, scope: &[String], hops: usize) -> Vec<Target> {
-        let (Some(first), Some((name, modules)), Some(hops)) =
-            (path.first(), path.split_last(), hops.checked_sub(1))
-        else {
-            return vec![];
-        };
-        let named = || self.items.get(name).into_iter().flatten().copied();
-        if modules.is_empty() {
-            let in_sight =
-                named().filter(|id| id.file == file && scope.starts_with(&self.item(*id).scope));
-            let local = best(in_sight, |id| self.item(*id).scope.len());
-            if !local.is_empty() {
-                return local.into_iter().map(Target::Item).collect();
-            }
-        }
-        let imports = &self.members[file].file.imports;
-        let mut targets = vec![];
-        for import in imports.iter().filter(|import| {
-            import.name.as_ref() == Some(first)
-                && import.path.len() + usize::from(import.path[0] != *first) > 1
-        }) {
-            targets.extend(self.look_up(&[&import.path, &path[1..]].concat(), file, hops));
-        }
-        if targets.is_empty() && !modules.is_empty() {
-            targets = self.look_up(path, file, hops);
-        }
-        if targets.is_empty() {
-            for glob in imports.iter().filter(|import| import.name.is_none()) {
-                targets.extend(self.follow(&[&glob.path, path].concat(), file, scope, hops));
-            }
-        }
-        // A library's glob may or may not have the name, and the prelude comes after it.
-        if modules.is_empty()
-            && targets
-                .iter()
-                .all(|target| matches!(target, Target::Library(..)))
-        {
-            targets.push(Target::Library(Library::Basic, name.clone()));
-        }
-        targets
-    }
-
-    /// A path from a crate's root: in the project by how many of its modules are met, or else in a library.
-    fn look_up(&self, path: &[String], file: usize, hops: usize) -> Vec<Target> {
-        let Some((name, modules)) = path.split_last() else {
-            return vec![];
-        };
-        let inward = modules
-            .first()
-            .is_some_and(|root| ["crate", "super", "self", "Self"].contains(&root.as_str()));
-        if let Some(library) = Library::of(modules) {
-            return vec![Target::Library(library, name.clone())];
-        }
-        let rank = |other: usize, scope: &[String]| {
-            let (ours, theirs) = (&self.members[file], &self.members[other]);
-            let (met, same_package) = (
-                self.modules_met(other, scope, modules),
-                ours.package == theirs.package,
-            );
-            let reachable = if inward {
-                same_package
-            } else {
-                met > 0 || same_package && modules.len() == 1
-            };
-            reachable.then(|| {
-                (
-                    met,
-                    same_package,
-                    shared_folders(&ours.place, &theirs.place),
-                )
-            })
-        };
-        // What a macro is given need not be a definition: some only describe a type of another crate.
-        let is_definition = |id: &&ItemId| {
-            self.as_struct(**id).is_none_or(|(declared, traits)| {
-                declared.in_macro.is_none() || traits.encase || traits.repr_c
-            })
-        };
-        let items = self
-            .items
-            .get(name)
-            .into_iter()
-            .flatten()
-            .filter(is_definition)
-            .filter_map(|id| Some((*id, rank(id.file, &self.item(*id).scope)?)));
-        let items = best(items, |(_, rank)| *rank);
-        if !items.is_empty() {
-            return items.into_iter().map(|(id, _)| Target::Item(id)).collect();
-        }
-        for exported in [name.as_str(), ""] {
-            let exports = self
-                .exports
-                .get(exported)
-                .into_iter()
-                .flatten()
-                .filter_map(|at| Some((*at, rank(at.0, &[])?)));
-            let mut targets = vec![];
-            for ((other, index), _) in
-                best(exports, |(_, (met, same_package, _))| (*met, *same_package))
-                    .into_iter()
-                    .take(16)
-            {
-                let import = &self.members[other].file.imports[index];
-                let path = import
-                    .path
-                    .iter()
-                    .chain(import.name.is_none().then_some(name))
-                    .cloned()
-                    .collect::<Vec<_>>();
-                if import.name.is_some() || Library::of(&import.path).is_some() {
-                    targets.extend(self.follow(&path, other, &[], hops));
-                }
-            }
-            if !targets.is_empty() {
-                return targets;
-            }
-        }
-        vec![]
-    }
-
-    /// How many of `modules` are folders, files or inline modules on the way to a place.
-    fn modules_met(&self, file: usize, scope: &[String], modules: &[String]) -> usize {
-        let place = self.members[file].place.with_extension("");
-        let on_the_way = |module: &&String| {
-            scope.contains(module)
-                || place
-                    .iter()
-                    .any(|part| part.to_string_lossy().replace('-', "_") == **module)
-        };
-        modules.iter().filter(on_the_way).count()
-    }
+/// A child module sees its parent's private imports too, through `use super::*`. So each
+/// import from a library of vectors counts as an export.
+fn is_export(import: &Import) -> bool {
+    let library = Library::of(&import.path);
+    import.is_public || library.is_some_and(|library| library != Library::Standard)
 }

@@ -1,160 +1,89 @@
 //! One Rust file, read with syn for its structs, aliases, constants and imports.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
-use super::attributes;
-use super::syntax::{Argument, Definition, Field, Import, Item, Struct, Traits, Type, name_of};
+use super::syntax::{
+    Argument, Definition, Expression, Field, Import, Item, Parameter, Struct, Traits, Type, name_of,
+};
+use super::{attributes, survey};
 use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::source::Source;
 
-/// syn recurses once for each bracket and operator in a chain.
-const LONGEST_CHAIN: usize = 10_000;
-
+/// What one Rust file declares and imports.
 #[derive(Debug)]
 pub struct RustFile {
     pub source: Arc<Source>,
     pub(super) items: Vec<Item>,
     pub(super) imports: Vec<Import>,
+    /// The name of each `macro_rules!` macro, and the attributes that it puts on a
+    /// struct.
     pub(super) macros: Vec<(String, Traits)>,
     /// The string literals that name a shader file, in any language.
     pub shader_paths: Vec<String>,
 }
 
 impl RustFile {
+    /// Reads a file, or says why its structs have to be left out.
     pub fn scan(source: &Arc<Source>) -> Result<Self> {
-        let scanned = contain("syn", &source.path, || {
-            let unparsed = |error: syn::Error| {
-                Diagnostic::warning(
-                    Code::LayoutRustSyntax,
-                    format!("this Rust file does not parse: {error}"),
-                )
-                .at(source.span(error.span().byte_range()), "")
-                .help("its structs are left out until it does")
-            };
-            // A `#!` line is no Rust. Blanking it keeps the offsets.
-            let is_script = source.text.starts_with("#!") && !source.text.starts_with("#![");
-            let tokens = if is_script {
-                format!("//{}", &source.text[2..]).parse()
-            } else {
-                source.text.parse()
-            };
-            let tokens: TokenStream = tokens.map_err(|error| unparsed(syn::Error::from(error)))?;
-            let shader_paths = survey(source, tokens.clone())?;
-            let file = Self {
+        let scanned = contain("syn", &source.path, || Self::parse(source));
+        // proc-macro2 keeps a copy of each text that it has seen on this thread.
+        proc_macro2::extra::invalidate_current_thread_spans();
+        scanned
+    }
+
+    fn parse(source: &Arc<Source>) -> Result<Self> {
+        let tokens = tokenize(&source.text).map_err(|error| syntax_error(source, &error))?;
+        let shader_paths = survey::shader_paths(source, tokens.clone())?;
+        let tree = syn::parse2(tokens).map_err(|error| syntax_error(source, &error))?;
+        let mut scanner = Scanner {
+            file: Self {
                 source: source.clone(),
                 items: vec![],
                 imports: vec![],
                 macros: vec![],
                 shader_paths,
-            };
-            let mut scanner = Scanner {
-                file,
-                scope: vec![],
-                in_macro: None,
-            };
-            scanner.visit_file(&syn::parse2(tokens).map_err(unparsed)?);
-            Ok(scanner.file)
-        });
-        // The library keeps a copy of each text that it has seen on this thread.
-        proc_macro2::extra::invalidate_current_thread_spans();
-        scanned
-    }
-}
-
-/// Refuses what would overflow syn's stack, and collects the names of shader files on the way.
-fn survey(source: &Arc<Source>, tokens: TokenStream) -> Result<Vec<String>> {
-    struct Level {
-        tokens: proc_macro2::token_stream::IntoIter,
-        outer: usize,
-        chain: usize,
-        open_angles: usize,
-        after_block: bool,
-    }
-    let level = |tokens: TokenStream, outer| Level {
-        tokens: tokens.into_iter(),
-        outer,
-        chain: 0,
-        open_angles: 0,
-        after_block: false,
-    };
-    let mut shader_paths = vec![];
-    let mut levels = vec![level(tokens, 0)];
-    while let Some(top) = levels.last_mut() {
-        let Some(token) = top.tokens.next() else {
-            levels.pop();
-            continue;
-        };
-        let goes_on = matches!(&token, TokenTree::Ident(word) if word == "else" || word == "as")
-            || matches!(&token, TokenTree::Punct(punct) if punct.as_char() != '#');
-        if std::mem::take(&mut top.after_block) && !goes_on {
-            (top.chain, top.open_angles) = (0, 0);
-        }
-        top.chain += 1;
-        let depth = top.outer + top.chain + top.open_angles;
-        if depth > LONGEST_CHAIN {
-            return Err(Diagnostic::warning(
-                Code::LayoutRustLimit,
-                format!("this Rust file nests or chains more than {LONGEST_CHAIN} tokens"),
-            )
-            .at(source.span(token.span().byte_range()), "")
-            .help("its structs are left out; split the expression, or pass `--exclude`"));
-        }
-        match token {
-            TokenTree::Group(group) => {
-                top.after_block = group.delimiter() == Delimiter::Brace;
-                levels.push(level(group.stream(), depth + 4));
-            }
-            TokenTree::Punct(punct) => match punct.as_char() {
-                ';' => (top.chain, top.open_angles) = (0, 0),
-                ',' | '#' => top.chain = 0,
-                '<' | '|' => top.open_angles += 1,
-                '>' => top.open_angles = top.open_angles.saturating_sub(1),
-                _ => {}
             },
-            TokenTree::Literal(literal) => {
-                let text = &source.text[literal.span().byte_range()];
-                let extension = text
-                    .strip_suffix('"')
-                    .and_then(|path| path.rsplit_once('.'))
-                    .unwrap_or_default()
-                    .1;
-                if [
-                    "wgsl", "wesl", "spv", "glsl", "vert", "frag", "comp", "hlsl", "metal",
-                ]
-                .contains(&extension)
-                {
-                    shader_paths.push(text.trim_matches('"').into());
-                }
-            }
-            TokenTree::Ident(_) => {}
-        }
+            scope: vec![],
+            in_macro: None,
+        };
+        scanner.visit_file(&tree);
+        Ok(scanner.file)
     }
-    Ok(shader_paths)
 }
 
+fn tokenize(text: &str) -> syn::Result<TokenStream> {
+    let tokens = match text.strip_prefix("#!") {
+        // A script's `#!` line is not Rust. As a comment, it leaves the offsets as they
+        // are.
+        Some(rest) if !rest.starts_with('[') => format!("//{rest}").parse()?,
+        _ => text.parse()?,
+    };
+    Ok(tokens)
+}
+
+fn syntax_error(source: &Arc<Source>, error: &syn::Error) -> Diagnostic {
+    let message = format!("this Rust file does not parse: {error}");
+    Diagnostic::warning(Code::LayoutRustSyntax, message)
+        .at(source.span(error.span().byte_range()), "")
+        .help("its structs are left out until it does")
+}
+
+/// Walks syn's tree and fills `file`.
 struct Scanner {
     file: RustFile,
+    /// The modules, functions and `impl` blocks around the item at hand.
     scope: Vec<String>,
+    /// The name of the macro whose input is being read.
     in_macro: Option<String>,
 }
 
 impl Scanner {
     fn add(&mut self, ident: &syn::Ident, generics: &syn::Generics, definition: Definition) {
-        let parameter = |parameter: &syn::GenericParam| match parameter {
-            syn::GenericParam::Type(p) => Some((
-                name_of(&p.ident),
-                p.default.as_ref().map(|(_, ty)| Argument::Type(ty.into())),
-            )),
-            syn::GenericParam::Const(p) => Some((
-                name_of(&p.ident),
-                p.default.as_ref().map(|(_, n)| Argument::Const(n.into())),
-            )),
-            syn::GenericParam::Lifetime(_) => None,
-        };
         self.file.items.push(Item {
             name: name_of(ident),
             span: ident.span().byte_range(),
@@ -164,56 +93,76 @@ impl Scanner {
         });
     }
 
-    fn within(&mut self, name: String, visit: impl FnOnce(&mut Self)) {
+    /// Bevy gathers the fields of a material that share a `#[uniform(n)]` into one encase
+    /// struct. Each of those becomes an item with the material's name.
+    fn add_material_uniforms(&mut self, item: &syn::ItemStruct) {
+        let mut by_binding = BTreeMap::<u64, Vec<Field>>::new();
+        for field in fields(item) {
+            if let Some(binding) = field.binding {
+                by_binding.entry(binding).or_default().push(field);
+            }
+        }
+        for fields in by_binding.into_values() {
+            let uniform = Struct {
+                traits: Traits {
+                    encase: true,
+                    ..Traits::default()
+                },
+                fields,
+                in_macro: None,
+            };
+            self.add(&item.ident, &item.generics, Definition::Struct(uniform));
+        }
+    }
+
+    fn in_scope(&mut self, name: String, visit: impl FnOnce(&mut Self)) {
         self.scope.push(name);
         visit(self);
         self.scope.pop();
     }
 
-    fn add_imports(&mut self, tree: &syn::UseTree, mut path: Vec<String>, public: bool) {
-        let (ident, name) = match tree {
+    /// Adds an import for each leaf of `tree`, which comes after `path`.
+    fn add_imports(&mut self, tree: &syn::UseTree, mut path: Vec<String>, is_public: bool) {
+        let name = match tree {
             syn::UseTree::Path(step) => {
                 path.push(name_of(&step.ident));
-                return self.add_imports(&step.tree, path, public);
+                self.add_imports(&step.tree, path, is_public);
+                return;
             }
             syn::UseTree::Group(group) => {
-                return group
-                    .items
-                    .iter()
-                    .for_each(|tree| self.add_imports(tree, path.clone(), public));
+                for branch in &group.items {
+                    self.add_imports(branch, path.clone(), is_public);
+                }
+                return;
             }
-            syn::UseTree::Glob(_) => {
-                return self.file.imports.push(Import {
-                    path,
-                    name: None,
-                    public,
-                });
+            syn::UseTree::Glob(_) => None,
+            syn::UseTree::Name(leaf) => {
+                push_unless_self(&mut path, &leaf.ident);
+                path.last().cloned()
             }
-            syn::UseTree::Name(leaf) => (&leaf.ident, None),
-            syn::UseTree::Rename(leaf) => (&leaf.ident, Some(name_of(&leaf.rename))),
+            syn::UseTree::Rename(leaf) => {
+                push_unless_self(&mut path, &leaf.ident);
+                Some(name_of(&leaf.rename))
+            }
         };
-        path.extend((ident != "self").then(|| name_of(ident)));
         self.file.imports.push(Import {
-            name: name.or(path.last().cloned()),
             path,
-            public,
+            name,
+            is_public,
         });
     }
 
-    /// A macro's input need not be Rust, so each `struct Name { .. }` in it is cut out and parsed alone.
+    /// A macro's input need not be Rust, so each `struct Name { .. }` in it is cut out
+    /// and parsed alone.
     fn add_structs_in(&mut self, tokens: TokenStream) {
         let mut since_last_item: Vec<TokenTree> = vec![];
         for token in tokens {
             since_last_item.push(token.clone());
             match token {
                 TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                    let item = std::mem::take(&mut since_last_item);
-                    let is_struct = item
-                        .iter()
-                        .any(|token| matches!(token, TokenTree::Ident(word) if word == "struct"));
-                    match is_struct.then(|| syn::parse2(item.into_iter().collect())) {
-                        Some(Ok(item)) => self.visit_item_struct(&item),
-                        _ => self.add_structs_in(group.stream()),
+                    match parse_struct(std::mem::take(&mut since_last_item)) {
+                        Some(item) => self.visit_item_struct(&item),
+                        None => self.add_structs_in(group.stream()),
                     }
                 }
                 TokenTree::Punct(punct) if punct.as_char() == ';' => since_last_item.clear(),
@@ -223,83 +172,33 @@ impl Scanner {
     }
 }
 
-fn field((index, field): (usize, &syn::Field)) -> Field {
-    let ty_span = field.ty.span().byte_range();
-    Field {
-        name: field.ident.as_ref().map_or(index.to_string(), name_of),
-        span: field
-            .ident
-            .as_ref()
-            .map_or(ty_span.clone(), |ident| ident.span().byte_range()),
-        ty: (&field.ty).into(),
-        ty_span,
-        size: attributes::number(&field.attrs, "size"),
-        align: attributes::number(&field.attrs, "align"),
-        binding: attributes::number(&field.attrs, "uniform"),
-        conditional: attributes::is_conditional(&field.attrs),
-    }
-}
-
 impl Visit<'_> for Scanner {
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
-        let in_macro = self.in_macro.clone();
         let traits = Traits::of(&item.attrs);
         if attributes::mentions(&item.attrs, "derive", "AsBindGroup") && !traits.encase {
-            // Bevy gathers the fields that share a `#[uniform(n)]` into one encase struct.
-            let binding = |field: &syn::Field| attributes::number(&field.attrs, "uniform");
-            let bindings: std::collections::BTreeSet<_> =
-                item.fields.iter().filter_map(binding).collect();
-            for wanted in bindings {
-                let fields = item
-                    .fields
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, f)| binding(f) == Some(wanted))
-                    .map(field)
-                    .collect();
-                let traits = Traits {
-                    encase: true,
-                    ..Traits::default()
-                };
-                self.add(
-                    &item.ident,
-                    &item.generics,
-                    Definition::Struct(Struct {
-                        traits,
-                        fields,
-                        in_macro: None,
-                    }),
-                );
-            }
+            self.add_material_uniforms(item);
             return;
         }
-        let fields = item.fields.iter().enumerate().map(field).collect();
-        self.add(
-            &item.ident,
-            &item.generics,
-            Definition::Struct(Struct {
-                traits,
-                fields,
-                in_macro,
-            }),
-        );
+        let declared = Struct {
+            traits,
+            fields: fields(item),
+            in_macro: self.in_macro.clone(),
+        };
+        self.add(&item.ident, &item.generics, Definition::Struct(declared));
     }
 
     fn visit_item_type(&mut self, item: &syn::ItemType) {
-        self.add(
-            &item.ident,
-            &item.generics,
-            Definition::Alias((&*item.ty).into()),
-        );
+        let ty = Type::from(&*item.ty);
+        self.add(&item.ident, &item.generics, Definition::Alias(ty));
     }
 
     fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
-        let plain = item
+        let has_data = item
             .variants
             .iter()
-            .all(|variant| variant.fields.is_empty());
+            .any(|variant| !variant.fields.is_empty());
         let ty = match attributes::integer_repr(&item.attrs) {
-            Some(integer) if plain => Type::Path {
+            Some(integer) if !has_data => Type::Path {
                 segments: vec![integer],
                 arguments: vec![],
             },
@@ -309,77 +208,66 @@ impl Visit<'_> for Scanner {
     }
 
     fn visit_item_const(&mut self, item: &syn::ItemConst) {
-        self.add(
-            &item.ident,
-            &item.generics,
-            Definition::Const((&*item.expr).into()),
-        );
+        let value = Expression::from(&*item.expr);
+        self.add(&item.ident, &item.generics, Definition::Const(value));
     }
 
     fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
-        self.add(
-            &item.ident,
-            &item.generics,
-            Definition::Const((&item.expr).into()),
-        );
+        let value = Expression::from(&item.expr);
+        self.add(&item.ident, &item.generics, Definition::Const(value));
     }
 
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
-        self.add_imports(
-            &item.tree,
-            vec![],
-            !matches!(item.vis, syn::Visibility::Inherited),
-        );
+        let is_public = !matches!(item.vis, syn::Visibility::Inherited);
+        self.add_imports(&item.tree, vec![], is_public);
     }
 
     fn visit_item_extern_crate(&mut self, item: &syn::ItemExternCrate) {
-        if let Some((_, name)) = &item.rename {
+        if let Some((_, new_name)) = &item.rename {
             self.file.imports.push(Import {
                 path: vec![name_of(&item.ident)],
-                name: Some(name_of(name)),
-                public: true,
+                name: Some(name_of(new_name)),
+                // The new name holds in the whole crate.
+                is_public: true,
             });
         }
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        let only_in_tests = attributes::mentions(&item.attrs, "cfg", "test")
+        let is_only_for_tests = attributes::mentions(&item.attrs, "cfg", "test")
             && !attributes::mentions(&item.attrs, "cfg", "not");
-        if !only_in_tests {
-            self.within(name_of(&item.ident), |scanner| {
-                visit::visit_item_mod(scanner, item)
-            });
+        if !is_only_for_tests {
+            let name = name_of(&item.ident);
+            self.in_scope(name, |scanner| visit::visit_item_mod(scanner, item));
         }
     }
 
     fn visit_item_fn(&mut self, item: &syn::ItemFn) {
-        self.within(name_of(&item.sig.ident), |scanner| {
-            visit::visit_item_fn(scanner, item)
-        });
+        let name = name_of(&item.sig.ident);
+        self.in_scope(name, |scanner| visit::visit_item_fn(scanner, item));
     }
 
     fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
-        self.within(name_of(&item.sig.ident), |scanner| {
-            visit::visit_impl_item_fn(scanner, item)
-        });
+        let name = name_of(&item.sig.ident);
+        self.in_scope(name, |scanner| visit::visit_impl_item_fn(scanner, item));
     }
 
     fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
-        let name = match (&*item.self_ty).into() {
+        let name = match Type::from(&*item.self_ty) {
             Type::Path { mut segments, .. } => segments.pop().unwrap_or_default(),
             _ => String::new(),
         };
-        self.within(name, |scanner| visit::visit_item_impl(scanner, item));
+        self.in_scope(name, |scanner| visit::visit_item_impl(scanner, item));
     }
 
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
-        match &item.ident {
-            Some(name) => self
-                .file
-                .macros
-                .push((name_of(name), Traits::of_macro(item.mac.tokens.clone()))),
-            None => self.visit_macro(&item.mac),
-        }
+        // Only a `macro_rules!` definition has a name. Anything else is a call.
+        let Some(name) = &item.ident else {
+            self.visit_macro(&item.mac);
+            return;
+        };
+        let traits = Traits::of_macro(item.mac.tokens.clone());
+        self.file.macros.push((name_of(name), traits));
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
@@ -387,4 +275,59 @@ impl Visit<'_> for Scanner {
         self.add_structs_in(call.tokens.clone());
         self.in_macro = None;
     }
+}
+
+fn parameter(parameter: &syn::GenericParam) -> Option<Parameter> {
+    match parameter {
+        syn::GenericParam::Type(syn::TypeParam { ident, default, .. }) => Some(Parameter {
+            name: name_of(ident),
+            default: default.as_ref().map(|(_, ty)| Argument::Type(ty.into())),
+        }),
+        syn::GenericParam::Const(syn::ConstParam { ident, default, .. }) => Some(Parameter {
+            name: name_of(ident),
+            default: default
+                .as_ref()
+                .map(|(_, value)| Argument::Const(value.into())),
+        }),
+        syn::GenericParam::Lifetime(_) => None,
+    }
+}
+
+fn fields(item: &syn::ItemStruct) -> Vec<Field> {
+    let mut fields = vec![];
+    for (index, field) in item.fields.iter().enumerate() {
+        let ty_span = field.ty.span().byte_range();
+        let (name, span) = match &field.ident {
+            Some(ident) => (name_of(ident), ident.span().byte_range()),
+            None => (index.to_string(), ty_span.clone()),
+        };
+        fields.push(Field {
+            name,
+            span,
+            ty: Type::from(&field.ty),
+            ty_span,
+            size: attributes::number(&field.attrs, "size"),
+            align: attributes::number(&field.attrs, "align"),
+            binding: attributes::number(&field.attrs, "uniform"),
+            is_conditional: attributes::is_conditional(&field.attrs),
+        });
+    }
+    fields
+}
+
+/// `use a::{self}` imports `a`.
+fn push_unless_self(path: &mut Vec<String>, last: &syn::Ident) {
+    if last != "self" {
+        path.push(name_of(last));
+    }
+}
+
+fn parse_struct(tokens: Vec<TokenTree>) -> Option<syn::ItemStruct> {
+    // Most blocks in macro calls are no structs, and looking is cheaper than parsing.
+    let is_keyword =
+        |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "struct");
+    if !tokens.iter().any(is_keyword) {
+        return None;
+    }
+    syn::parse2(tokens.into_iter().collect()).ok()
 }
