@@ -1,42 +1,68 @@
-//! Random pairs of a WGSL struct and a Rust one that has drifted from it, in the ways that real ones do.
+//! Random pairs of a WGSL struct and a Rust struct that has drifted from it, in the ways
+//! that real ones do.
 
 use fastrand::Rng;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use super::pair::Pair;
+use super::wgsl::one_in;
+
+/// The crates that write the Rust struct.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Writer {
     Encase,
     Bytemuck,
     Both,
 }
 
-#[derive(Clone)]
-pub struct Field {
-    pub attributes: String,
-    pub name: String,
-    pub ty: String,
+/// How the shader binds the struct `Outer`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Binding {
+    Uniform,
+    Storage,
+    StorageArray,
 }
 
-#[derive(Clone)]
-pub struct Struct {
-    pub attributes: String,
-    pub name: String,
-    pub fields: Vec<Field>,
+/// How the source of a struct is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Each field has a line.
+    Plain,
+    /// Each field is public, and has a doc comment and a comment on its line.
+    Commented,
+    /// As `Commented`, with tabs and Windows' line ends.
+    Windows,
+    /// The struct is on one line, with no comma at its end.
+    OneLine,
 }
 
-#[derive(Clone)]
+/// One pair of files. Each has the struct `Outer`, and may have `Inner` before it.
 pub struct Case {
-    /// `Inner` if there is one, and then `Outer`.
-    pub wgsl: Vec<Struct>,
-    pub rust: Vec<Struct>,
-    /// Rust source that a help has added.
-    pub declared: String,
     pub writer: Writer,
-    pub is_uniform: bool,
-    pub is_element: bool,
+    pub binding: Binding,
+    pub style: Style,
+    wgsl: Vec<Struct>,
+    rust: Vec<Struct>,
 }
 
-/// A WGSL type, and what people write for it in Rust, rightly or not.
-const TYPES: [(&str, &[&str]); 15] = [
+struct Struct {
+    /// The attributes, or the comment that names a WGSL struct's partner.
+    head: String,
+    name: &'static str,
+    fields: Vec<Field>,
+}
+
+struct Field {
+    attribute: &'static str,
+    name: String,
+    ty: &'static str,
+}
+
+/// A field's type in WGSL, and in Rust.
+type Types = (&'static str, &'static str);
+
+/// A WGSL type that any buffer can hold, and what people write for it in Rust, rightly or
+/// not.
+const TYPES: [(&str, &[&str]); 13] = [
     ("f32", &["f32"]),
     ("u32", &["u32", "u32", "i32"]),
     ("vec2f", &["glam::Vec2", "[f32; 2]"]),
@@ -50,189 +76,222 @@ const TYPES: [(&str, &[&str]); 15] = [
     ("mat2x3f", &["[glam::Vec3; 2]"]),
     ("array<vec3f, 3>", &["[glam::Vec3; 3]", "[glam::Vec4; 2]"]),
     ("array<vec4f, 2>", &["[glam::Vec4; 2]", "[f32; 8]"]),
-    // Only a storage buffer can hold the rest.
+];
+
+/// The same, for the types that only a storage buffer can hold.
+const STORAGE_TYPES: [(&str, &[&str]); 2] = [
     ("array<f32, 3>", &["[f32; 3]", "[f32; 2]"]),
     ("array<vec2f, 2>", &["[glam::Vec2; 2]"]),
 ];
 
-pub fn field(name: &str, ty: &str) -> Field {
-    Field {
-        attributes: String::new(),
-        name: name.into(),
-        ty: ty.into(),
+const TYPES_WITH_INNER: [Types; 3] = [
+    ("Inner", "Inner"),
+    ("array<Inner, 2>", "[Inner; 2]"),
+    ("array<Inner, 3>", "[Inner; 2]"),
+];
+
+/// glam has no such matrix, and encase panics on an array of its columns in a uniform.
+const NARROW_MATRICES: Types = ("array<mat4x2f, 2>", "[[glam::Vec2; 4]; 2]");
+
+const FIELD_NAMES: [&str; 5] = ["tint", "speed", "origin", "count", "turn"];
+
+impl Field {
+    fn new(name: &str, ty: &'static str) -> Self {
+        Self {
+            attribute: "",
+            name: name.into(),
+            ty,
+        }
     }
 }
 
 impl Case {
-    pub fn random(random: &mut Rng) -> Self {
-        let writer = random.choice([
+    pub fn from_seed(seed: u64) -> Self {
+        let random = &mut Rng::with_seed(seed);
+        let writers = [
             Writer::Encase,
             Writer::Encase,
             Writer::Bytemuck,
             Writer::Bytemuck,
             Writer::Both,
-        ]);
-        let is_uniform = random.bool();
-        let is_element = !is_uniform && random.bool();
+        ];
+        let writer = random.choice(writers).unwrap();
+        let binding = if random.bool() {
+            Binding::Uniform
+        } else if random.bool() {
+            Binding::StorageArray
+        } else {
+            Binding::Storage
+        };
         let mut case = Self {
+            writer,
+            binding,
+            style: Style::Plain,
             wgsl: vec![],
             rust: vec![],
-            declared: String::new(),
-            writer: writer.unwrap(),
-            is_uniform,
-            is_element,
         };
         let mut extra = None;
-        if random.u8(..3) == 0 {
-            // With a vec4 in it, any buffer can hold it anywhere.
-            case.add_pair("Inner", Some(("vec4f", "glam::Vec4")), random);
-            extra = random.choice([
-                ("Inner", "Inner"),
-                ("array<Inner, 2>", "[Inner; 2]"),
-                ("array<Inner, 3>", "[Inner; 2]"),
-            ]);
-        } else if random.u8(..8) == 0 {
-            case.add_narrow_matrices(random);
-            return case;
+        if one_in(3, random) {
+            // With a vec4 in it, any buffer can hold `Inner` anywhere.
+            case.add_structs("Inner", Some(("vec4f", "glam::Vec4")), random);
+            extra = random.choice(TYPES_WITH_INNER);
+        } else if one_in(8, random) {
+            extra = Some(NARROW_MATRICES);
         }
-        case.add_pair("Outer", extra, random);
+        case.add_structs("Outer", extra, random);
+        let styles = [
+            Style::Plain,
+            Style::Commented,
+            Style::Windows,
+            Style::OneLine,
+        ];
+        case.style = random.choice(styles).unwrap();
         case
     }
 
-    fn add_narrow_matrices(&mut self, random: &mut Rng) {
-        self.add_pair(
-            "Outer",
-            Some(("array<mat4x2f, 2>", "[[glam::Vec2; 4]; 2]")),
-            random,
-        );
-        for field in self.wgsl[0]
-            .fields
-            .iter_mut()
-            .filter(|field| field.ty.starts_with("array<mat"))
-        {
-            field.attributes = "@align(16)".into();
-        }
+    /// Whether a uniform holds an array of matrices with two rows, which is rare.
+    pub fn has_narrow_matrices_in_uniform(&self) -> bool {
+        let (narrow, _) = NARROW_MATRICES;
+        let mut fields = self.wgsl.iter().flat_map(|one| &one.fields);
+        self.binding == Binding::Uniform && fields.any(|field| field.ty == narrow)
     }
 
-    /// `extra` is one more field, as its WGSL type and its Rust type.
-    fn add_pair(&mut self, name: &str, extra: Option<(&str, &str)>, random: &mut Rng) {
-        let usable = if self.is_uniform {
-            &TYPES[..13]
-        } else {
-            &TYPES[..]
-        };
-        let mut types = vec![];
-        for _ in 0..random.usize(1..5) {
-            let (wgsl, rust) = random.choice(usable).unwrap();
-            types.push((*wgsl, *random.choice(*rust).unwrap()));
-        }
-        types.extend(extra);
-        random.shuffle(&mut types);
-
+    /// Adds a struct on both sides. `extra` is a field that it must have.
+    fn add_structs(&mut self, name: &'static str, extra: Option<Types>, random: &mut Rng) {
         let mut wgsl = vec![];
         let mut rust = vec![];
-        for ((wgsl_type, rust_type), name) in types
-            .into_iter()
-            .zip(["tint", "speed", "origin", "count", "turn"])
-        {
-            wgsl.push(field(name, wgsl_type));
-            rust.push(field(name, rust_type));
+        let types = self.random_types(extra, random);
+        for (name, (wgsl_type, rust_type)) in FIELD_NAMES.into_iter().zip(types) {
+            wgsl.push(Field::new(name, wgsl_type));
+            rust.push(Field::new(name, rust_type));
         }
-        if random.u8(..5) == 0 {
-            wgsl.push(field("_padding", random.choice(["f32", "vec3f"]).unwrap()));
-        }
-        if random.u8(..10) == 0 && !wgsl[0].ty.contains("Inner") {
-            wgsl[0].attributes = "@size(208)".into();
-        }
+        add_wgsl_oddities(&mut wgsl, random);
         for step in 0..random.usize(..3) {
             self.drift(&mut rust, step, random);
         }
-        let align = if random.u8(..8) == 0 {
-            ", align(16)"
-        } else {
-            ""
-        };
-        let cast =
-            format!("#[repr(C{align})] #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]");
-        let attributes = match self.writer {
-            Writer::Encase => "#[derive(encase::ShaderType)]".into(),
-            Writer::Bytemuck => cast,
-            Writer::Both => cast + " #[derive(encase::ShaderType)]",
-        };
         self.wgsl.push(Struct {
-            attributes: format!("// @rust({name})\n"),
-            name: name.into(),
+            head: format!("// @rust({name})"),
+            name,
             fields: wgsl,
         });
         self.rust.push(Struct {
-            attributes,
-            name: name.into(),
+            head: self.rust_attributes(random),
+            name,
             fields: rust,
         });
     }
 
+    fn random_types(&self, extra: Option<Types>, random: &mut Rng) -> Vec<Types> {
+        let mut usable = TYPES.to_vec();
+        if self.binding != Binding::Uniform {
+            usable.extend(STORAGE_TYPES);
+        }
+        let mut types = vec![];
+        for _ in 0..random.usize(1..5) {
+            let (wgsl, rust) = random.choice(&usable).unwrap();
+            types.push((*wgsl, *random.choice(*rust).unwrap()));
+        }
+        if let Some(extra) = extra {
+            types.push(extra);
+        }
+        random.shuffle(&mut types);
+        types
+    }
+
+    fn rust_attributes(&self, random: &mut Rng) -> String {
+        let align = if one_in(8, random) { ", align(16)" } else { "" };
+        let encase = "#[derive(encase::ShaderType)]";
+        let bytemuck =
+            format!("#[repr(C{align})] #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]");
+        match self.writer {
+            Writer::Encase => encase.into(),
+            Writer::Bytemuck => bytemuck,
+            Writer::Both => format!("{bytemuck} {encase}"),
+        }
+    }
+
+    /// Makes one change to the Rust fields. `step` keeps new names apart.
     fn drift(&self, fields: &mut Vec<Field>, step: usize, random: &mut Rng) {
         let at = random.usize(..fields.len());
         let other = random.usize(..fields.len());
-        let any_type = random
-            .choice(["f32", "u32", "glam::Vec2", "glam::Vec4", "[u32; 3]"])
-            .unwrap();
+        let types = ["f32", "u32", "glam::Vec2", "glam::Vec4", "[u32; 3]"];
+        let any_type = random.choice(types).unwrap();
         match random.u8(..8) {
-            0 if fields.len() > 1 => drop(fields.remove(at)),
-            1 => fields.swap(at, other),
-            2 => fields[at].ty = any_type.into(),
-            3 => fields[at].name = format!("renamed{step}"),
-            4 => fields.insert(at + 1, field(&format!("_pad{step}"), any_type)),
-            5 if self.writer == Writer::Encase => {
-                fields[at].attributes = random
-                    .choice(["#[shader(align(32))]", "#[shader(size(1024))]"])
-                    .unwrap()
-                    .into();
+            0 if fields.len() > 1 => {
+                fields.remove(at);
             }
-            _ => fields.insert(at, field(&format!("extra{step}"), any_type)),
+            1 => fields.swap(at, other),
+            2 => fields[at].ty = any_type,
+            3 => fields[at].name = format!("renamed{step}"),
+            4 => fields.insert(at + 1, Field::new(&format!("_pad{step}"), any_type)),
+            5 if self.writer == Writer::Encase => {
+                let attributes = ["#[shader(align(32))]", "#[shader(size(1024))]"];
+                fields[at].attribute = random.choice(attributes).unwrap();
+            }
+            _ => fields.insert(at, Field::new(&format!("extra{step}"), any_type)),
         }
     }
 
-    pub fn wgsl(&self) -> String {
-        let space = if self.is_uniform {
-            "uniform"
-        } else {
-            "storage"
+    /// The source of both files.
+    pub fn files(&self) -> Pair {
+        let variable = match self.binding {
+            Binding::Uniform => "var<uniform> data: Outer",
+            Binding::Storage => "var<storage> data: Outer",
+            Binding::StorageArray => "var<storage> data: array<Outer>",
         };
-        let ty = if self.is_element {
-            "array<Outer>"
-        } else {
-            "Outer"
-        };
-        format!(
-            "{}@group(0) @binding(0) var<{space}> data: {ty};\n",
-            source(&self.wgsl)
-        )
+        let mut wgsl =
+            self.source(&self.wgsl, "") + &format!("@group(0) @binding(0) {variable};\n");
+        let mut rust = self.source(&self.rust, "pub ");
+        if self.style == Style::Windows {
+            for text in [&mut wgsl, &mut rust] {
+                *text = text.replace('\n', "\r\n").replace("    ", "\t");
+            }
+        }
+        Pair { wgsl, rust }
     }
 
-    pub fn rust(&self) -> String {
-        source(&self.rust) + &self.declared
+    /// `public` is the language's word for a public field.
+    fn source(&self, structs: &[Struct], public: &str) -> String {
+        let field_source = |Field {
+                                attribute,
+                                name,
+                                ty,
+                            }: &Field| match self.style {
+            Style::Plain => format!("\n    {attribute} {name}: {ty},"),
+            Style::Commented | Style::Windows => format!(
+                "\n    /// About {name}\n    {attribute} {public}{name}: {ty}, // Beside {name}"
+            ),
+            Style::OneLine => format!(" {attribute} {name}: {ty},"),
+        };
+        let mut text = String::new();
+        for Struct { head, name, fields } in structs {
+            let mut body: String = fields.iter().map(field_source).collect();
+            if self.style == Style::OneLine {
+                body.pop();
+            } else {
+                body.push('\n');
+            }
+            text += &format!("{head}\nstruct {name} {{{body}}}\n");
+        }
+        text
     }
 }
 
-fn source(structs: &[Struct]) -> String {
-    let mut text = String::new();
-    for Struct {
-        attributes,
-        name,
-        fields,
-    } in structs
-    {
-        text += &format!("{attributes} struct {name} {{\n");
-        for Field {
-            attributes,
-            name,
-            ty,
-        } in fields
-        {
-            text += &format!("    {attributes} {name}: {ty},\n");
-        }
-        text += "}\n";
+/// Gives some WGSL structs padding or a `@size`, and aligns what a uniform needs aligned.
+fn add_wgsl_oddities(fields: &mut Vec<Field>, random: &mut Rng) {
+    if one_in(5, random) {
+        fields.push(Field::new(
+            "_padding",
+            random.choice(["f32", "vec3f"]).unwrap(),
+        ));
     }
-    text
+    if one_in(10, random) && !fields[0].ty.contains("Inner") {
+        fields[0].attribute = "@size(208)";
+    }
+    let (narrow, _) = NARROW_MATRICES;
+    for field in fields {
+        if field.ty == narrow {
+            field.attribute = "@align(16)";
+        }
+    }
 }
