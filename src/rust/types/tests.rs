@@ -103,6 +103,14 @@ fn a_library_type_is_followed_through_an_exported_glob() {
 }
 
 #[test]
+fn a_new_name_for_the_module_itself_is_no_type() {
+    assert_eq!(
+        reason("use self as here; #[repr(C)] struct S(here);"),
+        "`here` is not defined in the Rust source, or in a crate that wgslive knows"
+    );
+}
+
+#[test]
 fn two_definitions_that_differ_are_not_chosen_between() {
     assert_eq!(
         reason("#[cfg(a)] type T = u8; #[cfg(b)] type T = u32; #[repr(C)] struct S(T);"),
