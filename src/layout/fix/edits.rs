@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::steps::{Change, Plan, Step};
-use super::text::{self, Body, Language};
+use super::text::{self, Body, Language, Surroundings};
 use crate::diagnostic::Edit;
 use crate::layout::emit::{Writer, field_attributes, identifier, size_attribute, struct_source};
 use crate::layout::{Field, Layout};
@@ -25,10 +25,11 @@ pub fn for_plan(plan: &Plan, existing: &[Arc<Layout>], writer: Writer) -> Option
     for change in &plan.changes {
         let name = change.rust.span.as_ref()?;
         for held in structs_in(change.written_fields()) {
+            let surroundings = Surroundings::of(name)?;
             let is_in_scope = if missing_names.contains(held) {
-                name.source.path == outermost.source.path && text::is_at_top_level(name)
+                name.source.path == outermost.source.path && surroundings.is_at_top_level()
             } else {
-                text::is_used_near(name, held)
+                surroundings.uses_name(held)
             };
             if !is_in_scope {
                 return None;
@@ -84,14 +85,15 @@ fn for_change(change: &Change, name: &Span) -> Option<Vec<Edit>> {
 
 /// Declares the `missing` structs after the struct whose name is at `neighbour`.
 fn declare_after(neighbour: &Span, missing: &[Arc<Layout>], writer: Writer) -> Option<Edit> {
-    if !text::is_at_top_level(neighbour) {
+    let surroundings = Surroundings::of(neighbour)?;
+    if !surroundings.is_at_top_level() {
         return None;
     }
     let mut declared = HashSet::new();
     let mut sources = vec![];
     for new in missing {
-        let is_name_taken = text::is_used_near(neighbour, &new.name);
-        let is_in_scope = |held| declared.contains(held) || text::is_used_near(neighbour, held);
+        let is_name_taken = surroundings.uses_name(&new.name);
+        let is_in_scope = |held| declared.contains(held) || surroundings.uses_name(held);
         if is_name_taken || !structs_in(new.fields()).all(is_in_scope) {
             return None;
         }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::steps::{self, Change, Origin, Plan, PlannedField, Step};
-use super::{advice, edits, text};
+use super::text::Surroundings;
+use super::{advice, edits};
 use crate::diagnostic::Fix;
 use crate::layout::Layout;
 use crate::layout::emit::{Declarations, Writer, rust_fields};
@@ -54,13 +55,14 @@ fn plan(
 /// The steps that give `rust` the emitted fields of `wgsl`. This is `None` if those
 /// fields would not be enough, or if no step can write them.
 fn change(wgsl: &Layout, rust: &Arc<Layout>, writer: Writer) -> Option<Change> {
-    let name = rust.span.as_ref()?;
+    let surroundings = Surroundings::of(rust.span.as_ref()?)?;
     let is_bevy_material = rust
         .fields()
         .iter()
         .any(|field| field.attributes.binding.is_some());
     // A macro call around the struct may add any attribute.
-    let may_be_packed = !text::is_at_top_level(name) || text::has_attribute_word(name, "packed");
+    let may_be_packed =
+        !surroundings.is_at_top_level() || surroundings.has_attribute_word("packed");
     let fields = rust_fields(wgsl, writer).ok()?;
     let needs_align = fields.iter().any(|field| field.attributes.align.is_some());
     if is_bevy_material || may_be_packed || needs_align || wgsl.has_open_tail() {
@@ -76,7 +78,7 @@ fn change(wgsl: &Layout, rust: &Arc<Layout>, writer: Writer) -> Option<Change> {
         planned.push(PlannedField { field, origin });
     }
     let mut steps = steps::between(rust, &planned);
-    if writer != Writer::Encase && text::has_attribute_word(name, "align") {
+    if writer != Writer::Encase && surroundings.has_attribute_word("align") {
         steps.push(Step::RemoveReprAlign);
     }
     let rust = rust.clone();

@@ -187,22 +187,30 @@ fn the_align_of_another_struct_is_left_alone() {
     assert_eq!(without_repr_align(text), None);
 }
 
+fn uses_name(text: &str, name: &str) -> bool {
+    Surroundings::of(&name_in(text)).unwrap().uses_name(name)
+}
+
+fn is_at_top_level(text: &str) -> bool {
+    Surroundings::of(&name_in(text)).unwrap().is_at_top_level()
+}
+
 #[test]
 fn a_name_behind_a_path_or_in_a_comment_is_not_in_use() {
-    let place = name_in("struct S { a: lights::Light, b: Fog } // Light");
-    assert!(is_used_near(&place, "Fog"));
-    assert!(!is_used_near(&place, "Light"));
+    let text = "struct S { a: lights::Light, b: Fog } // Light";
+    assert!(uses_name(text, "Fog"));
+    assert!(!uses_name(text, "Light"));
 }
 
 #[test]
 fn only_the_names_of_the_same_module_are_in_use() {
-    let place = name_in("struct A; mod m { struct S {} mod n { struct B; } fn f() { C } }");
-    let used = ["A", "B", "C"].map(|name| is_used_near(&place, name));
+    let text = "struct A; mod m { struct S {} mod n { struct B; } fn f() { C } }";
+    let used = ["A", "B", "C"].map(|name| uses_name(text, name));
     assert_eq!(used, [false, false, true]);
 }
 
 #[test]
 fn a_struct_in_a_module_is_not_at_the_top_level() {
-    assert!(is_at_top_level(&name_in("fn f() { '{'; } struct S {}")));
-    assert!(!is_at_top_level(&name_in("mod m { struct S {} }")));
+    assert!(is_at_top_level("fn f() { '{'; } struct S {}"));
+    assert!(!is_at_top_level("mod m { struct S {} }"));
 }

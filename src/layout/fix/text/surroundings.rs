@@ -1,0 +1,128 @@
+//! What is around a struct in a Rust file: its attributes, its module and the names in
+//! scope. Only reading the file from its start can tell these.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::{Arc, Weak};
+
+use super::tokens::{Token, code_tokens, tokens_from};
+use crate::source::{Source, Span};
+
+thread_local! {
+    /// The file that was read last. A generated file may have thousands of findings, and
+    /// reading it again for each would take quadratic time.
+    static LAST_FILE: RefCell<Rc<FileIndex>> = RefCell::default();
+}
+
+/// The surroundings of one struct.
+pub struct Surroundings<'a> {
+    name: &'a Span,
+    place: StructPlace,
+    file: Rc<FileIndex>,
+}
+
+impl<'a> Surroundings<'a> {
+    /// `name` is the name of a struct where it is declared.
+    pub fn of(name: &'a Span) -> Option<Self> {
+        let file = LAST_FILE.with_borrow_mut(|last| {
+            if last.source.as_ptr() != Arc::as_ptr(&name.source) {
+                *last = Rc::new(FileIndex::read(&name.source));
+            }
+            last.clone()
+        });
+        let place = *file.structs.get(&name.range.start)?;
+        Some(Self { name, place, file })
+    }
+
+    /// Whether the struct is outside all modules, functions and macro calls of its file.
+    pub fn is_at_top_level(&self) -> bool {
+        self.place.depth == 0
+    }
+
+    /// Whether the struct's module writes `name` with no path before it, which shows that
+    /// the name is in scope there.
+    pub fn uses_name(&self, name: &str) -> bool {
+        let names = self.file.bare_names.get(&self.place.module);
+        names.is_some_and(|names| names.contains(name))
+    }
+
+    /// Whether one of the struct's attributes has this word.
+    pub fn has_attribute_word(&self, word: &str) -> bool {
+        self.head().iter().any(|token| token.text == word)
+    }
+
+    /// The struct's attributes, its visibility and its keyword.
+    pub(super) fn head(&self) -> Vec<Token<'a>> {
+        let before_name = &self.name.source.text[..self.name.range.start];
+        let tokens = tokens_from(before_name, self.place.head_start);
+        tokens.filter(Token::is_code).collect()
+    }
+}
+
+/// The offset of a module's opening bracket, or `None` for the file's own module.
+type Module = Option<usize>;
+
+#[derive(Clone, Copy)]
+struct StructPlace {
+    /// The offset at which the item before the struct ends.
+    head_start: usize,
+    /// The number of brackets around the struct.
+    depth: usize,
+    module: Module,
+}
+
+/// What one pass over a file has found.
+#[derive(Default)]
+struct FileIndex {
+    source: Weak<Source>,
+    /// Each struct, by the offset of its name.
+    structs: HashMap<usize, StructPlace>,
+    /// The tokens that each module writes with no `::` before them.
+    bare_names: HashMap<Module, HashSet<String>>,
+}
+
+impl FileIndex {
+    fn read(source: &Arc<Source>) -> Self {
+        let mut index = Self {
+            source: Arc::downgrade(source),
+            ..Self::default()
+        };
+        // For each open bracket, the module that its content is in.
+        let mut open_brackets: Vec<Module> = vec![];
+        let mut head_start = 0;
+        let mut last_two = ["", ""];
+        for token in code_tokens(&source.text) {
+            let module = open_brackets.last().copied().flatten();
+            match (last_two, token.text) {
+                (["mod", _], "{") => open_brackets.push(Some(token.start)),
+                (_, "(" | "[" | "{") => open_brackets.push(module),
+                (_, ")" | "]" | "}") => {
+                    open_brackets.pop();
+                }
+                ([":", ":"], _) => {}
+                (_, text) => index.add_bare_name(module, text),
+            }
+            if last_two[1] == "struct" {
+                let place = StructPlace {
+                    head_start,
+                    depth: open_brackets.len(),
+                    module,
+                };
+                index.structs.insert(token.start, place);
+            }
+            if ["{", "}", ";"].contains(&token.text) {
+                head_start = token.end();
+            }
+            last_two = [last_two[1], token.text];
+        }
+        index
+    }
+
+    fn add_bare_name(&mut self, module: Module, name: &str) {
+        let names = self.bare_names.entry(module).or_default();
+        if !names.contains(name) {
+            names.insert(name.into());
+        }
+    }
+}
