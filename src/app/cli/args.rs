@@ -1,6 +1,9 @@
 //! The command line, as clap reads it.
+//!
+//! The doc comments here are the text of `--help`. What is only for the reader of the code
+//! is in ordinary comments.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
@@ -11,8 +14,10 @@ use crate::layout::Rules;
 use crate::rust::{Pair, RustOptions};
 use crate::shader::Capabilities;
 
+/// The largest picture that `--size` takes. A megapixel here is 1024 by 1024 pixels.
 const LONGEST_SIDE: u32 = 16384;
-const MOST_PIXELS: u32 = 1 << 26;
+const MOST_MEGAPIXELS: u32 = 64;
+const MOST_PIXELS: u32 = MOST_MEGAPIXELS * 1024 * 1024;
 
 /// Shows a WGSL shader while you edit it, and checks its structs against Rust's.
 #[derive(Parser)]
@@ -38,6 +43,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+// The Rust project, for every command that reads shaders.
 #[derive(Args)]
 pub struct Rust {
     /// Compare structs with those in this Rust file, crate or workspace
@@ -52,21 +58,16 @@ pub struct Rust {
 }
 
 impl From<Rust> for RustOptions {
-    fn from(
-        Rust {
-            paths,
-            pairs,
-            exclude,
-        }: Rust,
-    ) -> Self {
+    fn from(rust: Rust) -> Self {
         Self {
-            paths,
-            pairs,
-            exclude,
+            paths: rust.paths,
+            pairs: rust.pairs,
+            exclude: rust.exclude,
         }
     }
 }
 
+// What to draw, for the window and for `render`.
 #[derive(Args)]
 pub struct Scene {
     /// The shader [default: shaders/lights.wgsl, or else the built-in scene]
@@ -91,6 +92,7 @@ pub struct Scene {
     pub events: bool,
 }
 
+// The window, which opens when no command is given.
 #[derive(Args)]
 pub struct View {
     #[command(flatten)]
@@ -102,10 +104,10 @@ pub struct View {
     #[arg(long)]
     pub on_top: bool,
     /// Draw no more frames a second than this [default: the screen's rate]
-    #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 1.0, 1000.0))]
+    #[arg(long, value_name = "N", value_parser = number_in(1.0..=1000.0))]
     pub max_fps: Option<f64>,
     /// Draw at this many times the window's size
-    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = |text: &str| number(text, 0.1, 2.0))]
+    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = number_in(0.1..=2.0))]
     pub scale: f64,
 }
 
@@ -152,6 +154,7 @@ pub struct Check {
     pub watch: bool,
 }
 
+// How `layout` prints a struct's byte map.
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum MapFormat {
     #[default]
@@ -183,13 +186,19 @@ pub struct Render {
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// The time of frame 0, in seconds
-    #[arg(long, value_name = "S", default_value = "0", allow_negative_numbers = true, value_parser = |text: &str| number(text, -1e9, 1e9))]
+    #[arg(
+        long,
+        value_name = "S",
+        default_value = "0",
+        allow_negative_numbers = true
+    )]
+    #[arg(value_parser = number_in(-1e9..=1e9))]
     pub time: f64,
     /// How many frames, or which: A..B is A up to but not B [default: 1, or 5 seconds of video]
     #[arg(long, value_name = "N|A..B", value_parser = frames, conflicts_with = "watch")]
     pub frames: Option<Range<u64>>,
     /// Frames a second [default: 60, or 50 for a GIF]
-    #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 0.01, 1000.0))]
+    #[arg(long, value_name = "N", value_parser = number_in(0.01..=1000.0))]
     pub fps: Option<f64>,
     /// Keep the background clear
     #[arg(long)]
@@ -199,34 +208,71 @@ pub struct Render {
     pub watch: bool,
 }
 
+/// Parses `1280x720`.
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([width.parse::<u32>().ok()?, height.parse().ok()?]));
-    let sides = sides.ok_or("write it as WIDTHxHEIGHT, such as 1280x720")?;
-    let fits = sides.iter().all(|side| (1..=LONGEST_SIDE).contains(side))
-        && sides[0] * sides[1] <= MOST_PIXELS;
-    fits.then_some(sides).ok_or(format!(
-        "a side is from 1 to {LONGEST_SIDE}, and the whole at most {} megapixels",
-        MOST_PIXELS >> 20
+    let advice = "write it as WIDTHxHEIGHT, such as 1280x720";
+    let (width, height) = text.split_once(['x', 'X', '×']).ok_or(advice)?;
+    let (Ok(width), Ok(height)) = (width.parse(), height.parse()) else {
+        return Err(advice.into());
+    };
+    let sides = 1..=LONGEST_SIDE;
+    if sides.contains(&width) && sides.contains(&height) && width * height <= MOST_PIXELS {
+        return Ok([width, height]);
+    }
+    Err(format!(
+        "a side is from 1 to {LONGEST_SIDE}, and the whole at most {MOST_MEGAPIXELS} megapixels"
     ))
 }
 
-fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|number| (least..=most).contains(number))
-        .ok_or(format!("write a number from {least} to {most}"))
-}
-
+/// Parses a count of frames from the first, or a range of them.
 fn frames(text: &str) -> Result<Range<u64>, &'static str> {
     let (start, end) = text.split_once("..").unwrap_or(("0", text));
-    let range = start
-        .parse::<u32>()
-        .ok()
-        .zip(end.parse::<u32>().ok())
-        .map(|(start, end)| start.into()..end.into());
-    range
-        .filter(|range| !range.is_empty())
-        .ok_or("write a count such as 120, or a range such as 60..120")
+    match (start.parse::<u32>(), end.parse::<u32>()) {
+        (Ok(start), Ok(end)) if start < end => Ok(start.into()..end.into()),
+        _ => Err("write a count such as 120, or a range such as 60..120"),
+    }
+}
+
+/// Makes a parser of numbers within `range`.
+fn number_in(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| match text.parse() {
+        Ok(number) if range.contains(&number) => Ok(number),
+        _ => Err(format!(
+            "write a number from {} to {}",
+            range.start(),
+            range.end()
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_is_two_numbers_round_any_kind_of_x() {
+        assert_eq!(size("4x3"), Ok([4, 3]));
+        assert_eq!(size("4×3"), Ok([4, 3]));
+        assert!(size("4").is_err());
+    }
+
+    #[test]
+    fn a_size_is_limited_by_side_and_by_area() {
+        assert!(size("16384x4096").is_ok());
+        assert!(size("16384x4097").is_err());
+        assert!(size("16385x1").is_err());
+        assert!(size("0x1").is_err());
+    }
+
+    #[test]
+    fn frames_are_a_count_or_a_range_that_is_not_empty() {
+        assert_eq!(frames("3"), Ok(0..3));
+        assert_eq!(frames("2..5"), Ok(2..5));
+        assert!(frames("5..5").is_err());
+    }
+
+    #[test]
+    fn nan_is_in_no_range() {
+        assert!(number_in(0.0..=1.0)("NaN").is_err());
+    }
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::Stop;
 use super::args::New;
-use crate::source::shown;
+use crate::source::{folder_of, shown};
 
+/// An example to start from. The doc comments of the variants are the text of `--help`.
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub enum Template {
     /// Cubes under three lights
@@ -25,7 +26,7 @@ pub enum Template {
 }
 
 impl Template {
-    /// The shader's path and text, then the config's.
+    /// The path in the project and the text: first of the shader, and then of the config.
     pub fn files(self) -> [(&'static str, &'static str); 2] {
         macro_rules! example {
             ($name:literal) => {
@@ -51,49 +52,63 @@ impl Template {
     }
 }
 
-/// Gives the shader's path.
+/// A file of the new project.
+struct NewFile {
+    path: PathBuf,
+    text: &'static str,
+}
+
+/// Writes the whole project or nothing, and returns the shader's path.
 pub(super) fn run(new: &New) -> Result<PathBuf, Stop> {
-    let files = new
-        .template
-        .files()
-        .map(|(path, text)| (new.dir.join(path), text));
-    if let Some((path, _)) = files
-        .iter()
-        .find(|(path, _)| path.symlink_metadata().is_ok())
-    {
-        let open = if files[0].0.exists() {
-            format!("open it with `wgslive {}`, or ", shown(&files[0].0))
-        } else {
-            String::new()
-        };
-        return Err(Stop::Usage(format!(
-            "`{}` is there already, so nothing was written\n  help: {open}choose another folder",
-            shown(path)
-        )));
+    let [shader, config] = new.template.files().map(|(path, text)| NewFile {
+        path: new.dir.join(path),
+        text,
+    });
+    let files = [&shader, &config];
+    for file in files {
+        // A link that leads nowhere is in the way too.
+        if file.path.symlink_metadata().is_ok() {
+            return Err(is_there_already(&file.path, &shader.path));
+        }
     }
+    create_all(&files)?;
+    for file in files {
+        log::info!("wrote {}", shown(&file.path));
+    }
+    Ok(shader.path)
+}
+
+fn is_there_already(obstacle: &Path, shader: &Path) -> Stop {
+    let mut help = "choose another folder".to_owned();
+    if shader.exists() {
+        help = format!("open it with `wgslive {}`, or {help}", shown(shader));
+    }
+    let obstacle = shown(obstacle);
+    Stop::Usage(format!(
+        "`{obstacle}` is there already, so nothing was written\n  help: {help}"
+    ))
+}
+
+fn create_all(files: &[&NewFile]) -> Result<(), Stop> {
     let mut created = vec![];
-    for (path, text) in &files {
-        if let Err(error) = create(path, text, &mut created) {
+    for file in files {
+        if let Err(error) = create(file, &mut created) {
             // Half a project would be in the way of the next try.
             for path in created {
                 let _ = std::fs::remove_file(path);
             }
-            return Err(Stop::Usage(format!(
-                "cannot write `{}`, so nothing was written: {error}",
-                shown(path)
-            )));
+            let path = shown(&file.path);
+            let message = format!("cannot write `{path}`, so nothing was written: {error}");
+            return Err(Stop::Usage(message));
         }
     }
-    for path in created {
-        log::info!("wrote {}", shown(&path));
-    }
-    Ok(files[0].0.clone())
+    Ok(())
 }
 
 /// Notes the file in `created` as soon as it is there, whole or not.
-fn create(path: &Path, text: &str, created: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    std::fs::create_dir_all(crate::source::folder_of(path))?;
-    let mut file = std::fs::File::create_new(path)?;
-    created.push(path.into());
-    file.write_all(text.as_bytes())
+fn create(file: &NewFile, created: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    std::fs::create_dir_all(folder_of(&file.path))?;
+    let mut handle = std::fs::File::create_new(&file.path)?;
+    created.push(file.path.clone());
+    handle.write_all(file.text.as_bytes())
 }
