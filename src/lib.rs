@@ -19,9 +19,8 @@ pub mod watch;
 
 use std::sync::Arc;
 
-use diagnostic::{Code, Diagnostic};
-use layout::{Comparison, Layout, Rules, Strictness};
-use shader::{FileSet, Outline, Reads};
+use diagnostic::Diagnostic;
+use layout::{Layout, Rules};
 
 /// Panics unless a compiled type has the bytes of a WGSL struct: the same offsets, types and size.
 ///
@@ -54,38 +53,5 @@ pub fn check_layout(
     name: &str,
     (rust, rules): (Arc<Layout>, Rules),
 ) -> Result<(), Diagnostic> {
-    let files = [Outline::of(&source::Source::new("WGSL", wgsl))];
-    let structs = shader::buffer_structs(&files[0], &|_| vec![]);
-    let missing = || {
-        Diagnostic::error(
-            Code::LayoutMissing,
-            format!("the WGSL has no struct `{name}`"),
-        )
-        .suggest(name, structs.iter().map(|one| one.name.text()))
-    };
-    let one = structs
-        .iter()
-        .find(|one| one.name.text() == name)
-        .ok_or_else(missing)?;
-    let layout = one.layout.as_ref().map_err(|reason| {
-        Diagnostic::error(
-            Code::LayoutUnjudged,
-            format!("`{name}` cannot be measured: {reason}"),
-        )
-        .at(one.name.clone(), "")
-    })?;
-    // The program may join this text with others.
-    let wgsl = &Reads::of_files(&FileSet::new(&files))
-        .in_part()
-        .mark(layout);
-    let comparison = Comparison {
-        wgsl,
-        rust: &rust,
-        rules,
-        strictness: Strictness::SameSize,
-        in_uniform: one.in_uniform,
-        repr_c_layout: None,
-        namesakes: &[],
-    };
-    comparison.finding().map_or(Ok(()), Err)
+    rust::compare_with_compiled(wgsl, name, &rust, rules)
 }

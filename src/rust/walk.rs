@@ -1,7 +1,8 @@
-//! Lists the files under a folder, apart from those that .gitignore or `--exclude` leave out.
+//! Lists the files under a folder, except those that are ignored or excluded.
 //!
-//! Every name comes from the listing that [`Files`] holds and follows. A second look at the disk could differ from
-//! that listing, and a file that came or went between the two would never be noticed.
+//! Every name comes from the listing that [`Files`] holds and watches. A second look at
+//! the disk could differ from that listing, and a file that came or went between the two
+//! would never be noticed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,41 +13,34 @@ use ignore::{IncrementalIgnore, WalkBuilder};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::{CACHE_TAG, Files, IGNORE_FILES, Listing, ReadError, Role};
 
-/// The files under `root` that a [`Listing`] has.
+/// The files under `root`, at any depth, of the kinds that a [`Listing`] holds.
 pub(super) fn walk(root: &Path, exclude: &[String], files: &mut Files) -> Result<Arc<[PathBuf]>> {
     let listing = files
         .list(root)
         .map_err(|error| Diagnostic::unreadable(root, &error))?;
+    // The builder makes one matcher for each root.
+    let mut matchers = WalkBuilder::new(root).require_git(false).build_matchers();
     let mut walk = Walk {
         root,
-        ignored: WalkBuilder::new(root)
-            .require_git(false)
-            .build_matchers()
-            .remove(0),
-        // A pattern may start at the folder that is walked, or where the command was typed.
-        excluded: [patterns(root, exclude)?, patterns(Path::new("."), exclude)?],
+        ignored: matchers.remove(0),
+        excluded: [
+            Exclusions::new(root, exclude)?,
+            Exclusions::from_current_folder(exclude)?,
+        ],
         files,
         found: vec![],
     };
-    walk.follow_ignore_files(root, &listing)?;
+    walk.read_ignore_files(root, &listing)?;
     walk.visit(Path::new(""), &listing);
     Ok(walk.found.into())
-}
-
-/// Whether `--exclude` covers a file or a folder above it.
-pub fn is_excluded(file: &Path, exclude: &[String]) -> bool {
-    let Ok(patterns) = patterns(Path::new("."), exclude) else {
-        return false;
-    };
-    file.ancestors()
-        .any(|path| patterns.matched(path, path != file).is_ignore())
 }
 
 struct Walk<'a> {
     root: &'a Path,
     /// What the ignore files leave out, and hidden names.
     ignored: IncrementalIgnore,
-    excluded: [Gitignore; 2],
+    /// A pattern may start at the root, or where the command was typed.
+    excluded: [Exclusions; 2],
     files: &'a mut Files,
     found: Vec<PathBuf>,
 }
@@ -57,31 +51,36 @@ impl Walk<'_> {
         for entry in &listing.entries {
             let relative = folder.join(&entry.name);
             let path = self.root.join(&relative);
-            if self
-                .excluded
-                .iter()
-                .any(|patterns| patterns.matched(&path, entry.is_folder).is_ignore())
+            let excludes_it =
+                |exclusions: &Exclusions| exclusions.match_path(&path, entry.is_folder);
+            if self.excluded.iter().any(excludes_it)
+                || self.ignored.matched(&relative, entry.is_folder).is_ignore()
             {
                 continue;
             }
-            if self.ignored.matched(&relative, entry.is_folder).is_ignore() {
-                continue;
-            }
-            if !entry.is_folder {
-                self.found
-                    .push(path.strip_prefix(".").unwrap_or(&path).into());
-            } else if let Ok(inner) = self.files.list(&path)
-                && !inner.has(CACHE_TAG)
-                && self.follow_ignore_files(&path, &inner).is_ok()
-            {
-                self.visit(&relative, &inner);
+            if entry.is_folder {
+                self.enter(&path, &relative);
+            } else {
+                let without_dot = path.strip_prefix(".").unwrap_or(&path);
+                self.found.push(without_dot.into());
             }
         }
     }
 
-    /// The matcher opens these by itself. They are read here first, so that an edit to one is noticed, and because a
-    /// pipe would never answer.
-    fn follow_ignore_files(&mut self, folder: &Path, listing: &Listing) -> Result<()> {
+    /// Visits a folder, unless it cannot be read or is tagged as a cache, as Cargo's
+    /// `target` is.
+    fn enter(&mut self, folder: &Path, relative: &Path) {
+        if let Ok(listing) = self.files.list(folder)
+            && !listing.has(CACHE_TAG)
+            && self.read_ignore_files(folder, &listing).is_ok()
+        {
+            self.visit(relative, &listing);
+        }
+    }
+
+    /// The matcher opens the ignore files by itself. They are read here first, so that an
+    /// edit to one is noticed, and to refuse a pipe, on which the matcher would hang.
+    fn read_ignore_files(&mut self, folder: &Path, listing: &Listing) -> Result<()> {
         for name in IGNORE_FILES.into_iter().filter(|name| listing.has(name)) {
             let path = folder.join(name);
             if let Err(error @ ReadError::NotAFile) = self.files.read(&path, Role::Rust) {
@@ -92,17 +91,36 @@ impl Walk<'_> {
     }
 }
 
-/// `exclude` as a .gitignore file in `base` would mean it.
-fn patterns(base: &Path, exclude: &[String]) -> Result<Gitignore> {
-    let bad_pattern = |error: ignore::Error| {
-        Diagnostic::error(Code::Usage, error.to_string())
-            .help("write `--exclude` patterns as in .gitignore")
-    };
-    let mut patterns = GitignoreBuilder::new(base);
-    for pattern in exclude {
-        patterns.add_line(None, pattern).map_err(bad_pattern)?;
+/// The patterns of `--exclude`.
+pub(super) struct Exclusions(Gitignore);
+
+impl Exclusions {
+    /// Reads the patterns as a .gitignore file in `base` would mean them.
+    fn new(base: &Path, patterns: &[String]) -> Result<Self> {
+        let bad_pattern = |error: ignore::Error| {
+            Diagnostic::error(Code::Usage, error.to_string())
+                .help("write `--exclude` patterns as in .gitignore")
+        };
+        let mut builder = GitignoreBuilder::new(base);
+        for pattern in patterns {
+            builder.add_line(None, pattern).map_err(bad_pattern)?;
+        }
+        builder.build().map(Self).map_err(bad_pattern)
     }
-    patterns.build().map_err(bad_pattern)
+
+    pub fn from_current_folder(patterns: &[String]) -> Result<Self> {
+        Self::new(Path::new("."), patterns)
+    }
+
+    /// Whether a pattern names the file, or a folder above it.
+    pub fn cover_file(&self, file: &Path) -> bool {
+        let mut folders = file.ancestors().skip(1);
+        self.match_path(file, false) || folders.any(|folder| self.match_path(folder, true))
+    }
+
+    fn match_path(&self, path: &Path, is_folder: bool) -> bool {
+        self.0.matched(path, is_folder).is_ignore()
+    }
 }
 
 #[cfg(test)]
@@ -188,6 +206,13 @@ mod tests {
             "out/d.wgsl",
         ]);
         assert_eq!(tree.walk(), [Path::new("a.wgsl")]);
+    }
+
+    #[test]
+    fn an_excluded_folder_covers_the_files_under_it() {
+        let exclusions = Exclusions::from_current_folder(&["old/".into()]).unwrap();
+        assert!(exclusions.cover_file(Path::new("shaders/old/lib/a.wgsl")));
+        assert!(!exclusions.cover_file(Path::new("shaders/a.wgsl")));
     }
 
     #[test]

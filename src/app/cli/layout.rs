@@ -1,6 +1,8 @@
-//! `wgslive layout`.
+//! `wgslive layout`: shows where the bytes of a shader's structs lie, or prints Rust
+//! structs that match them.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -8,273 +10,230 @@ use serde_json::json;
 use super::args::{Layout as Arguments, MapFormat};
 use super::{Outcome, Stop, require_all};
 use crate::app::terminal::{eprint, print};
-use crate::diagnostic::{Code, Diagnostic, Format, Label, Severity, has_errors, list};
+use crate::diagnostic::{Code, Diagnostic, Format, Result, Severity, has_errors, list};
 use crate::layout::{
     Layout, Rules, Shape, byte_map, byte_map_json, emit, for_encase_uniform, smaller_order,
 };
-use crate::rust::{Auditor, Gatherer, Partner, Report, RustOptions, Verdict, others_than};
-use crate::scene::built_in_partner;
-use crate::scene::plan::Request;
-use crate::shader::{
-    BufferStruct, Capabilities, FileSet, Linked, Outline, Reads, Use, buffer_structs, uniform_types,
+use crate::rust::{
+    Auditor, Partner, Report, RustOptions, Shaders, Survey, Verdict, cannot_be_measured,
 };
-use crate::source::{Files, Role, Span, printable};
+use crate::scene::built_in_partner;
+use crate::shader::{BufferStruct, Linked, Outline, Use};
+use crate::source::{Files, Role, printable};
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
     require_all(arguments.rust.paths.iter().chain([&arguments.shader]))?;
-    let (path, mut files) = (&arguments.shader, Files::default());
+    let rust = RustOptions::from(arguments.rust);
+    let mut files = Files::default();
+    let mut auditor = Auditor::default();
+
+    let outlines = read_with_imports(&arguments.shader, &mut files)?;
+    let shaders = Shaders::WithNeighbours(outlines.clone());
+    let survey = auditor.survey(shaders, &rust.exclude, &mut files);
+    let mut selection = Selection::new(&survey, arguments.name.as_deref(), &arguments.shader)?;
+
+    if let Some(rules) = arguments.emit {
+        selection.print_rust(rules, &survey.uniform_types())?;
+    } else {
+        let report = if rust.asks_for_audit() {
+            auditor.run(&survey, &rust, &mut files)?
+        } else {
+            Report::default()
+        };
+        selection.print_maps(arguments.format, &report, &outlines, &mut files);
+    }
+    tell(&selection.diagnostics, arguments.format)
+}
+
+/// The outline of the shader, and then those of its imports.
+fn read_with_imports(path: &Path, files: &mut Files) -> Result<Vec<Arc<Outline>>> {
     let source = files
         .read_text(path, Role::Shader)
         .map_err(|error| Diagnostic::unreadable(path, &error))?;
-    // Its structs can be measured even if its imports cannot be found.
-    let outlines = Linked::new(&source, &mut files)
-        .map_or_else(|_| vec![Outline::of(&source)], |linked| linked.files);
-    let rust = RustOptions::from(arguments.rust);
-    let neighbours = neighbours(&outlines, &rust, &mut files);
-    let in_sight = [&outlines[..], &neighbours].concat();
-    let set = FileSet::new(&in_sight);
-    let reads = Reads::of_files(&set);
-    let mut all = vec![];
-    for outline in &outlines {
-        for one in buffer_structs(outline, &|name| set.sources_of(name, outline)) {
-            all.push(BufferStruct {
-                layout: one.layout.map(|layout| reads.mark(&layout)),
-                ..one
-            });
-        }
-    }
-    let chosen = choose(&all, arguments.name.as_deref(), &arguments.shader)?;
-    let unknown = |one: &BufferStruct, reason: &String| {
-        Diagnostic::error(
-            Code::LayoutUnjudged,
-            format!("`{}` cannot be measured: {reason}", one.name.text()),
-        )
-        .at(one.name.clone(), "")
+    Ok(match Linked::new(&source, files) {
+        Ok(linked) => linked.files,
+        // Its structs can be measured even if its imports cannot be found.
+        Err(_) => vec![Outline::of(&source)],
+    })
+}
+
+fn tell(diagnostics: &[Diagnostic], format: MapFormat) -> Outcome {
+    let format = match format {
+        MapFormat::Human => Format::Human,
+        MapFormat::Json => Format::Json,
     };
-    let mut diagnostics: Vec<_> = chosen
-        .iter()
-        .filter_map(|one| Some(unknown(one, one.layout.as_ref().err()?)))
-        .collect();
-    let measured: Vec<_> = chosen
-        .iter()
-        .filter_map(|one| Some((*one, one.layout.as_ref().ok()?)))
-        .collect();
-    if let Some(rules) = arguments.emit {
-        let in_uniforms: HashSet<_> = in_sight
-            .iter()
-            .flat_map(|outline| uniform_types(outline))
-            .collect();
-        let mut layouts = vec![];
-        for (one, layout) in measured {
-            // A struct that only functions use may hold what no buffer can. It is no reason to refuse the others.
-            if arguments.name.is_none()
-                && one.usage < Use::Buffer
-                && let Err(error) = emit(&[layout], rules)
-            {
-                let message = format!("`{}` is left out: {}", layout.name, error.message);
-                diagnostics.push(Diagnostic {
-                    severity: Severity::Warning,
-                    message,
-                    ..error
-                });
-            } else {
-                layouts.push(layout.clone());
+    for diagnostic in diagnostics {
+        eprint(&diagnostic.format(format));
+    }
+    if has_errors(diagnostics) {
+        return Err(Stop::Findings);
+    }
+    Ok(())
+}
+
+/// A WGSL struct whose layout is known.
+struct Measured<'a> {
+    declared: &'a BufferStruct,
+    layout: Arc<Layout>,
+}
+
+/// The structs that the command is about, and what there is to tell of them.
+struct Selection<'a> {
+    structs: Vec<Measured<'a>>,
+    /// The user asked for one struct by its name.
+    is_by_name: bool,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Selection<'a> {
+    /// Selects the struct `name`, or else all that a buffer can hold.
+    fn new(survey: &'a Survey, name: Option<&str>, shader: &Path) -> Result<Self> {
+        let is_selected = |declared: &&BufferStruct| match name {
+            Some(name) => declared.name.text() == name,
+            None => declared.usage != Use::Varying,
+        };
+        let selected: Vec<_> = survey.structs().filter(is_selected).collect();
+        if selected.is_empty() {
+            return Err(no_such_struct(survey, name).in_file(shader));
+        }
+        let mut structs = vec![];
+        let mut diagnostics = vec![];
+        for declared in selected {
+            match survey.layout_of(declared) {
+                Ok(layout) => structs.push(Measured { declared, layout }),
+                Err(reason) => diagnostics.push(cannot_be_measured(&declared.name, reason)),
             }
         }
-        let layouts: Vec<_> = layouts
-            .iter()
-            .map(|layout| as_bound(layout, &in_uniforms, rules))
-            .collect();
-        print(
-            printable(&emit(
-                &layouts.iter().map(|layout| &**layout).collect::<Vec<_>>(),
-                rules,
-            )?)
-            .trim_end(),
-        );
-    } else {
-        let report = audit(&outlines, &neighbours, &rust, &mut files)?;
-        let request = Request::new(path, Capabilities::desktop());
-        let mut places = vec![];
-        for (one, layout) in measured {
-            let partner = match report.verdict(&one.name) {
-                Some(Verdict::Matches(partner) | Verdict::Differs(partner)) => {
-                    Some(partner.clone())
-                }
-                Some(Verdict::Unjudged(_)) => None,
-                _ => built_in_partner(layout, &request, &mut files).map(|(partner, finding)| {
-                    diagnostics.extend(finding);
-                    partner
-                }),
-            };
-            show(layout, partner.as_ref(), arguments.format);
-            diagnostics.extend(one.dispute.clone());
-            places.push(layout.clone());
-            places.extend(partner.map(|partner| partner.layout));
-        }
-        let concerns_chosen = |diagnostic: &Diagnostic| {
-            let is_in_chosen =
-                |label: &Label| places.iter().any(|layout| declares(layout, &label.span));
-            arguments.name.is_none()
-                || diagnostic.labels.iter().any(is_in_chosen)
-                || diagnostic.code == Code::LayoutPair
-        };
-        let doubts = report.structs.iter().filter_map(|judged| judged.doubt());
-        diagnostics.extend(
-            report
-                .diagnostics
-                .iter()
-                .cloned()
-                .chain(doubts)
-                .filter(|found| concerns_chosen(found) && found.code != Code::LayoutAlign),
-        );
+        Ok(Self {
+            structs,
+            is_by_name: name.is_some(),
+            diagnostics,
+        })
     }
-    diagnostics.iter().for_each(|diagnostic| {
-        eprint(&diagnostic.format(if arguments.format == MapFormat::Json {
-            Format::Json
-        } else {
-            Format::Human
-        }))
-    });
-    if has_errors(&diagnostics) {
-        Err(Stop::Findings)
-    } else {
+
+    /// `in_uniforms` are the names of the structs that uniforms hold.
+    fn print_rust(&mut self, rules: Rules, in_uniforms: &HashSet<&str>) -> Result<()> {
+        let mut layouts = vec![];
+        for Measured { declared, layout } in &self.structs {
+            // A struct that only functions use may hold what no buffer can, such as a
+            // `bool`. That is no reason to refuse the others.
+            let is_optional = !self.is_by_name && declared.usage < Use::Buffer;
+            if is_optional && let Err(error) = emit(&[layout], rules) {
+                self.diagnostics.push(Diagnostic {
+                    severity: Severity::Warning,
+                    message: format!("`{}` is left out: {}", layout.name, error.message),
+                    ..error
+                });
+                continue;
+            }
+            layouts.push(match rules {
+                Rules::Encase => with_encase_uniforms(layout, in_uniforms),
+                Rules::ReprC => layout.clone(),
+            });
+        }
+        let layouts: Vec<&Layout> = layouts.iter().map(Arc::as_ref).collect();
+        print(printable(&emit(&layouts, rules)?).trim_end());
         Ok(())
+    }
+
+    /// Prints the byte map of each struct, beside that of its partner if it has one.
+    fn print_maps(
+        &mut self,
+        format: MapFormat,
+        report: &Report,
+        outlines: &[Arc<Outline>],
+        files: &mut Files,
+    ) {
+        let mut printed = vec![];
+        for Measured { declared, layout } in &self.structs {
+            let (partner, mismatch) = match report.verdict(&declared.name) {
+                Some(Verdict::Matches(partner) | Verdict::Differs(partner)) => {
+                    (Some(partner.clone()), None)
+                }
+                Some(Verdict::Unjudged(_)) => (None, None),
+                Some(Verdict::NoPartner) | None => {
+                    match built_in_partner(layout, outlines, files) {
+                        Some(built_in) => (Some(built_in.partner), built_in.mismatch),
+                        None => (None, None),
+                    }
+                }
+            };
+            print(&match format {
+                MapFormat::Human => map_as_text(layout, partner.as_ref()),
+                MapFormat::Json => map_as_json(layout, partner.as_ref()),
+            });
+            let own_diagnostics = [mismatch, declared.dispute.clone()];
+            self.diagnostics
+                .extend(own_diagnostics.into_iter().flatten());
+            printed.push(layout.clone());
+            if let Some(partner) = partner {
+                printed.push(partner.layout);
+            }
+        }
+        let only = self.is_by_name.then_some(printed.as_slice());
+        self.diagnostics.extend(report.comparison_diagnostics(only));
     }
 }
 
-/// A type in the shape to emit, given the names of the structs that uniforms hold.
-fn as_bound(layout: &Layout, in_uniforms: &HashSet<&str>, rules: Rules) -> Arc<Layout> {
-    let mut bound = layout.clone();
-    match &mut bound.shape {
-        _ if rules != Rules::Encase => {}
+fn no_such_struct(survey: &Survey, name: Option<&str>) -> Diagnostic {
+    let message = match name {
+        Some(name) => format!("the shader has no struct `{name}`"),
+        None => "the shader has no struct that a buffer could hold".into(),
+    };
+    let names = survey.structs().map(|declared| declared.name.text());
+    Diagnostic::error(Code::LayoutMissing, message).suggest(name.unwrap_or_default(), names)
+}
+
+/// The same type, with each struct that a uniform holds in the form that encase needs
+/// there.
+fn with_encase_uniforms(layout: &Layout, in_uniforms: &HashSet<&str>) -> Arc<Layout> {
+    let mut adapted = layout.clone();
+    match &mut adapted.shape {
         Shape::Struct(_) if in_uniforms.contains(layout.name.as_str()) => {
             return for_encase_uniform(layout);
         }
         Shape::Struct(fields) => {
             for field in fields {
-                field.layout = as_bound(&field.layout, in_uniforms, rules);
+                field.layout = with_encase_uniforms(&field.layout, in_uniforms);
             }
         }
-        Shape::Array { element, .. } => *element = as_bound(element, in_uniforms, rules),
+        Shape::Array { element, .. } => *element = with_encase_uniforms(element, in_uniforms),
         _ => {}
     }
-    Arc::new(bound)
+    Arc::new(adapted)
 }
 
-/// Whether `span` is the name of this struct, or of a field or a struct inside it.
-fn declares(layout: &Layout, span: &Span) -> bool {
-    let is_it = |own: &Option<Span>| {
-        own.as_ref()
-            .is_some_and(|own| own.range == span.range && own.source.path == span.source.path)
-    };
-    is_it(&layout.span)
-        || layout
-            .fields()
-            .iter()
-            .any(|field| is_it(&field.span) || declares(field.layout.innermost(), span))
+fn map_as_json(layout: &Layout, partner: Option<&Partner>) -> String {
+    let smaller = smaller_order(layout).map(|(order, size)| json!({"order": order, "size": size}));
+    let mut line = byte_map_json(layout);
+    line["smaller"] = json!(smaller);
+    line["rust"] = json!(partner.map(|partner| byte_map_json(&partner.layout)));
+    line.to_string()
 }
 
-fn choose<'a>(
-    all: &'a [BufferStruct],
-    name: Option<&str>,
-    path: &std::path::Path,
-) -> Result<Vec<&'a BufferStruct>, Diagnostic> {
-    let chosen: Vec<_> = all
-        .iter()
-        .filter(|one| name.map_or(one.usage != Use::Varying, |name| one.name.text() == name))
-        .collect();
-    if !chosen.is_empty() {
-        return Ok(chosen);
-    }
-    let message = name.map_or(
-        "the shader has no struct that a buffer could hold".into(),
-        |name| format!("the shader has no struct `{name}`"),
-    );
-    Err(Diagnostic::error(Code::LayoutMissing, message)
-        .in_file(path)
-        .suggest(
-            name.unwrap_or_default(),
-            all.iter().map(|one| one.name.text()),
-        ))
-}
-
-/// The other shaders that may read or bind the structs of `outlines`, of which the first is the one that was named.
-fn neighbours(
-    outlines: &[Arc<Outline>],
-    rust: &RustOptions,
-    files: &mut Files,
-) -> Vec<Arc<Outline>> {
-    let named = std::slice::from_ref(&outlines[0].source.path);
-    let paths = others_than(
-        outlines,
-        Gatherer::default().neighbours(named, &rust.exclude, files),
-    );
-    paths
-        .iter()
-        .filter_map(|path| files.read_text(path, Role::Shader).ok())
-        .map(|source| Outline::of(&source))
-        .collect()
-}
-
-fn audit(
-    outlines: &[Arc<Outline>],
-    neighbours: &[Arc<Outline>],
-    rust: &RustOptions,
-    files: &mut Files,
-) -> Result<Report, Diagnostic> {
-    if rust.paths.is_empty() {
-        return Ok(Report::default());
-    }
-    let mut auditor = Auditor::default();
-    let mut report = auditor.audit_among(
-        outlines,
-        neighbours,
-        &*Gatherer::default().index(rust, files)?,
-        &rust.pairs,
-    );
-    report.diagnostics.extend(auditor.idle_pairs(&rust.pairs));
-    Ok(report)
-}
-
-fn show(layout: &Layout, partner: Option<&Partner>, format: MapFormat) {
-    let smaller = smaller_order(layout);
-    if format == MapFormat::Json {
-        let mut line = byte_map_json(layout);
-        line["smaller"] = json!(smaller.map(|(order, size)| json!({"order": order, "size": size})));
-        line["rust"] = json!(partner.map(|partner| byte_map_json(&partner.layout)));
-        return print(&line.to_string());
-    }
-    let place = |layout: &Layout| {
-        layout
-            .span
-            .as_ref()
-            .map_or("built in".into(), ToString::to_string)
-    };
-    let mut text = format!(
-        "{} ({}): {} bytes, aligned to {}\n",
-        layout.name,
-        place(layout),
-        layout.size,
-        layout.align
-    );
-    if let Some(Partner { layout, .. }) = partner {
-        text += &format!(
-            "{} ({}): {} bytes in Rust\n",
-            layout.name,
-            place(layout),
-            layout.size
-        );
+fn map_as_text(layout: &Layout, partner: Option<&Partner>) -> String {
+    let mut text = format!("{}, aligned to {}\n", heading(layout), layout.align);
+    if let Some(partner) = partner {
+        text += &format!("{} in Rust\n", heading(&partner.layout));
     }
     text += &byte_map(
         layout,
         partner.map(|partner| (&*partner.layout, partner.rules)),
     );
-    if let Some((order, size)) = smaller {
+    if let Some((order, size)) = smaller_order(layout) {
         text += &format!(
             "\nIn the order {} it would take {size} bytes.",
             list(&order)
         );
     }
-    print(&(printable(&text) + "\n"));
+    printable(&text) + "\n"
+}
+
+/// A struct's name, place and size, as in `Params (s.wgsl:1): 16 bytes`.
+fn heading(layout: &Layout) -> String {
+    let place = match &layout.span {
+        Some(span) => span.to_string(),
+        None => "built in".into(),
+    };
+    format!("{} ({place}): {} bytes", layout.name, layout.size)
 }
