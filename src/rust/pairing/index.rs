@@ -1,12 +1,13 @@
-//! The structs of a Rust project, arranged to be looked up by name, by field and by folder.
+//! The structs of a Rust project, to be looked up by name, by field and by folder.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::profile::{Profile, Stem};
 use crate::diagnostic::Diagnostic;
+use crate::rust::manifest::ManifestWords;
 use crate::rust::types::{ItemId, Member, Package, Project};
 use crate::source::shared_folders;
 
@@ -46,6 +47,8 @@ pub struct Index {
     mentions: HashMap<String, Vec<Mention>>,
     /// The structs with no layout attribute. They are many, and are seldom needed.
     ordinary_structs: OnceLock<HashMap<Stem, Vec<ItemId>>>,
+    /// By the package's folder. A manifest is parsed when it is first asked about.
+    manifests: HashMap<PathBuf, OnceLock<ManifestWords>>,
 }
 
 impl Index {
@@ -60,6 +63,7 @@ impl Index {
             by_field: HashMap::new(),
             mentions: HashMap::new(),
             ordinary_structs: OnceLock::new(),
+            manifests: HashMap::new(),
         };
         index.add_structs();
         index.add_files();
@@ -85,6 +89,10 @@ impl Index {
                 let path = path.clone();
                 let mentions = self.mentions.entry(file_name).or_default();
                 mentions.push(Mention { file, path });
+            }
+            if !self.manifests.contains_key(&member.package.folder) {
+                self.manifests
+                    .insert(member.package.folder.clone(), OnceLock::new());
             }
         }
     }
@@ -127,8 +135,8 @@ impl Index {
         by_stem.get(stem).map_or(&[], Vec::as_slice)
     }
 
-    /// The structs that share a name with `wgsl`: one list for each of its fields, and one
-    /// for its stem.
+    /// The structs that share a name with `wgsl`: one list for each of its fields, and
+    /// one for its stem.
     pub(super) fn sharing_a_name_with(&self, wgsl: &Profile) -> SharedNames<'_> {
         let by_field = wgsl
             .fields
@@ -172,7 +180,9 @@ impl Index {
         let Some(folder_name) = owner.folder.file_name() else {
             return true;
         };
-        user.mentions(&folder_name.to_string_lossy())
+        self.manifests[&user.folder]
+            .get_or_init(|| ManifestWords::of(&user.manifest))
+            .name_package_in(&folder_name.to_string_lossy())
     }
 
     /// The first file whose path does not sort before `path`.
