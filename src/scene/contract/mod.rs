@@ -1,8 +1,12 @@
 //! The layout check of the default scene, which needs no Rust project.
 //!
-//! The *contract* is that a WGSL struct named `LightUniforms`, with an array of lights, is
-//! identical to the Rust struct of that name in [`lights`], for as many lights as the
+//! The *contract* is that a WGSL struct named `LightUniforms`, with an array of lights,
+//! is identical to the Rust struct of that name in [`lights`], for as many lights as the
 //! config has. In return wgslive fills its buffer as a Rust program would.
+
+mod length;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -12,9 +16,10 @@ use crate::rust::{Partner, Report, Verdict};
 use crate::scene::config::{Config, LightConfig};
 use crate::scene::lights::{self, Encoded, MAX_LIGHTS};
 use crate::shader::{Outline, Shader};
+use length::WrittenLength;
 
-/// The length of the default scene's array. A shader may keep it when the config has fewer
-/// lights, and the rest are then dark.
+/// The length of the default scene's array. A shader may keep it when the config has
+/// fewer lights, and the rest are then dark.
 const DEFAULT_LENGTH: usize = 3;
 
 /// How a shader that does not break the contract stands to it.
@@ -37,7 +42,8 @@ pub fn bytes(layout: &Layout, lights: &[LightConfig], ambient: f32) -> Option<Ve
     Some(encode_for(layout, lights, ambient)?.bytes)
 }
 
-/// Holds a shader to the contract. `report` is the audit against `--rust`, if there is one.
+/// Holds a shader to the contract. `report` is the audit against `--rust`, if there is
+/// one.
 pub fn check_shader(shader: &Shader, config: &Config, report: Option<&Report>) -> Result<Contract> {
     let Some(layout) = shader.structs.iter().find(|layout| applies_to(layout)) else {
         return Ok(Contract::DoesNotApply);
@@ -130,16 +136,18 @@ fn mismatch(
     wgsl: &Arc<Layout>,
     rust: &Arc<Layout>,
     config: &Config,
-    _files: &[Arc<Outline>],
+    files: &[Arc<Outline>],
 ) -> Option<Diagnostic> {
     let difference = compare(wgsl, rust, Strictness::Identical)?;
     let error = difference.describe(wgsl, rust, Rules::Encase);
     let advice = match &difference.cause {
         Cause::Length {
+            wgsl: field,
             lengths: [declared, needed],
             ..
         } => {
-            let error = advise_on_length(error, *declared as usize, *needed);
+            let written = WrittenLength::of(field, files);
+            let error = advise_on_length(error, written, *declared as usize, *needed);
             return Some(point_at_lights(error, config));
         }
         Cause::OnlyInWgsl(field) => format!(
@@ -170,18 +178,37 @@ fn mismatch(
     Some(error.help(advice).help(own_types))
 }
 
-/// Says how to make the `declared` length and the `needed` one agree.
-fn advise_on_length(error: Diagnostic, declared: usize, needed: u64) -> Diagnostic {
-    if declared > MAX_LIGHTS {
-        return error.help(format!(
+/// Says how to make the `declared` length and the `needed` one agree. Where a constant
+/// gives the length, the error is placed at that constant.
+fn advise_on_length(
+    mut error: Diagnostic,
+    written: WrittenLength,
+    declared: usize,
+    needed: u64,
+) -> Diagnostic {
+    let edits = written.edits_to(needed);
+    let config_could_follow = declared <= MAX_LIGHTS;
+    let lights = count(declared, "light");
+    if let Some(constant) = written.constant {
+        let mut advice = format!("change `{}` to {needed}", constant.text());
+        if config_could_follow {
+            advice += &format!(", or give the config {lights}");
+        }
+        error = error.at(constant, "this is the length of the array");
+        // The first label is the place of the mistake.
+        error.labels.rotate_right(1);
+        error = error.fix(advice, edits);
+    } else if config_could_follow {
+        let advice = format!("give the config {lights}, or the array a length of {needed}");
+        error = error.fix(advice, edits);
+    }
+    if !config_could_follow {
+        error = error.help(format!(
             "the Rust struct holds {MAX_LIGHTS} lights at most; for more, rename the struct, \
              or pass `--rust`"
         ));
     }
-    let lights = count(declared, "light");
-    error.help(format!(
-        "give the config {lights}, or the array a length of {needed}"
-    ))
+    error
 }
 
 /// Adds a label at the bracket that opens the config's list of lights, if it has one.
