@@ -1,12 +1,15 @@
 //! The edits of any layout fix, and any `--emit`, give code that compiles, runs and
 //! matches.
 
+use std::ops::Range;
+
 use wgslive::diagnostic::{Code, Fix};
 
 use super::compiler::compile_and_run;
 use super::drift::{Binding, Case, Style, Writer};
 use super::pair::Pair;
 use super::wgsl::{last_layout, scalars};
+use crate::properties::rounds;
 use crate::support::Project;
 
 /// The number of generated cases. `WGSLIVE_ROUNDS` multiplies those that are not
@@ -63,10 +66,10 @@ struct Fixed {
 }
 
 impl Fixed {
-    /// Each fix of each case with a seed below `rounds`.
-    fn all(rounds: u64) -> Vec<Self> {
+    /// Each fix of each case that these seeds give.
+    fn all(seeds: Range<u64>) -> Vec<Self> {
         let mut all = vec![];
-        for seed in 0..rounds {
+        for seed in seeds {
             let before = Case::from_seed(seed).files();
             // A fix of `Outer` must mend `Inner` too, so `Inner` is judged only
             // afterwards.
@@ -94,11 +97,6 @@ impl Fixed {
     fn story(&self) -> String {
         format!("seed {}\n{}\n{}", self.seed, self.before, self.fix.advice)
     }
-}
-
-fn rounds() -> u64 {
-    let factor = std::env::var("WGSLIVE_ROUNDS").map_or(1, |factor| factor.parse().unwrap());
-    USUAL_ROUNDS * factor
 }
 
 /// The fields of the struct `name` in a Rust file.
@@ -176,7 +174,7 @@ fn run_with_writers(blocks: &str) -> String {
 
 #[test]
 fn the_edits_of_each_fix_make_the_structs_match() {
-    let all = Fixed::all(rounds());
+    let all = Fixed::all(rounds(USUAL_ROUNDS));
     for fixed in &all {
         fixed.after.assert_matches(&fixed.story());
         // `check` is content if either writer matches, but the fix must suit each.
@@ -195,7 +193,7 @@ fn the_edits_of_each_fix_make_the_structs_match() {
 
 #[test]
 fn the_edits_keep_comments_visibility_and_line_ends() {
-    for fixed in Fixed::all(USUAL_ROUNDS) {
+    for fixed in Fixed::all(0..USUAL_ROUNDS) {
         if !matches!(fixed.case.style, Style::Commented | Style::Windows) {
             continue;
         }
@@ -235,7 +233,7 @@ fn the_edits_keep_comments_visibility_and_line_ends() {
 #[test]
 fn fixed_rust_compiles_and_writes_what_the_shader_reads() {
     let mut blocks = String::new();
-    for fixed in Fixed::all(USUAL_ROUNDS) {
+    for fixed in Fixed::all(0..USUAL_ROUNDS) {
         // The compiler is slow, so it gets only some of the cases.
         if fixed.seed % 4 == 0 && fixed.is_in_rust() {
             let bytes = byte_checks(fixed.seed, &fixed.case, fixed.case.writer);
