@@ -115,6 +115,15 @@ struct S {
     assert_eq!(pair.with(&pair.fixes()[0]).rust, after);
 }
 
+#[test]
+fn a_repr_align_goes_even_if_a_field_was_aligned_as_strictly() {
+    let wgsl = "struct S { a: vec2f } @group(0) @binding(0) var<storage> s: array<S>;";
+    let pair = Pair::new(wgsl, "#[repr(C, align(16))] struct S { a: glam::Vec4 }");
+    let fixed = pair.with(&pair.fixes()[0]);
+    assert_eq!(fixed.rust, "#[repr(C)] struct S { a: [f32; 2] }");
+    fixed.assert_matches("the fix");
+}
+
 const WITH_FOG: &str = "// @rust(none)
     struct Fog { density: f32 }
     struct S { a: f32, fog: Fog, b: f32 }";

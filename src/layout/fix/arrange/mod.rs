@@ -20,6 +20,7 @@ use std::sync::Arc;
 pub use job::Target;
 
 use super::steps::{self, Change, Plan, PlannedField, Step};
+use super::text::Surroundings;
 use crate::layout::compare::with_read_fields;
 use crate::layout::emit::Writer;
 use crate::layout::{Field, Layout, Reading, Shape, Strictness, compare, round_up, uniform_fault};
@@ -87,7 +88,7 @@ impl<'a> Planner<'a> {
 
         let mut steps = vec![];
         let mut align = strictest_align(fields.iter().map(|planned| &planned.field));
-        let has_repr_align = rust.align > strictest_align(rust.fields());
+        let has_repr_align = has_repr_align(rust, self.target.writer);
         if has_repr_align && rust.align <= bounds.largest_align {
             align = align.max(rust.align);
         } else if has_repr_align {
@@ -177,6 +178,20 @@ fn strictest_align<'a>(fields: impl IntoIterator<Item = &'a Field>) -> u64 {
         .map(align_with_attribute)
         .max()
         .unwrap_or(1)
+}
+
+/// Whether the struct has `#[repr(align(n))]`. Its layout shows that only if no field is
+/// aligned as strictly, and a fix may take such a field away. So the source is asked too.
+fn has_repr_align(rust: &Layout, writer: Writer) -> bool {
+    if rust.align > strictest_align(rust.fields()) {
+        return true;
+    }
+    // encase pays no attention to a `repr`.
+    if writer == Writer::Encase {
+        return false;
+    }
+    let surroundings = rust.span.as_ref().and_then(Surroundings::of);
+    surroundings.is_some_and(|around| around.has_attribute_word("align"))
 }
 
 /// A Rust struct must hold its own fields, and all of `wgsl` apart from an open tail.
