@@ -1,10 +1,9 @@
-//! What wgslive makes of names and shapes, and that nothing unrelated sways it.
+//! What wgslive makes of names and shapes, as it shows in the picture. The rules
+//! themselves are tested beside their tables.
 
 #![cfg(feature = "gpu")]
 
-use wgslive::scene::plan::{Dispatch, Work};
-
-use crate::inputs::holds;
+use crate::inputs::assert_on_gpu;
 use crate::support::*;
 
 #[test]
@@ -13,45 +12,27 @@ fn a_name_that_only_contains_a_known_word_is_the_users_own() {
         @group(0) @binding(0) var<uniform> twilight: Look;
         @group(0) @binding(1) var<uniform> campfire: Look;
         @group(0) @binding(2) var<uniform> drop_shadow: Look;
-        @group(0) @binding(3) var<storage> lightning: array<f32>;";
-    let is_plain =
-        |name: &str| format!("all({name}.color == vec3f(1)) && all({name}.position == vec3f(0))");
-    let condition = ["twilight", "campfire", "drop_shadow"]
-        .map(is_plain)
-        .join(" && ");
-    holds(
-        declarations,
-        "()",
-        &format!("{condition} && arrayLength(&lightning) == 1024"),
-    );
-}
-
-#[test]
-fn only_a_whole_word_says_that_a_compute_stage_runs_once() {
-    let runs_once = |name: &str| {
-        let shader = format!("@compute @workgroup_size(1) fn {name}() {{}}");
-        crate::properties::analyse(&shader, "()")
-            .plan
-            .unwrap()
-            .passes[0]
-            .runs_once()
-    };
-    assert!(runs_once("cs_initialize") && !runs_once("roll_initiative"));
+        @group(0) @binding(3) var<storage> lightning: array<f32>;
+        fn has_defaults(look: Look) -> bool {
+            return all(look.color == vec3f(1)) && all(look.position == vec3f(0));
+        }";
+    let conditions = [
+        "has_defaults(twilight)",
+        "has_defaults(campfire)",
+        "has_defaults(drop_shadow)",
+        "arrayLength(&lightning) == 1024",
+    ];
+    assert_on_gpu(declarations, "()", &conditions);
 }
 
 #[test]
 fn a_lights_position_lies_against_its_direction_whatever_the_lights_are() {
-    let declarations = "struct Light { position: vec3f, direction: vec3f } @group(0) @binding(0) var<uniform> light: Light;";
-    for config in [
-        "()",
-        "(lights: [(direction: (1, -2, 0), color: (0, 1, 0))])",
-    ] {
-        holds(
-            declarations,
-            config,
-            "distance(normalize(light.position), -light.direction) < 0.001",
-        );
-    }
+    let declarations = "struct Light { position: vec3f, direction: vec3f }
+        @group(0) @binding(0) var<uniform> light: Light;";
+    let condition = "distance(normalize(light.position), -light.direction) < 0.001";
+    assert_on_gpu(declarations, "()", &[condition]);
+    let one_light = "(lights: [(direction: (1, -2, 0), color: (0, 1, 0))])";
+    assert_on_gpu(declarations, one_light, &[condition]);
 }
 
 #[test]
@@ -60,28 +41,34 @@ fn setting_one_field_of_the_light_uniforms_leaves_the_others() {
         struct LightUniforms { lights: array<Light, 3>, ambient: f32 }
         @group(0) @binding(0) var<uniform> u: LightUniforms;";
     let config = r#"(lights: [(direction: (0, -2, 0))], uniforms: {"u": (ambient: 0.5)})"#;
-    holds(
+    assert_on_gpu(
         declarations,
         config,
-        "u.lights[0].direction.y == -2 && u.ambient == 0.5",
+        &["u.lights[0].direction.y == -2", "u.ambient == 0.5"],
     );
 }
 
 #[test]
 fn every_instance_of_a_large_grid_has_its_own_matrices() {
-    let declarations =
-        "struct Thing { model: mat4x4f, inv_model: mat4x4f, normal_matrix: mat4x4f, more: array<vec4f, 20> }
+    let declarations = "struct Thing {
+            model: mat4x4f, inv_model: mat4x4f, normal_matrix: mat4x4f, more: array<vec4f, 20>,
+        }
         @group(0) @binding(0) var<storage> things: array<Thing>;
-        fn is_placed(i: u32) -> bool {
+        fn placed(i: u32) -> bool {
             let x = 1499.5 - f32(i);
-            return things[i].model[3].x == x && things[i].inv_model[3].x == -x && things[i].normal_matrix[3].x == 0;
+            return things[i].model[3].x == x
+                && things[i].inv_model[3].x == -x
+                && things[i].normal_matrix[3].x == 0;
         }";
     let config = "(grid: (count: (3000, 1, 1), spacing: 1))";
-    holds(
-        declarations,
-        config,
-        "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(1025) && is_placed(2999)",
-    );
+    let conditions = [
+        "placed(0)",
+        "placed(16)",
+        "placed(17)",
+        "placed(1025)",
+        "placed(2999)",
+    ];
+    assert_on_gpu(declarations, config, &conditions);
 }
 
 #[test]
@@ -93,22 +80,23 @@ fn an_instances_mvp_includes_its_place_in_the_grid() {
         @group(0) @binding(1) var<uniform> camera: Camera;
         const POINT = vec4f(1, 2, 3, 1);
         fn is_near(a: vec4f, b: vec4f) -> bool { return distance(a, b) < 0.05; }
-        fn is_placed(i: u32) -> bool {
+        fn placed(i: u32) -> bool {
             let world = things[i].model * POINT;
             return is_near(things[i].model_view * POINT, camera.view * world)
                 && is_near(things[i].mvp * POINT, camera.view_proj * world)
                 && is_near(things[i].inv_mvp * camera.view_proj * world, POINT);
         }";
-    let config = "(grid: (count: (40, 1, 1), spacing: 1))";
-    holds(
-        declarations,
-        config,
-        "is_placed(0) && is_placed(16) && is_placed(17) && is_placed(39)",
-    );
-    holds(
-        declarations,
-        config,
+    let conditions = [
+        "placed(0)",
+        "placed(16)",
+        "placed(17)",
+        "placed(39)",
         "is_near(camera.mvp * POINT, camera.view_proj * POINT)",
+    ];
+    assert_on_gpu(
+        declarations,
+        "(grid: (count: (40, 1, 1), spacing: 1))",
+        &conditions,
     );
 }
 
@@ -120,11 +108,9 @@ fn a_hex_colour_that_a_shader_returns_is_shown_as_written() {
             light_color: vec3f,
         }
         @group(0) @binding(0) var<uniform> look: Look;";
+    let body = "return vec4f(look.given.r, look.own.g, look.light_color.b, 1);";
+    let shader = fragment(declarations, body);
     let values = r##"lights: [(color: "#804020")], uniforms: {"look": (given: "#804020")}"##;
-    let shader = fragment(
-        declarations,
-        "return vec4f(look.given.r, look.own.g, look.light_color.b, 1);",
-    );
     for srgb in [true, false] {
         let picture = Project::with(&shader, &format!("(srgb: {srgb}, {values})")).render("");
         assert_near(picture.center(), [0x80, 0x40, 0x20]);
@@ -132,68 +118,13 @@ fn a_hex_colour_that_a_shader_returns_is_shown_as_written() {
 }
 
 #[test]
-fn only_the_indexed_array_says_how_many_instances_are_drawn() {
-    let shader = "struct Scene { tints: array<vec4f, 8>, models: array<mat4x4f, 32>, gain: f32 }
-        @group(0) @binding(0) var<uniform> scene: Scene;
-        @vertex fn vs(@location(0) position: vec3f, @builtin(instance_index) i: u32) -> @builtin(position) vec4f {
-            return scene.models[i] * vec4f(position, 1);
-        }
-        @fragment fn fs() -> @location(0) vec4f { return scene.tints[0] * scene.gain; }";
-    let instances = |uniforms: &str| {
-        let config = format!(r#"(grid: (count: (2, 1, 1)), uniforms: {{"scene": ({uniforms})}})"#);
-        let plan = crate::properties::analyse(shader, &config).plan.unwrap();
-        let wgslive::scene::plan::Work::Draw(draw) = &plan.passes[0].work else {
-            panic!("it draws")
-        };
-        draw.instances
-    };
-    assert_eq!(instances(""), 2);
-    assert_eq!(
-        instances(&format!("gain: 2, tints: [{}]", "(1, 1, 1, 1),".repeat(7))),
-        2
-    );
-    assert_eq!(instances(&format!("models: [{}]", "None,".repeat(5))), 5);
-}
-
-#[test]
-fn an_array_that_is_too_short_for_the_grid_is_named() {
-    let shader = "@group(0) @binding(0) var<uniform> models: array<mat4x4f, 4>;
-        @vertex fn vs(@location(0) position: vec3f, @builtin(instance_index) i: u32) -> @builtin(position) vec4f {
-            return models[i] * vec4f(position, 1);
-        }
-        @fragment fn fs() -> @location(0) vec4f { return vec4f(1); }";
-    let project = Project::with(shader, "(grid: (count: (3, 3, 1)))");
-    project
-        .run("check s.wgsl")
-        .expect(0, "the grid has 9 instances, and only 4 are drawn");
-}
-
-#[test]
-fn a_field_that_is_read_is_no_padding() {
-    let declarations = "struct Box { padding_x: f32, _pad: f32 }
-        struct Page { margin: vec4f, inner: Box } @group(0) @binding(1) var<uniform> page: Page;";
-    let plan = crate::properties::analyse(
-        &fragment(declarations, "return vec4f(page.inner.padding_x);"),
-        "()",
-    )
-    .plan
-    .unwrap();
-    let controls = plan
-        .facts
-        .inputs
-        .iter()
-        .filter(|supply| supply.control.is_some());
-    assert_eq!(
-        controls.map(|supply| &supply.name).collect::<Vec<_>>(),
-        ["page.margin", "page.inner.padding_x"]
-    );
-}
-
-#[test]
 fn coord_runs_from_minus_one_to_one_and_is_named_as_a_guess() {
-    let shader = "@fragment fn fs(@location(0) coord: vec2f) -> @location(0) vec4f { return vec4f(-coord.x, coord.y, 0, 1); }";
+    let shader = "@fragment fn fs(@location(0) coord: vec2f) -> @location(0) vec4f {
+            return vec4f(-coord.x, coord.y, 0, 1);
+        }";
     let project = Project::with(shader, "(srgb: false)");
-    project.run("render s.wgsl -o out.png --size 4x4").expect(
+    let output = project.run("render s.wgsl -o out.png --size 4x4");
+    output.expect(
         0,
         "by a guess, `fragment.coord` is the place in the picture",
     );
@@ -202,17 +133,18 @@ fn coord_runs_from_minus_one_to_one_and_is_named_as_a_guess() {
 
 #[test]
 fn a_word_that_contains_clip_is_a_plain_uv() {
-    let shader = "@fragment fn fs(@location(0) eclipse_uv: vec2f) -> @location(0) vec4f { return vec4f(eclipse_uv, 0, 1); }";
-    assert_near(
-        Project::with(shader, "(srgb: false)")
-            .render("--size 4x4")
-            .at(0, 0),
-        [32, 32, 0],
-    );
+    let shader = "@fragment fn fs(@location(0) eclipse_uv: vec2f) -> @location(0) vec4f {
+            return vec4f(eclipse_uv, 0, 1);
+        }";
+    let picture = Project::with(shader, "(srgb: false)").render("--size 4x4");
+    assert_near(picture.at(0, 0), [32, 32, 0]);
 }
 
+/// Its position has no depth, and its colour is its `uv`.
 const FLAT: &str = "struct Out { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
-    @vertex fn vs_flat(@location(0) position: vec2f, @location(1) uv: vec2f) -> Out { return Out(vec4f(position, 0, 1), uv); }
+    @vertex fn vs_flat(@location(0) position: vec2f, @location(1) uv: vec2f) -> Out {
+        return Out(vec4f(position, 0, 1), uv);
+    }
     @fragment fn fs_flat(in: Out) -> @location(0) vec4f { return vec4f(in.uv, 0, 1); }";
 
 #[test]
@@ -223,74 +155,34 @@ fn a_position_with_no_depth_gets_a_quad_over_the_whole_picture() {
 }
 
 #[test]
-fn a_named_mesh_goes_to_a_flat_stage_only_if_no_other_pass_draws_it() {
-    assert_eq!(
-        Project::with(FLAT, r#"(mesh: "cube")"#).render("").at(0, 0),
-        BACKGROUND
-    );
-    let config = r#"(srgb: false, mesh: "cube", passes: [(fragment: "mesh.wgsl"), (vertex: "vs_flat", fragment: "fs_flat")])"#;
-    let on_mesh = "@fragment fn fs(@location(0) normal: vec3f) -> @location(0) vec4f { return vec4f(normal, 1); }";
+fn a_named_mesh_goes_to_a_flat_stage_if_no_other_pass_draws_it() {
+    let picture = Project::with(FLAT, r#"(mesh: "cube")"#).render("");
+    assert_eq!(picture.at(0, 0), BACKGROUND);
+}
+
+#[test]
+fn a_flat_stage_keeps_its_quad_if_another_pass_draws_the_mesh() {
+    let on_mesh = "@fragment fn fs(@location(0) normal: vec3f) -> @location(0) vec4f {
+            return vec4f(normal, 1);
+        }";
+    let config = r#"(
+        srgb: false,
+        mesh: "cube",
+        passes: [(fragment: "mesh.wgsl"), (vertex: "vs_flat", fragment: "fs_flat")],
+    )"#;
     let project = Project::new(&[("s.wgsl", FLAT), ("s.ron", config), ("mesh.wgsl", on_mesh)]);
     assert_near(project.render("--size 4x4").at(0, 0), [32, 32, 0]);
 }
 
 #[test]
 fn a_zero_vector_inside_a_longer_one_is_drawn() {
-    let declarations = "const FAR = array(vec4f(vec3f(), 1.0), vec4f(vec2f(), 1.0, 1.0)); var<private> kept = vec4f(1.0, vec3f());";
-    let body = "var own = vec4f(vec2f(), 0.0, 1.0); own.y = kept.x; return own + vec4f(vec2f(), 0.0, 1.0) + FAR[u32(p.x) / 99];";
-    assert_eq!(
-        Project::with(&fragment(declarations, body), "()")
-            .render("")
-            .center(),
-        GREEN
-    );
-}
-
-#[test]
-fn a_compute_stage_covers_what_it_works_on() {
-    let size_of = |declarations: &str, stage: &str| {
-        let shader = format!(
-            "@group(0) @binding(0) var<storage, read_write> {declarations}; @compute {stage}"
-        );
-        let plan = crate::properties::analyse(&shader, "()").plan.unwrap();
-        let Work::Dispatch { size, .. } = plan.passes[0].work else {
-            panic!("the first pass draws")
-        };
-        (size, plan.facts.default_news().unwrap_or_default())
-    };
-    let in_rows = |body: &str| {
-        format!("@workgroup_size(8, 8) fn f(@builtin(global_invocation_id) id: vec3u) {{ {body} }}")
-    };
-    let counter = size_of(
-        "counts: array<f32, 4>",
-        "@workgroup_size(1) fn f() { counts[0] += 1.0; }",
-    );
-    assert_eq!(counter.0, Dispatch::Workgroups([1, 1, 1]));
-
-    let grid = size_of(
-        "cells: array<array<f32, 64>, 16>",
-        &in_rows("cells[id.y][id.x] = 1.0;"),
-    );
-    assert_eq!(grid.0, Dispatch::Workgroups([8, 2, 1]));
-    assert!(
-        grid.1
-            .contains("by a guess, `f.workgroups` is enough to cover its array of 64 by 16"),
-        "{}",
-        grid.1
-    );
-
-    let with_size = "pixels: array<f32>; @group(0) @binding(1) var<uniform> resolution: vec2u";
-    let picture = size_of(
-        with_size,
-        &in_rows("pixels[id.y * resolution.x + id.x] = 1.0;"),
-    );
-    assert_eq!(
-        picture.0,
-        Dispatch::Cover {
-            target: None,
-            workgroup_size: [8, 8, 1]
-        }
-    );
+    let declarations = "const FAR = array(vec4f(vec3f(), 1.0), vec4f(vec2f(), 1.0, 1.0));
+        var<private> kept = vec4f(1.0, vec3f());";
+    let body = "var own = vec4f(vec2f(), 0.0, 1.0);
+        own.y = kept.x;
+        return own + vec4f(vec2f(), 0.0, 1.0) + FAR[u32(p.x) / 99];";
+    let picture = Project::with(&fragment(declarations, body), "()").render("");
+    assert_eq!(picture.center(), GREEN);
 }
 
 #[test]

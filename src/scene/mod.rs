@@ -5,6 +5,7 @@ pub mod assets;
 pub mod check;
 pub mod config;
 mod contract;
+mod conventions;
 pub mod lights;
 pub mod plan;
 

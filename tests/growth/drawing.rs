@@ -1,7 +1,7 @@
 //! Large inputs that are drawn.
 
 use super::comma_separated;
-use crate::inputs::holds;
+use crate::inputs::assert_on_gpu;
 use crate::support::*;
 
 #[test]
@@ -9,10 +9,10 @@ fn a_long_list_of_records_fills_its_buffer() {
     let declarations = "struct Dot { place: vec2f, size: f32, kind: u32 }
         @group(0) @binding(0) var<storage> dots: array<Dot>;";
     let dots = comma_separated(80_000, |index| format!("(kind: {index})"));
-    holds(
+    assert_on_gpu(
         declarations,
         &format!(r#"(uniforms: {{"dots": [{dots}]}})"#),
-        "arrayLength(&dots) == 80000 && dots[79999].kind == 79999 && dots[79999].size == 1",
+        &["arrayLength(&dots) == 80000 && dots[79999].kind == 79999 && dots[79999].size == 1"],
     );
 }
 
@@ -32,7 +32,7 @@ fn a_large_table_is_read_wherever_it_is_kept() {
         && copied(u32(p.y)) == p.y
         && rows[u32(p.x) + 300].id == 320
         && all(rows[u32(p.x)].way == vec3f(1, 1, 20))";
-    holds(&declarations, "()", condition);
+    assert_on_gpu(&declarations, "()", &[condition]);
 }
 
 /// A shader that lavapipe takes minutes to compile. It writes to its large table, so the

@@ -1,101 +1,46 @@
-//! Reads shaders, meshes and images through caches, so that only what has changed is read again.
+//! Reads shaders, meshes and images through caches, so that a save costs only what it
+//! has changed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::choose;
+use wgpu_types::TextureViewDimension;
+
 use crate::diagnostic::{Diagnostic, Result};
-use crate::rewrite::StageCache;
+use crate::rewrite::{Stage, StageCache, StageOptions};
 use crate::scene::assets::{BakedMap, ImageOptions, Map, Mesh, Pixels, UvNeeds, bake_map};
-use crate::scene::config::MeshChoice;
-use crate::shader::{Capabilities, Linked, Shader};
+use crate::scene::config::{MeshChoice, PictureKey};
+use crate::shader::{Capabilities, Entry, Linked, Shader};
 use crate::source::{Files, Memo, Source, Span};
 
+type Meshes = Memo<MeshChoice, Result<Arc<Mesh>>>;
+
+/// What has been loaded. It is good for one set of capabilities.
 #[derive(Default)]
 pub struct Caches {
     pub(super) stages: StageCache,
     shaders: Memo<PathBuf, Result<Arc<Shader>>>,
+    /// By their WGSL.
     stand_ins: Memo<String, Result<Arc<Shader>>>,
-    meshes: Memo<MeshChoice, Result<Arc<Mesh>>>,
+    meshes: Meshes,
     meshes_with_uvs: Memo<(MeshChoice, UvNeeds), Result<Arc<Mesh>>>,
     maps: Memo<(MeshChoice, Map, ImageOptions), Result<Arc<BakedMap>>>,
-    pub(super) pixels:
-        Memo<(String, wgpu_types::TextureViewDimension, ImageOptions), Result<Arc<Pixels>>>,
+    pixels: Memo<PixelsKey, Result<Arc<Pixels>>>,
 }
 
-/// Reads through the caches, so that only what has changed is read again.
+/// All that the pixels of a texture are made from, apart from the content of files.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct PixelsKey {
+    pub picture: PictureKey,
+    pub dimension: TextureViewDimension,
+    pub options: ImageOptions,
+}
+
+/// The caches, with the files and the device that fill them.
 pub struct Loader<'a> {
     pub caches: &'a mut Caches,
     pub files: &'a mut Files,
     pub capabilities: &'a Capabilities,
-}
-
-impl Loader<'_> {
-    pub fn shader(&mut self, path: &Path) -> Result<Arc<Shader>> {
-        self.caches.shaders.get(path.into(), self.files, |files| {
-            Shader::load(path, files, self.capabilities)
-        })
-    }
-
-    pub fn stand_in(&mut self, text: String) -> Result<choose::Chosen> {
-        let parse = |_: &mut Files| {
-            Shader::new(
-                Linked::alone(&Source::new("(wgslive)", &text))?,
-                self.capabilities,
-            )
-        };
-        let shader = self.caches.stand_ins.get(text.clone(), self.files, parse)?;
-        Ok(choose::Chosen {
-            entry: shader.entries[0].clone(),
-            shader,
-            is_stand_in: true,
-        })
-    }
-
-    pub fn mesh(&mut self, choice: &MeshChoice) -> Result<Arc<Mesh>> {
-        load_mesh(&mut self.caches.meshes, choice, self.files)
-    }
-
-    pub fn mesh_with_uvs(&mut self, choice: &MeshChoice, needs: &UvNeeds) -> Result<Arc<Mesh>> {
-        self.caches
-            .meshes_with_uvs
-            .get((choice.clone(), needs.clone()), self.files, |files| {
-                let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
-                Ok(mesh.with_uvs_for(needs).map_or(mesh, Arc::new))
-            })
-    }
-
-    pub fn map(
-        &mut self,
-        choice: &MeshChoice,
-        map: Map,
-        image_options: ImageOptions,
-    ) -> Result<Arc<BakedMap>> {
-        self.caches
-            .maps
-            .get((choice.clone(), map, image_options), self.files, |files| {
-                let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
-                Ok(Arc::new(bake_map(&mesh, map, image_options, files)))
-            })
-    }
-}
-
-/// A result that is made from a mesh asks for it through this, and so holds only as long as the mesh's files do.
-fn load_mesh(
-    cache: &mut Memo<MeshChoice, Result<Arc<Mesh>>>,
-    choice: &MeshChoice,
-    files: &mut Files,
-) -> Result<Arc<Mesh>> {
-    cache.get(choice.clone(), files, |files| Mesh::load(choice, files))
-}
-
-/// Points an error that has no place of its own at the line that names its file.
-pub fn named_here(error: Diagnostic, span: &Span) -> Diagnostic {
-    if error.labels.is_empty() {
-        error.at(span.clone(), "named here")
-    } else {
-        error
-    }
 }
 
 impl Caches {
@@ -108,5 +53,89 @@ impl Caches {
         self.maps.sweep(good);
         self.pixels.sweep(good);
         self.stages.sweep();
+    }
+}
+
+impl Loader<'_> {
+    pub fn shader(&mut self, path: &Path) -> Result<Arc<Shader>> {
+        let load = |files: &mut Files| Shader::load(path, files, self.capabilities);
+        self.caches.shaders.get(path.into(), self.files, load)
+    }
+
+    /// A shader from WGSL that wgslive has written.
+    pub(super) fn stand_in(&mut self, wgsl: &str) -> Result<Arc<Shader>> {
+        let parse = |_: &mut Files| {
+            let linked = Linked::alone(&Source::new("(wgslive)", wgsl))?;
+            Shader::new(linked, self.capabilities)
+        };
+        self.caches.stand_ins.get(wgsl.into(), self.files, parse)
+    }
+
+    pub(super) fn stage(
+        &mut self,
+        shader: &Arc<Shader>,
+        entry: &Entry,
+        options: StageOptions,
+    ) -> Result<Arc<Stage>> {
+        self.caches
+            .stages
+            .get(shader, entry, options, self.capabilities)
+    }
+
+    pub(super) fn mesh(&mut self, choice: &MeshChoice) -> Result<Arc<Mesh>> {
+        load_mesh(&mut self.caches.meshes, choice, self.files)
+    }
+
+    /// The mesh, with the texture coordinates that the shaders need.
+    pub(super) fn mesh_with_uvs(
+        &mut self,
+        choice: &MeshChoice,
+        needs: &UvNeeds,
+    ) -> Result<Arc<Mesh>> {
+        let make = |files: &mut Files| {
+            let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
+            Ok(mesh.with_uvs_for(needs).map_or(mesh, Arc::new))
+        };
+        let key = (choice.clone(), needs.clone());
+        self.caches.meshes_with_uvs.get(key, self.files, make)
+    }
+
+    /// One map of each of the mesh's materials.
+    pub(super) fn map(
+        &mut self,
+        choice: &MeshChoice,
+        map: Map,
+        options: ImageOptions,
+    ) -> Result<Arc<BakedMap>> {
+        let bake = |files: &mut Files| {
+            let mesh = load_mesh(&mut self.caches.meshes, choice, files)?;
+            Ok(Arc::new(bake_map(&mesh, map, options, files)))
+        };
+        self.caches
+            .maps
+            .get((choice.clone(), map, options), self.files, bake)
+    }
+
+    pub(super) fn pixels(
+        &mut self,
+        key: PixelsKey,
+        make: impl FnOnce(&mut Files) -> Result<Arc<Pixels>>,
+    ) -> Result<Arc<Pixels>> {
+        self.caches.pixels.get(key, self.files, make)
+    }
+}
+
+/// A result that is made from a mesh asks for the mesh through this, and so holds only
+/// as long as the mesh's files do.
+fn load_mesh(cache: &mut Meshes, choice: &MeshChoice, files: &mut Files) -> Result<Arc<Mesh>> {
+    cache.get(choice.clone(), files, |files| Mesh::load(choice, files))
+}
+
+/// Points an error that has no place of its own at the line that names its file.
+pub(super) fn named_here(error: Diagnostic, span: &Span) -> Diagnostic {
+    if error.labels.is_empty() {
+        error.at(span.clone(), "named here")
+    } else {
+        error
     }
 }

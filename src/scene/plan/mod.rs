@@ -1,93 +1,135 @@
-//! The analysis: from files to a plan of passes, bindings and bytes, with no GPU and no window.
+//! A plan is a frame as plain data: its passes, their bindings, and the bytes in those.
+//!
+//! The files in this folder are that data. `steps` builds it from a shader and a config,
+//! with no GPU, and `render` turns it into wgpu objects.
 
-mod alpha;
-mod attributes;
-mod buffers;
-mod build;
 mod bytes;
 mod camera;
-mod choose;
-mod data;
-mod device_limits;
-mod dispatch;
-mod fill;
+mod facts;
+mod frame;
 mod geometry;
-mod inputs;
 mod loader;
 mod pass;
-mod pictures;
 mod previews;
-mod samplers;
-mod screen;
-mod stand_ins;
-mod surroundings;
-mod targets;
-mod texture_names;
-mod textures;
-mod unused;
-mod words;
-mod work;
+mod program;
+mod request;
+mod resources;
+mod steps;
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
-pub use alpha::ScreenColors;
-pub use attributes::CONSTANTS;
-pub use build::{ChosenPasses, build, choose_passes};
+use wgpu_types as wgt;
+
+pub use super::conventions::uniforms::{Input, KEYS};
 pub use bytes::Filled;
 pub use camera::Camera;
-pub use data::*;
-pub use device_limits::over_device_limits;
-pub use fill::{Control, InputFact, Origin};
-pub use geometry::{Geometry, Grid, Instance};
-pub use inputs::{Frame, Input, KEYS};
+pub use facts::{Control, Facts, InputFact, Origin, ScreenColors};
+pub use frame::Frame;
+pub use geometry::{CONSTANTS, Geometry, Grid, Instance};
 pub use loader::{Caches, Loader};
+pub use pass::{Binding, Dispatch, Draw, Pass, Purpose, Sampler, Shapes, Work};
 pub use previews::{Preview, Timing};
+pub use program::{Program, Raster};
+pub use request::{Output, Request};
+pub use resources::{Buffer, DEPTH_FORMAT, Extent, Target, TargetKind};
+pub use steps::{ChosenPasses, build, choose_passes, over_device_limits};
 
-use crate::rust::RustOptions;
-use crate::scene::config::{MeshChoice, Tweak};
-use crate::shader::Capabilities;
-use loader::named_here;
+use crate::reload::Change;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Output {
-    #[default]
-    Bytes,
-    Floats,
-}
-
-/// What to analyse, and for which device.
+/// All that it takes to draw a frame.
 #[derive(Clone, Debug)]
-pub struct Request {
-    pub shader: PathBuf,
-    /// None looks for one by the shader's name.
-    pub config: Option<PathBuf>,
-    pub mesh: Option<MeshChoice>,
-    /// An image for the first colour texture.
-    pub picture: Option<PathBuf>,
-    pub rust: RustOptions,
-    pub capabilities: Capabilities,
-    pub output: Output,
-    pub transparent: bool,
-    /// The pass to keep exact values of. A name that no pass has is the last one.
-    pub probe: Option<String>,
-    /// Values from the panel, which go over the config's.
-    pub tweaks: Vec<Tweak>,
+pub struct Plan {
+    /// In the order in which they run.
+    pub passes: Vec<Pass>,
+    pub targets: Vec<Target>,
+    pub buffers: Vec<Buffer>,
+    pub geometry: Geometry,
+    pub camera: Camera,
+    /// The index of the target that is shown.
+    pub screen: usize,
+    /// The index of the target with the exact values of the pass that is probed.
+    pub probe: Option<usize>,
+    pub facts: Arc<Facts>,
 }
 
-impl Request {
-    pub fn new(shader: impl Into<PathBuf>, capabilities: Capabilities) -> Self {
-        let (rust, output) = Default::default();
-        Self {
-            shader: shader.into(),
-            config: None,
-            mesh: None,
-            picture: None,
-            rust,
-            capabilities,
-            output,
-            transparent: false,
-            probe: None,
-            tweaks: vec![],
+impl Plan {
+    /// The largest difference from an earlier plan, or `None` if both draw the same.
+    pub fn change_from(&self, old: &Self) -> Option<Change> {
+        if self.passes.len() != old.passes.len() {
+            return Some(Change::Code);
         }
+        let pairs = || self.passes.iter().zip(&old.passes);
+        if pairs().any(|(new, old)| new.key_without_numbers != old.key_without_numbers) {
+            return Some(Change::Code);
+        }
+        if pairs().any(|(new, old)| new.exact.key != old.exact.key) {
+            return Some(Change::Number);
+        }
+        let has_same_passes =
+            pairs().all(|(new, old)| new.bindings == old.bindings && new.work == old.work);
+        if has_same_passes && self.has_same_scene_as(old) {
+            None
+        } else {
+            Some(Change::Values)
+        }
+    }
+
+    fn has_same_scene_as(&self, other: &Self) -> bool {
+        let mut buffers = self.buffers.iter().zip(&other.buffers);
+        self.targets == other.targets
+            && self.buffers == other.buffers
+            && buffers.all(|(ours, theirs)| ours.follows == theirs.follows)
+            && self.geometry == other.geometry
+            && self.camera == other.camera
+            && self.screen == other.screen
+    }
+
+    /// Whether any pass reads a live input of the `wanted` kind.
+    pub fn reads(&self, wanted: impl Fn(Input) -> bool) -> bool {
+        self.passes.iter().flat_map(Pass::live_inputs).any(wanted)
+    }
+
+    /// Whether the picture changes with no input from the user.
+    pub fn is_animated(&self) -> bool {
+        self.has_state() || self.reads(Input::is_clock)
+    }
+
+    /// Whether a frame can depend on the ones before it.
+    pub fn has_state(&self) -> bool {
+        self.targets.iter().any(|target| target.has_history)
+            || self.passes.iter().any(Pass::builds_on_last_frame)
+    }
+
+    /// Whether frames write anything that the next ones keep.
+    pub fn has_stores(&self) -> bool {
+        !self.buffers.is_empty() || self.targets.iter().any(Target::is_lasting)
+    }
+
+    /// Whether what the pass with this index computes can outlast the frame, in storage
+    /// or in feedback.
+    pub fn leaves_traces(&self, pass: usize) -> bool {
+        let has_state = self.has_state();
+        // A later pass may keep what it makes of this one's output.
+        self.passes[pass..].iter().any(|pass| {
+            let writes_storage = pass.written().next().is_some();
+            let targets = pass.written_targets();
+            let feeds_back = targets.iter().any(|index| self.targets[*index].has_history);
+            feeds_back || (writes_storage && (has_state || pass.runs_once()))
+        })
+    }
+
+    /// Whether the buffer with this index follows one that `pass` writes.
+    pub fn is_fed_by(&self, buffer: usize, pass: &Pass) -> bool {
+        let leader = self.buffers[buffer].follows;
+        pass.written_buffers()
+            .any(|written| Some(written) == leader)
+    }
+
+    /// Whether a pass reads the target with this index as a cube.
+    pub fn reads_as_cube(&self, target: usize) -> bool {
+        let mut textures = self.passes.iter().flat_map(Pass::textures);
+        textures.any(|(binding, dimension)| {
+            dimension == wgt::TextureViewDimension::Cube && binding.target() == Some(target)
+        })
     }
 }

@@ -1,373 +1,290 @@
-//! One pass: its stages, its bindings, and its two programs.
+//! One pass of a plan: what it runs, what it is bound to, and how much work it does.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use wgpu_types::{self as wgt, BindingType, BufferBindingType};
+use wgpu_types::{self as wgt, StorageTextureAccess};
 
-use super::build::Builder;
-use super::choose::Chosen;
-use super::textures::Bound;
-use super::{Binding, Filled, InputFact, Origin, Pass, Program, Raster, Work, device_limits};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::layout::Kind;
-use crate::rewrite::{Stage, numbers_slot, report_slot};
-use crate::shader::{Global, Resource, Sample, Shader, Slot, StageKind};
+use super::{Filled, Input, Preview, Program};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::rewrite::{Loops, SOFTWARE_LOOP_LIMIT, Stage};
+use crate::scene::assets::{Pixels, Sampling, Topology};
+use crate::shader::{Shader, Slot, StageKind};
+use crate::source::Span;
 
-/// A pass whose resources are settled.
-#[derive(Clone)]
-pub struct Wired {
-    pub stages: Vec<(Chosen, Arc<Stage>)>,
+/// One draw or one dispatch.
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub name: String,
+    pub purpose: Purpose,
+    /// The name of its last entry point that the user wrote.
+    pub span: Option<Span>,
+    /// The program with the user's code as it is written.
+    pub exact: Arc<Program>,
+    /// Other ways to draw it until that is compiled, the most faithful first.
+    pub previews: Vec<Arc<dyn Preview>>,
+    /// It is the same for two versions of the pass that differ only in their numbers.
+    pub key_without_numbers: u64,
+    pub stages: Vec<(Arc<Shader>, Arc<Stage>)>,
+    /// The key `None` is the `var<immediate>`.
     pub bindings: BTreeMap<Option<Slot>, Binding>,
-    layout: Vec<(u32, wgt::BindGroupLayoutEntry)>,
-    /// The length of each buffer's open array.
-    pub lengths: BTreeMap<Slot, u64>,
+    pub work: Work,
 }
 
-fn visibility(kind: StageKind) -> wgt::ShaderStages {
-    match kind {
-        StageKind::Vertex => wgt::ShaderStages::VERTEX,
-        StageKind::Fragment => wgt::ShaderStages::FRAGMENT,
-        StageKind::Compute => wgt::ShaderStages::COMPUTE,
+/// Why a pass is in the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// The user's shader or config asks for it.
+    User,
+    /// It copies a picture to the screen, where that cannot be drawn there directly.
+    Screen,
+    /// It draws the value that `// @show` marks, after the user's pass has drawn as ever.
+    ShownValue,
+    /// It draws a pass again into 32-bit floats, for the probe to read.
+    Probe,
+}
+
+/// What one of a shader's variables is bound to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Binding {
+    /// A buffer that only the host writes.
+    Bytes(Arc<Filled>),
+    /// An index into the plan's buffers.
+    Buffer(usize),
+    Pixels(Arc<Pixels>),
+    /// One binding for each of the mesh's materials.
+    ByMaterial(Vec<Binding>),
+    Target {
+        /// An index into the plan's targets.
+        index: usize,
+        last_frame: bool,
+        /// It sees all the target's levels, and not just the first.
+        mipmaps: bool,
+    },
+    Sampler(Sampler),
+    /// The buffer in which a stage reports a loop that ran out of its budget.
+    Report(StageKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    pub sampling: Sampling,
+    pub comparison: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Work {
+    Draw(Draw),
+    Dispatch { size: Dispatch, once: bool },
+}
+
+/// How many workgroups a compute pass runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dispatch {
+    Workgroups([u32; 3]),
+    /// One invocation for each texel of a target, or else for each pixel of the picture.
+    Cover {
+        target: Option<usize>,
+        workgroup_size: [u32; 3],
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Draw {
+    /// The index of the target at each `@location`.
+    pub colors: Vec<Option<usize>>,
+    pub depth: Option<usize>,
+    /// If this is `None`, the pass draws over what is there.
+    pub clear: Option<[f32; 4]>,
+    pub shapes: Shapes,
+    pub instances: u32,
+    /// It is the same pass as the one before, for the mesh's lines or points.
+    pub continues: bool,
+}
+
+/// What the vertex stage of a draw runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shapes {
+    /// This many vertices, with no inputs.
+    Vertices(u32),
+    /// The parts of the mesh that have this topology.
+    Mesh(Topology),
+    /// Two triangles from -1 to 1.
+    Quad,
+}
+
+impl Binding {
+    /// The values in it that may be others in each frame.
+    pub fn live_inputs(&self) -> impl Iterator<Item = Input> {
+        let filled = match self {
+            Self::Bytes(filled) => Some(filled),
+            _ => None,
+        };
+        filled.into_iter().flat_map(|filled| filled.inputs())
     }
-}
 
-fn entry(
-    (group, binding): Slot,
-    visibility: wgt::ShaderStages,
-    ty: BindingType,
-) -> (u32, wgt::BindGroupLayoutEntry) {
-    (
-        group,
-        wgt::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty,
-            count: None,
-        },
-    )
-}
-
-fn buffer(ty: BufferBindingType) -> BindingType {
-    BindingType::Buffer {
-        ty,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    }
-}
-
-pub fn used_globals<'a>(shader: &'a Shader, stage: &Stage) -> Vec<&'a Global> {
-    // Two entry points may put different variables in one slot.
-    shader
-        .globals
-        .iter()
-        .filter(|global| stage.usage.variables.contains(&global.linked_name))
-        .collect()
-}
-
-impl Builder<'_, '_> {
-    pub(super) fn wire(&mut self, pass: usize, stages: Vec<(Chosen, Arc<Stage>)>) -> Result<Wired> {
-        let mut users = BTreeMap::<Option<Slot>, (&Chosen, &Global, wgt::ShaderStages)>::new();
-        for (chosen, stage) in &stages {
-            let globals = used_globals(&chosen.shader, stage);
-            device_limits::check(chosen, stage, &globals, self.capabilities)?;
-            for global in globals {
-                let user = users.entry(global.slot).or_insert((
-                    chosen,
-                    global,
-                    wgt::ShaderStages::empty(),
-                ));
-                if !share(user.1, global)? {
-                    (user.0, user.1) = (chosen, global);
-                }
-                user.2 |= visibility(chosen.entry.kind);
-            }
+    /// All that it can be, whichever part of the mesh is drawn.
+    pub fn variants(&self) -> &[Self] {
+        match self {
+            Self::ByMaterial(all) => all,
+            only => std::slice::from_ref(only),
         }
-        let (mut bindings, mut layout, mut lengths, mut textures) =
-            (BTreeMap::new(), vec![], BTreeMap::new(), BTreeMap::new());
-        let mut ordered: Vec<_> = users.into_iter().collect();
-        // A sampler depends on the textures that it reads.
-        ordered
-            .sort_by_key(|(_, (_, global, _))| matches!(global.resource, Resource::Sampler { .. }));
-        for (slot, (chosen, global, stages_of_slot)) in ordered {
-            let mut supply = None;
-            let (binding, ty) = match &global.resource {
-                Resource::Uniform(shape) | Resource::Storage { layout: shape, .. } => {
-                    let usages: Vec<_> = stages.iter().map(|(_, stage)| &stage.usage).collect();
-                    let binding = self.buffer(pass, chosen, global, shape, &usages)?;
-                    let size = match &binding {
-                        Binding::Buffer(index) => self.buffers[*index].initial.size,
-                        Binding::Bytes(filled) => filled.size,
-                        _ => 0,
-                    };
-                    lengths.extend(
-                        slot.zip(
-                            shape
-                                .open_tail()
-                                .map(|(offset, stride)| (size - offset) / stride)
-                                .or(shape.longest_array()),
-                        ),
-                    );
-                    let ty = match global.resource {
-                        Resource::Storage { writable, .. } => BufferBindingType::Storage {
-                            read_only: !writable,
-                        },
-                        _ => BufferBindingType::Uniform,
-                    };
-                    (binding, buffer(ty))
-                }
-                Resource::Texture {
-                    dimension,
-                    sample,
-                    multisampled,
-                } => {
-                    let mut pairs = stages.iter().flat_map(|(_, stage)| &stage.usage.sampled);
-                    let is_sampled = pairs.any(|(texture, _)| Some(*texture) == slot);
-                    let bound = self.texture(pass, global, is_sampled)?;
-                    let sample_type = match sample {
-                        Sample::Depth => wgt::TextureSampleType::Depth,
-                        Sample::Number(Kind::Signed) => wgt::TextureSampleType::Sint,
-                        Sample::Number(Kind::Unsigned) => wgt::TextureSampleType::Uint,
-                        Sample::Number(_) => wgt::TextureSampleType::Float {
-                            filterable: bound.filterable,
-                        },
-                    };
-                    supply = Some(bound.origin.clone());
-                    (
-                        textures.entry(slot).or_insert(bound).binding.clone(),
-                        BindingType::Texture {
-                            sample_type,
-                            view_dimension: *dimension,
-                            multisampled: *multisampled,
-                        },
-                    )
-                }
-                Resource::StorageTexture {
-                    dimension,
-                    format,
-                    access,
-                } => {
-                    supply = Some(Origin::Known("a storage texture that lasts".into()));
-                    let index = self.storage_texture(pass, global)?;
-                    let binding = Binding::Target {
-                        index,
-                        last_frame: false,
-                        mipmaps: false,
-                    };
-                    (
-                        binding,
-                        BindingType::StorageTexture {
-                            access: *access,
-                            format: *format,
-                            view_dimension: *dimension,
-                        },
-                    )
-                }
-                Resource::Sampler { comparison } => {
-                    let mut described = vec![];
-                    let copies = textures_by_copy(slot, &stages, &textures);
-                    let read_by_any: Vec<_> = copies.values().flatten().copied().collect();
-                    for (own_slot, read) in copies {
-                        let sampler = self.sampler(global, *comparison, &read, &read_by_any);
-                        layout.push(entry(
-                            own_slot,
-                            stages_of_slot,
-                            BindingType::Sampler(sampler.ty),
-                        ));
-                        bindings.insert(Some(own_slot), sampler.binding);
-                        described.push(sampler.description);
-                    }
-                    described.dedup();
-                    let origin = Origin::Known(described.join("; "));
-                    self.inputs.push(InputFact {
-                        name: global.name.clone(),
-                        origin,
-                        control: None,
-                    });
-                    continue;
-                }
-                Resource::Unsupported(_) => continue,
+    }
+
+    pub(super) fn target(&self) -> Option<usize> {
+        match self {
+            Self::Target { index, .. } => Some(*index),
+            _ => None,
+        }
+    }
+
+    fn buffer(&self) -> Option<usize> {
+        match self {
+            Self::Buffer(index) => Some(*index),
+            _ => None,
+        }
+    }
+}
+
+impl Purpose {
+    pub(super) fn is_second_look(self) -> bool {
+        matches!(self, Self::ShownValue | Self::Probe)
+    }
+}
+
+impl Pass {
+    /// The values that it reads and that may be others in each frame.
+    pub fn live_inputs(&self) -> impl Iterator<Item = Input> {
+        self.bindings.values().flat_map(Binding::live_inputs)
+    }
+
+    /// The bindings of its sampled textures, each with the dimension that the shader declares.
+    pub fn textures(&self) -> impl Iterator<Item = (&Binding, wgt::TextureViewDimension)> {
+        self.exact.layout.iter().filter_map(|(group, entry)| {
+            let wgt::BindingType::Texture { view_dimension, .. } = entry.ty else {
+                return None;
             };
-            self.inputs.extend(
-                supply
-                    .filter(|_| !chosen.is_stand_in)
-                    .map(|origin| InputFact {
-                        name: global.name.clone(),
-                        origin,
-                        control: None,
-                    }),
-            );
-            layout.extend(slot.map(|slot| entry(slot, stages_of_slot, ty)));
-            bindings.insert(slot, binding);
-        }
-        for (chosen, stage) in &stages {
-            let kind = chosen.entry.kind;
-            if let Some((slot, bytes)) = &stage.tables {
-                bindings.insert(
-                    Some(*slot),
-                    Binding::Bytes(Filled::from_bytes(bytes.clone())),
-                );
-                layout.push(entry(
-                    *slot,
-                    visibility(kind),
-                    buffer(BufferBindingType::Storage { read_only: true }),
-                ));
-            }
-            match &stage.loops {
-                Some(loops) if loops.can_report => {
-                    bindings.insert(Some(report_slot(kind)), Binding::Report(kind));
-                    layout.push(entry(
-                        report_slot(kind),
-                        visibility(kind),
-                        buffer(BufferBindingType::Storage { read_only: false }),
-                    ));
-                }
-                Some(loops) => self.warnings.push(
-                    Diagnostic::warning(
-                        Code::EndlessLoop,
-                        format!(
-                            "this device cannot tell when a {kind} loop is cut off after {} iterations",
-                            self.loop_budget()
-                        ),
-                    )
-                    .at(loops.place(0, &chosen.shader), "")
-                    .note(if kind == StageKind::Fragment {
-                        "pixels where that happens are magenta"
-                    } else {
-                        "vertices may be out of place where that happens"
-                    })
-                    .help("give the loop a constant start, step and bound"),
-                ),
-                None => {}
-            }
-        }
-        Ok(Wired {
-            stages,
-            bindings,
-            layout,
-            lengths,
+            let slot = (*group, entry.binding);
+            Some((&self.bindings[&Some(slot)], view_dimension))
         })
     }
-}
 
-/// Which textures the sampler at `slot` reads, and which each of its copies does, by the slot of each.
-fn textures_by_copy<'a>(
-    slot: Option<Slot>,
-    stages: &[(Chosen, Arc<Stage>)],
-    textures: &'a BTreeMap<Option<Slot>, Bound>,
-) -> BTreeMap<Slot, Vec<&'a Bound>> {
-    let mut read_by = BTreeMap::<Slot, Vec<&Bound>>::new();
-    for (_, stage) in stages {
-        let is_ours =
-            |sampler: &Slot| Some(*stage.sampler_copies.get(sampler).unwrap_or(sampler)) == slot;
-        for sampler in stage
-            .usage
-            .samplers
+    /// The bindings that its code writes to.
+    pub fn written(&self) -> impl Iterator<Item = &Binding> {
+        let slots = self
+            .stages
             .iter()
-            .filter(|sampler| is_ours(sampler))
-        {
-            let pairs = stage
-                .usage
-                .sampled
-                .iter()
-                .filter(|(_, reader)| reader == sampler);
-            read_by
-                .entry(*sampler)
-                .or_default()
-                .extend(pairs.filter_map(|(texture, _)| textures.get(&Some(*texture))));
-        }
+            .flat_map(|(_, stage)| &stage.usage.written);
+        slots.filter_map(|slot| self.bindings.get(&Some(*slot)))
     }
-    read_by
-}
 
-/// Whether `first` also serves as `second`, which another stage has in the same slot. If not, `second` serves both.
-fn share(first: &Global, second: &Global) -> Result<bool> {
-    match (&first.resource, &second.resource) {
-        (Resource::Uniform(a), Resource::Uniform(b)) => return Ok(a.size >= b.size),
-        (
-            Resource::Storage {
-                layout: a,
-                writable: x,
-            },
-            Resource::Storage {
-                layout: b,
-                writable: y,
-            },
-        ) if x == y => {
-            return Ok(a.size >= b.size);
-        }
-        (a, b) if format!("{a:?}") == format!("{b:?}") => return Ok(true),
-        _ => {}
+    /// The indices of the buffers that it writes.
+    pub fn written_buffers(&self) -> impl Iterator<Item = usize> {
+        self.written().filter_map(Binding::buffer)
     }
-    Err(Diagnostic::error(
-        Code::Binding,
-        format!(
-            "`{}` and `{}` have the same group and binding, and different types",
-            second.name, first.name
-        ),
-    )
-    .at(second.span.clone(), "")
-    .at(first.span.clone(), "the other stage has this there")
-    .help("give one of them another `@binding`"))
-}
 
-impl Wired {
-    pub fn into_pass(mut self, name: String, work: Work, raster: Option<Raster>) -> Pass {
-        let immediate_size = if let Some(Binding::Bytes(filled)) = self.bindings.get(&None) {
-            filled.size.next_multiple_of(4) as u32
+    /// The indices of the targets that it writes as storage textures.
+    pub fn written_textures(&self) -> impl Iterator<Item = usize> {
+        self.written().filter_map(Binding::target)
+    }
+
+    /// The indices of all targets that it writes or draws on.
+    pub fn written_targets(&self) -> Vec<usize> {
+        let mut targets: Vec<_> = self.written_textures().collect();
+        if let Work::Draw(draw) = &self.work {
+            targets.extend(draw.colors.iter().flatten().chain(&draw.depth));
+        }
+        targets
+    }
+
+    pub fn runs_once(&self) -> bool {
+        matches!(self.work, Work::Dispatch { once: true, .. })
+    }
+
+    pub fn is_probe(&self) -> bool {
+        self.purpose == Purpose::Probe
+    }
+
+    /// Whether it runs another pass's code a second time, only to look inside. It must
+    /// then leave no trace in storage.
+    pub fn is_second_look(&self) -> bool {
+        self.purpose.is_second_look()
+    }
+
+    /// Whether it can tell of a loop that ran out of its budget.
+    pub fn reports_loops(&self) -> bool {
+        self.bindings
+            .values()
+            .any(|binding| matches!(binding, Binding::Report(_)))
+    }
+
+    /// Whether what it leaves in storage can depend on what it left there before.
+    pub(super) fn builds_on_last_frame(&self) -> bool {
+        if self.runs_once() {
+            return false;
+        }
+        let writes_buffer = self.written_buffers().next().is_some();
+        // A compute pass may paint only a part of its texture in each frame.
+        let paints_over_time =
+            matches!(self.work, Work::Dispatch { .. }) && self.live_inputs().any(Input::is_clock);
+        let updates_texture = self.exact.layout.iter().any(|(_, entry)| {
+            matches!(
+                entry.ty,
+                wgt::BindingType::StorageTexture {
+                    access: StorageTextureAccess::ReadWrite | StorageTextureAccess::Atomic,
+                    ..
+                }
+            )
+        });
+        writes_buffer || paints_over_time || updates_texture
+    }
+
+    /// The error for a stage's `report` of a loop that did not end.
+    pub fn runaway(
+        &self,
+        kind: StageKind,
+        report: u32,
+        budget: u32,
+        cuts_long_loops: bool,
+    ) -> Diagnostic {
+        let error = if Loops::is_cut_by_driver(report) {
+            loop_cut_by_driver()
         } else {
-            0
+            loop_over_budget(budget, cuts_long_loops)
         };
-        let exact = Program::new(
-            self.stages
-                .iter()
-                .map(|(_, stage)| stage.exact.clone())
-                .collect(),
-            self.layout.clone(),
-            immediate_size,
-            raster.clone(),
-        );
-        let mut codes = vec![];
-        for (chosen, stage) in &self.stages {
-            let kind = chosen.entry.kind;
-            let twin = stage.twin.as_ref().filter(|_| !chosen.is_stand_in);
-            codes.push(twin.map_or(&stage.exact, |twin| &twin.code).clone());
-            if let Some(twin) = twin {
-                self.bindings.insert(
-                    Some(numbers_slot(kind)),
-                    Binding::Bytes(Filled::from_bytes(
-                        bytemuck::cast_slice(&twin.numbers).into(),
-                    )),
-                );
-                self.layout.push(entry(
-                    numbers_slot(kind),
-                    visibility(kind),
-                    buffer(BufferBindingType::Uniform),
-                ));
-            }
-        }
-        let twin = Some(Program::new(codes, self.layout, immediate_size, raster))
-            .filter(|twin| twin.key != exact.key);
-        let span = self
+        let place = self.place_of_loop(kind, report).or(self.span.clone());
+        error.at(place, format!("in the {kind} stage"))
+    }
+
+    fn place_of_loop(&self, kind: StageKind, report: u32) -> Option<Span> {
+        let (shader, stage) = self
             .stages
             .iter()
-            .rev()
-            .find(|(chosen, _)| !chosen.is_stand_in)
-            .and_then(|(chosen, _)| chosen.entry.span.clone());
-        let stages = self
-            .stages
-            .into_iter()
-            .map(|(chosen, stage)| (chosen.shader, stage))
-            .collect();
-        Pass {
-            name,
-            span,
-            key_without_numbers: twin.as_ref().unwrap_or(&exact).key,
-            previews: super::previews::of_pass(&exact, twin),
-            exact,
-            stages,
-            bindings: self.bindings,
-            work,
-        }
+            .find(|(_, stage)| stage.exact.kind == kind)?;
+        stage.loops.as_ref()?.place(report, shader)
     }
+}
+
+fn loop_cut_by_driver() -> Diagnostic {
+    let message = "these loops run for longer than this software adapter allows";
+    Diagnostic::error(Code::EndlessLoop, message)
+        .note(
+            "it ends loops after 65,535 iterations, which it counts for several neighbours \
+             together",
+        )
+        .help(
+            "lower their counts, or spread the work over frames; a real GPU can run them as \
+             they are",
+        )
+}
+
+fn loop_over_budget(budget: u32, cuts_long_loops: bool) -> Diagnostic {
+    let way_out = if cuts_long_loops && budget >= SOFTWARE_LOOP_LIMIT {
+        "this software adapter can run no longer loops, though a real GPU can"
+    } else {
+        "if it is meant to run this long, raise `loop_budget` in the config"
+    };
+    let message = format!("this loop did not end within {budget} iterations");
+    Diagnostic::error(Code::EndlessLoop, message)
+        .help(format!("check its condition and its step; {way_out}"))
 }

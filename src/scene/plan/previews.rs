@@ -1,6 +1,6 @@
 //! A preview is anything that draws an edit before its exact pipeline is compiled.
 //!
-//! Every kind stands behind [`Preview`], so the code that reloads and draws names none of them.
+//! Every kind stands behind [`Preview`], so the code that reloads and draws names none.
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -15,31 +15,36 @@ pub trait Preview: Debug + Send + Sync {
 
     fn timing(&self) -> Timing;
 
-    /// Its program, or `None` if this turns out to gain nothing. Making it may take milliseconds.
+    /// Its program, or `None` if that turns out to gain nothing. Making it may take
+    /// milliseconds.
     fn program(&self, capabilities: &Capabilities) -> Option<Arc<Program>>;
 }
 
 /// When a preview is worth compiling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
-    /// Its pipeline serves many later edits, so it is compiled in the background before any is made.
+    /// Its pipeline serves many later edits, so it is compiled in the background before
+    /// any is made.
     Ahead,
-    /// It serves one edit, and is compiled in place of the exact pipeline because that is sooner done.
+    /// It serves one edit, and is compiled before the exact pipeline because it is
+    /// done sooner.
     AtSave,
 }
 
 /// The previews of a pass, the most faithful first.
-pub(super) fn of_pass(exact: &Arc<Program>, twin: Option<Arc<Program>>) -> Vec<Arc<dyn Preview>> {
+pub(super) fn of_pass(exact: &Arc<Program>, twin: Arc<Program>) -> Vec<Arc<dyn Preview>> {
     let mut previews: Vec<Arc<dyn Preview>> = vec![Arc::new(Draft {
         exact: exact.clone(),
     })];
-    if let Some(program) = twin {
-        previews.push(Arc::new(Twin { program }));
+    // Code with no numbers in it is its own twin.
+    if twin.key != exact.key {
+        previews.push(Arc::new(Twin { program: twin }));
     }
     previews
 }
 
-/// The same code with its float literals read from a buffer, so that an edit to a number needs no compile.
+/// The same code with its float literals read from a buffer, so that an edit to a number
+/// needs no compile.
 #[derive(Debug)]
 struct Twin {
     program: Arc<Program>,
@@ -66,7 +71,8 @@ struct Draft {
 }
 
 impl Preview for Draft {
-    /// A draft follows from the exact program alone, so any key that only this program leads to will do.
+    /// A draft follows from the exact program alone, so any key will do that only this
+    /// program leads to.
     fn key(&self) -> u64 {
         !self.exact.key
     }

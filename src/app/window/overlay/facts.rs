@@ -75,12 +75,10 @@ fn pass_times(ui: &mut Ui, plan: &Plan, times: &[Option<Duration>]) {
 
 /// Where an input gets its value.
 fn describe_origin(origin: &Origin) -> RichText {
+    let text = RichText::new(origin.describe());
     match origin {
-        Origin::Config => RichText::new("the config"),
-        Origin::Comment => RichText::new("its `@default` comment"),
-        Origin::Known(what) => RichText::new(what),
-        Origin::Guessed(what) => RichText::new(format!("a guess: {what}")),
-        Origin::Default => RichText::new("only a default").color(ACCENT),
+        Origin::Default => text.color(ACCENT),
+        _ => text,
     }
 }
 

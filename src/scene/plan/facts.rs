@@ -1,0 +1,241 @@
+//! What the window and the log tell about a plan. None of it changes the picture.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::diagnostic::list;
+use crate::layout::Kind;
+use crate::scene::config::{
+    CameraConfig, ColorSpace, Key, LightConfig, MeshChoice, Setting, Tweak,
+};
+use crate::scene::conventions::Guess;
+use crate::shader::Shader;
+use crate::source::{Source, Span, printable, shown};
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    /// The path of the shader that was asked for.
+    pub shader: PathBuf,
+    /// That shader, and the others that the config's passes name.
+    pub shaders: Vec<Arc<Shader>>,
+    /// The config as it is in its file, without the panel's changes.
+    pub config: Option<Arc<Source>>,
+    /// A camera that the user has moved stays where it is until this changes.
+    pub framing: (Option<CameraConfig>, Option<MeshChoice>),
+    /// A sentence for each layout check that holds.
+    pub checks: Vec<String>,
+    /// One of those is the check of `LightUniforms` against the built-in Rust struct.
+    pub keeps_contract: bool,
+    /// The lights and the ambient level, if a shader reads them.
+    pub lights: Option<(Vec<LightConfig>, f32)>,
+    pub inputs: Vec<InputFact>,
+    /// The line whose value is the picture, because `// @show` marks it.
+    pub shown_line: Option<Span>,
+    pub loop_budget: u32,
+    pub screen_colors: ScreenColors,
+}
+
+/// What the numbers in the shown target mean.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ScreenColors {
+    pub premultiplied: bool,
+    pub space: ColorSpace,
+}
+
+/// Where one input of a shader gets its value.
+#[derive(Clone, Debug)]
+pub struct InputFact {
+    pub name: String,
+    pub origin: Origin,
+    /// It is there for a value that the user may change in the panel.
+    pub control: Option<Control>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Config,
+    /// A `// @default` comment.
+    Comment,
+    /// wgslive supplies it. The text says with what.
+    Known(String),
+    Guessed(Guess),
+    /// Nothing sets it.
+    Default,
+}
+
+/// What the panel needs to show a slider, a toggle or a colour picker.
+#[derive(Clone, Debug)]
+pub struct Control {
+    /// The value's place in the config.
+    pub path: Vec<Key>,
+    pub kind: Kind,
+    /// The value, with one number for each component.
+    pub lanes: Vec<f64>,
+    /// What a `// @range` comment gives.
+    pub range: Option<[f64; 2]>,
+    /// It is `None` unless the value is a colour.
+    pub color_space: Option<ColorSpace>,
+}
+
+impl Facts {
+    /// Says which config is in use.
+    pub fn config_news(&self) -> String {
+        match &self.config {
+            Some(source) => format!("config: {}", shown(&source.path)),
+            None => "config: none found, so the defaults apply".into(),
+        }
+    }
+
+    /// Names what may surprise: a `@show`, the guesses, and the inputs that nothing sets.
+    pub fn default_news(&self) -> Option<String> {
+        let mut news = vec![];
+        if let Some(line) = &self.shown_line {
+            news.push(format!(
+                "the picture is the value that `// @show` marks at {line}"
+            ));
+        }
+        let mut unset = vec![];
+        for InputFact { name, origin, .. } in &self.inputs {
+            match origin {
+                Origin::Guessed(guess) => {
+                    news.push(format!("by a guess, `{name}` is {}", guess.taken_for()));
+                }
+                Origin::Default if is_in_first_elements(name) => unset.push(name),
+                _ => {}
+            }
+        }
+        match unset[..] {
+            [] => {}
+            [name] => news.push(format!("nothing sets `{name}`, so it has a default value")),
+            _ => news.push(format!(
+                "nothing sets {}, so they have default values",
+                list(&unset)
+            )),
+        }
+        if news.is_empty() {
+            return None;
+        }
+        Some(printable(&news.join("; ")))
+    }
+
+    /// Whether a value from the panel still has a field of its shape to go to.
+    pub fn accepts(&self, tweak: &Tweak) -> bool {
+        if self.is_scene_setting(&tweak.path) {
+            return true;
+        }
+        let mut controls = self
+            .inputs
+            .iter()
+            .filter_map(|input| input.control.as_ref());
+        controls.any(|control| control.path == tweak.path && control.fits(&tweak.setting))
+    }
+
+    /// Whether the path leads to the camera, the ambient level or a light that exists.
+    fn is_scene_setting(&self, path: &[Key]) -> bool {
+        if let (Some((lights, _)), Some(Key::Index(index))) = (&self.lights, path.get(1))
+            && *index >= lights.len()
+        {
+            return false;
+        }
+        matches!(&path[0], Key::Name(key) if ["lights", "ambient", "camera"].contains(&key.as_str()))
+    }
+}
+
+/// An array's first element stands for the others, so `a[0].b` is told and `a[1].b` is not.
+fn is_in_first_elements(name: &str) -> bool {
+    name.split('[').skip(1).all(|rest| rest.starts_with("0]"))
+}
+
+impl Origin {
+    /// What the Facts tab shows.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Config => "the config".into(),
+            Self::Comment => "its `@default` comment".into(),
+            Self::Known(what) => what.clone(),
+            Self::Guessed(guess) => {
+                format!("a guess: {}, because {}", guess.taken_for(), guess.reason())
+            }
+            Self::Default => "a default value, because nothing sets it".into(),
+        }
+    }
+}
+
+impl Control {
+    /// A value of this control's type, as it is written into a config.
+    pub fn setting(&self, lanes: &[f64]) -> Setting {
+        if let [only] = lanes {
+            return self.scalar_setting(*only);
+        }
+        match self.color_space {
+            Some(space) => Setting::Color(lanes.iter().map(|lane| *lane as f32).collect(), space),
+            None => Setting::Tuple(
+                lanes
+                    .iter()
+                    .map(|lane| self.scalar_setting(*lane))
+                    .collect(),
+            ),
+        }
+    }
+
+    fn scalar_setting(&self, number: f64) -> Setting {
+        match self.kind {
+            Kind::Float => Setting::Float(number as f32),
+            Kind::Bool => Setting::Bool(number != 0.0),
+            Kind::Signed | Kind::Unsigned => Setting::Whole(number as i64),
+        }
+    }
+
+    /// Whether this control's type can hold the value with nothing lost.
+    pub fn fits(&self, setting: &Setting) -> bool {
+        let lanes = setting.lanes();
+        let has_right_sign = self.kind != Kind::Unsigned || lanes.iter().all(|lane| *lane >= 0.0);
+        lanes.len() == self.lanes.len() && has_right_sign && self.setting(&lanes).lanes() == lanes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn unset(names: &[&str]) -> Option<String> {
+        let input = |name: &&str| InputFact {
+            name: (*name).into(),
+            origin: Origin::Default,
+            control: None,
+        };
+        let facts = Facts {
+            inputs: names.iter().map(input).collect(),
+            ..Facts::default()
+        };
+        facts.default_news()
+    }
+
+    #[test]
+    fn an_arrays_first_element_is_told_for_all() {
+        let news = unset(&["a[0].x", "a[1].x"]).unwrap();
+        assert_eq!(news, "nothing sets `a[0].x`, so it has a default value");
+    }
+
+    #[test]
+    fn an_unsigned_control_takes_no_fraction_and_no_negative_number() {
+        let control = Control {
+            path: vec![],
+            kind: Kind::Unsigned,
+            lanes: vec![0.0],
+            range: None,
+            color_space: None,
+        };
+        assert!(control.fits(&Setting::Float(2.0)));
+        assert!(!control.fits(&Setting::Float(2.5)));
+        assert!(!control.fits(&Setting::Whole(-1)));
+    }
+
+    #[test]
+    fn a_guess_is_shown_with_its_reason() {
+        assert_eq!(
+            Origin::Guessed(Guess::OnlyUv).describe(),
+            "a guess: the mesh's only uv, because the mesh has no second set"
+        );
+    }
+}

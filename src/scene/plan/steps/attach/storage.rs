@@ -1,0 +1,93 @@
+//! The targets behind storage textures. Variables of one name share one target.
+
+use wgpu_types::{TextureFormat, TextureViewDimension};
+
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::scene::config::Picture;
+use crate::scene::plan::steps::context::Context;
+use crate::scene::plan::steps::stages::StagedPass;
+use crate::scene::plan::{Extent, Target, TargetKind};
+use crate::shader::{Global, Resource};
+
+/// Adds the storage textures that a pass uses, and returns the indices of those it writes.
+pub(super) fn add_targets(
+    pass: &StagedPass,
+    context: &Context,
+    targets: &mut Vec<Target>,
+) -> Result<Vec<usize>> {
+    let mut written = vec![];
+    for stage in &pass.stages {
+        for global in stage.used_globals() {
+            if let Resource::StorageTexture {
+                dimension, format, ..
+            } = global.resource
+            {
+                let index = target_for(global, dimension, format, pass, context, targets)?;
+                if stage.writes(global) {
+                    written.push(index);
+                }
+            }
+        }
+    }
+    Ok(written)
+}
+
+/// The index of the storage texture with this name.
+pub fn find(name: &str, targets: &[Target]) -> Option<usize> {
+    targets
+        .iter()
+        .position(|target| target.kind == TargetKind::Storage && target.name == name)
+}
+
+/// The index of the target behind a storage texture. It is added if it is not there yet.
+pub fn target_for(
+    global: &Global,
+    dimension: TextureViewDimension,
+    format: TextureFormat,
+    pass: &StagedPass,
+    context: &Context,
+    targets: &mut Vec<Target>,
+) -> Result<usize> {
+    let config = pass.texture_config(&global.name, context);
+    let name = match &config.picture {
+        None => &global.name,
+        Some(Picture::Pass(other)) => &other.value,
+        Some(_) => return Err(cannot_show_image(global)),
+    };
+    if let Some(index) = find(name, targets) {
+        if targets[index].format != format || targets[index].dimension != dimension {
+            let message =
+                format!("two storage textures are named `{name}`, and their types differ");
+            return Err(Diagnostic::error(Code::Binding, message)
+                .at(global.span.clone(), "")
+                .help("give them the same type, or rename one"));
+        }
+        return Ok(index);
+    }
+    let extent = config.size.map_or(default_extent(dimension), Extent::Fixed);
+    let target = Target {
+        dimension,
+        ..Target::new(name.clone(), TargetKind::Storage, format, extent)
+    };
+    Ok(target.add_to(targets))
+}
+
+fn default_extent(dimension: TextureViewDimension) -> Extent {
+    match dimension {
+        TextureViewDimension::D1 => Extent::Fixed([256, 1, 1]),
+        TextureViewDimension::D2 => Extent::Scaled(1.0),
+        TextureViewDimension::D3 => Extent::Fixed([64; 3]),
+        // With six square layers, a later pass can read the array as a cube.
+        _ => Extent::Fixed([256, 256, 6]),
+    }
+}
+
+fn cannot_show_image(global: &Global) -> Diagnostic {
+    let message = format!(
+        "`{}` is a storage texture, and cannot show an image",
+        global.name
+    );
+    Diagnostic::error(Code::Binding, message)
+        .at(global.span.clone(), "")
+        .help("declare a `texture_2d<f32>` for the image, and read it with `textureLoad`")
+}

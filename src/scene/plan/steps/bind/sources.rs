@@ -1,0 +1,145 @@
+//! Which output of a pass, or which storage texture, a sampled texture reads.
+
+use std::collections::BTreeSet;
+
+use wgpu_types::{TextureSampleType, TextureViewDimension};
+
+use super::PassInFrame;
+use super::textures::Declared;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::layout::Kind;
+use crate::scene::config::{Picture, Placed, TextureConfig};
+use crate::scene::conventions::textures::is_feedback;
+use crate::scene::plan::steps::attach::{AttachedPass, storage};
+use crate::scene::plan::steps::context::Context;
+use crate::scene::plan::{Target, TargetKind};
+use crate::shader::{Sample, StageKind};
+
+const PATTERNS: [&str; 4] = ["checker", "noise", "flat_normal", "sky"];
+
+/// The search for the target of one texture.
+pub(super) struct Search<'a> {
+    pub texture: Declared<'a>,
+    pub config: &'a TextureConfig,
+    pub place: PassInFrame<'a>,
+    pub context: &'a Context<'a>,
+    pub targets: &'a [Target],
+    /// The indices of the targets that earlier textures read.
+    pub sampled_targets: &'a BTreeSet<usize>,
+}
+
+impl Search<'_> {
+    /// The index of the target that the texture reads, by its config or by its name.
+    pub fn target(&self) -> Result<Option<usize>> {
+        match &self.config.picture {
+            Some(Picture::Pass(name)) => match self.target_named(&name.value) {
+                Some(index) => Ok(Some(index)),
+                None => Err(self.unknown_source(name)),
+            },
+            Some(_) => Ok(None),
+            None if self.texture.multisampled => Ok(None),
+            None => {
+                let named = self.target_named(&self.texture.global.name);
+                Ok(named
+                    .or_else(|| self.feedback())
+                    .or_else(|| self.painted_picture()))
+            }
+        }
+    }
+
+    /// The output of the pass with this name, or else the storage texture with it.
+    fn target_named(&self, name: &str) -> Option<usize> {
+        let pass = self
+            .place
+            .frame
+            .iter()
+            .find(|pass| pass.staged.name == name);
+        pass.and_then(|pass| self.output_of(pass))
+            .or_else(|| storage::find(name, self.targets))
+    }
+
+    /// The one of a pass's outputs that suits the texture's type and its `output` key.
+    fn output_of(&self, pass: &AttachedPass) -> Option<usize> {
+        let attachments = &pass.attachments;
+        if self.texture.sample == Sample::Depth {
+            return attachments.depth;
+        }
+        let storage = pass.written_storage.first().copied();
+        match self.config.output {
+            0 => attachments.first_color().or(storage).or(attachments.depth),
+            location => attachments
+                .colors
+                .get(location as usize)
+                .copied()
+                .flatten()
+                .or(storage),
+        }
+    }
+
+    fn feedback(&self) -> Option<usize> {
+        if !is_feedback(&self.texture.global.name) {
+            return None;
+        }
+        self.output_of(&self.place.frame[self.place.index])
+    }
+
+    /// A picture that a compute stage paints is there to be seen. So with no passes in the
+    /// config, a fragment stage over the whole picture gets it under whatever name.
+    fn painted_picture(&self) -> Option<usize> {
+        let PassInFrame { pass, frame, index } = self.place;
+        let pass = &pass.staged;
+        let takes_picture = self.texture.dimension == TextureViewDimension::D2
+            && self.texture.sample == Sample::Number(Kind::Float)
+            && pass.stage(StageKind::Fragment).is_some();
+        if !takes_picture || !self.context.config.passes.is_empty() {
+            return None;
+        }
+        if pass.has_shapes()
+            && !pass.draws_quad(frame.iter().map(|pass| &pass.staged), self.context)
+        {
+            return None;
+        }
+        let painted = *frame[..index]
+            .iter()
+            .rev()
+            .find_map(|pass| pass.written_storage.last())?;
+        let target = &self.targets[painted];
+        let holds_floats = matches!(
+            target.format.sample_type(None, None),
+            Some(TextureSampleType::Float { .. })
+        );
+        let fits = holds_floats && target.dimension == TextureViewDimension::D2;
+        (fits && !self.sampled_targets.contains(&painted)).then_some(painted)
+    }
+
+    fn unknown_source(&self, name: &Placed<String>) -> Diagnostic {
+        let message = format!(
+            "`{}` is not a colour, a pattern, a file with an extension, or a pass with such an \
+             output",
+            name.value
+        );
+        let passes = self
+            .place
+            .frame
+            .iter()
+            .map(|pass| pass.staged.name.as_str());
+        Diagnostic::error(Code::ConfigValue, message)
+            .at(name.span.clone(), "")
+            .suggest(&name.value, passes.chain(PATTERNS))
+            .help("a colour is written as \"#e0e0e0\"")
+    }
+}
+
+/// Whether what a pass can read of a target is the last frame's content.
+pub(super) fn reads_last_frame(place: PassInFrame, target: usize, kind: TargetKind) -> bool {
+    if place.pass.copied == Some(target) {
+        return false;
+    }
+    if place.frame[place.index].writes(target) {
+        return true;
+    }
+    // A storage texture keeps its content, so it needs a second one only to be read and
+    // written at once.
+    let earlier = &place.frame[..place.index];
+    kind != TargetKind::Storage && !earlier.iter().any(|pass| pass.writes(target))
+}

@@ -1,0 +1,111 @@
+//! Builds a plan in steps. Each step takes the result of the one before it, so the types
+//! fix their order.
+//!
+//! | Step | Decides | Gives |
+//! |---|---|---|
+//! | `choose` | Which entry points make up which passes, and the mesh | `ChosenPasses` |
+//! | `stages` | The overrides, and so the code of each stage | `StagedPasses` |
+//! | `attach` | What each pass draws on, and what the screen shows | `AttachedPasses` |
+//! | `bind` | What each variable is bound to | `BoundPasses` |
+//! | `settle` | Antialiasing, alpha, and the pass for the probe | `SettledPasses` |
+//! | `work` | How much each pass draws or dispatches, and its programs | `Vec<Pass>` |
+//!
+//! All steps read a [`Context`], and add to [`Notes`] what the user should be told.
+
+mod attach;
+mod bind;
+mod choose;
+mod context;
+mod device_limits;
+mod settle;
+mod stages;
+mod stand_ins;
+#[cfg(test)]
+mod tests;
+mod unused;
+mod values;
+mod work;
+
+use std::sync::Arc;
+
+pub use choose::{ChosenPasses, choose_passes};
+pub use device_limits::over_device_limits;
+
+use super::{Camera, Facts, Loader, Plan, Request};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::scene::config::Config;
+use context::{Context, Notes};
+
+/// Takes the steps after `choose`, and returns the plan and its warnings.
+///
+/// `uses_contract` says that `LightUniforms` gets the bytes of the built-in Rust struct.
+/// `facts` holds what the caller knows already, and the steps add the rest.
+pub fn build(
+    chosen: ChosenPasses,
+    request: &Request,
+    config: &Config,
+    uses_contract: bool,
+    facts: Facts,
+    loader: &mut Loader,
+) -> Result<(Plan, Vec<Diagnostic>)> {
+    let mut context = Context {
+        request,
+        config,
+        lights: config.lights_or_default(),
+        uses_contract,
+        mesh_choice: chosen.mesh_choice,
+        geometry: chosen.geometry,
+    };
+    let mut notes = Notes::default();
+
+    let staged = stages::build(chosen.passes, &context, loader, &mut notes)?;
+    let shown_line = staged.marked.as_ref().map(|marked| marked.line.clone());
+    let attached = attach::attach(staged, &context, loader, &mut notes)?;
+    let bound = bind::bind(attached, &context, loader, &mut notes)?;
+    choose::note_undrawn_stages(
+        bound.passes.iter().map(|pass| &pass.staged),
+        config,
+        &mut notes,
+    );
+
+    // Which texture coordinates the mesh needs is known only once its maps are bound.
+    context.geometry.mesh = loader.mesh_with_uvs(&context.mesh_choice, &bound.uv_needs)?;
+    notes.warn_of_all(context.geometry.mesh.warnings.iter().cloned());
+
+    let settled = settle::settle(bound, &context)?;
+    let passes = work::finish(&settled, &context, &mut notes)?;
+    unused::warn(
+        &settled.bound,
+        &passes,
+        &facts.shaders,
+        &context,
+        &mut notes,
+    );
+
+    let (inputs, warnings) = notes.finish();
+    let facts = Facts {
+        framing: (config.camera, context::named_mesh(request, config).cloned()),
+        lights: settled
+            .bound
+            .reads_lights
+            .then(|| (context.lights.clone(), context.ambient())),
+        inputs,
+        shown_line,
+        loop_budget: context.loop_budget(),
+        screen_colors: settled.screen_colors,
+        ..facts
+    };
+    let geometry = context.geometry;
+    let camera_config = config.camera.unwrap_or_default();
+    let plan = Plan {
+        passes,
+        targets: settled.bound.targets,
+        buffers: settled.bound.buffers,
+        camera: Camera::framing(geometry.mesh.center, geometry.radius(), camera_config),
+        geometry,
+        screen: settled.bound.screens.shown,
+        probe: settled.probe,
+        facts: Arc::new(facts),
+    };
+    Ok((plan, warnings))
+}
