@@ -1,5 +1,6 @@
 //! All integration tests, in one binary so that it is linked once.
 
+mod architecture;
 mod assets;
 mod back_ends;
 mod commands;

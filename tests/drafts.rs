@@ -118,7 +118,7 @@ fn there_is_no_draft_whose_own_loops_would_pass_the_limit_of_lavapipe() {
 fn the_exact_shader_and_the_twin_follow_a_draft() {
     let project = calling_heavy("return vec4f(heavy(uv), heavy(uv.yx), heavy(-uv) * 0.5, 1.0);");
     let live = Live::running(&project);
-    live.idle();
+    live.rests();
     project.save("s.ron", "(background: \"#000000\")");
     assert_eq!(live.applied("values")["preview"], false);
     project.edit("s.wgsl", "* 0.5, 1.0", "* 0.7, 1.0");

@@ -4,10 +4,10 @@
 
 use std::sync::Arc;
 
-use wgslive::render::{Downloader, Gpu, Pipeline, Renderer, Scene};
-use wgslive::scene::Analyser;
-use wgslive::scene::plan::{Frame, Pass, Plan, Request, Timing};
-use wgslive::source::{Files, Role};
+use wgslive::internals::{
+    Analyser, Downloader, Files, Frame, Gpu, Pass, Pipeline, Plan, Renderer, Request, Role, Scene,
+    Step, Timing,
+};
 
 use crate::support::*;
 
@@ -71,16 +71,16 @@ impl Run {
     fn advance(&mut self, scene: &Scene, frames: u64) {
         for _ in 0..frames {
             self.frames_drawn += 1;
-            self.draw(scene, true);
+            self.draw(scene, Step::Next);
         }
     }
 
     /// Draws the last frame again, as a paused window does.
     fn repeat(&mut self, scene: &Scene) {
-        self.draw(scene, false);
+        self.draw(scene, Step::Repeat);
     }
 
-    fn draw(&mut self, scene: &Scene, advance: bool) {
+    fn draw(&mut self, scene: &Scene, step: Step) {
         let frame = Frame::at(
             self.frames_drawn - 1,
             0.0,
@@ -88,7 +88,7 @@ impl Run {
             self.size,
             scene.plan.camera,
         );
-        self.renderer.draw(scene, &frame, advance).unwrap();
+        self.renderer.draw(scene, &frame, step).unwrap();
         self.screen = scene.plan.screen;
     }
 
@@ -209,10 +209,13 @@ fn a_resize_stretches_feedback() {
     let mut run = Run::new();
     let scene = run.exact(&paints_quarters_once, "");
     run.advance(&scene, 2);
-    for (size @ [width, height], advance) in [([27, 16], true), ([10, 40], false), ([12, 12], true)]
-    {
+    for (size @ [width, height], step) in [
+        ([27, 16], Step::Next),
+        ([10, 40], Step::Repeat),
+        ([12, 12], Step::Next),
+    ] {
         run.size = size;
-        run.draw(&scene, advance);
+        run.draw(&scene, step);
         let picture = run.picture();
         assert_eq!(picture.at(0, 0), BLUE, "at {size:?}");
         assert_eq!(picture.at(width - 1, 0), [255, 0, 255], "at {size:?}");

@@ -6,8 +6,7 @@
 
 #![cfg(feature = "gpu")]
 
-use wgslive::diagnostic::Code;
-use wgslive::render::{Gpu, Scene};
+use wgslive::internals::{Code, Gpu, Scene};
 
 use crate::properties::{analyse_for, draw};
 use crate::support::*;
@@ -102,7 +101,7 @@ fn an_edit_to_a_number_or_a_value_can_make_a_loop_endless() {
     let project = project_with(&looping(two_loops), "()");
     let live = Live::running(&project);
     // The twin must be ready, since that is what could let the edit slip past the guard.
-    live.idle();
+    live.rests();
     project.edit("s.wgsl", "+= 0.5", "+= 0.0");
     assert_eq!(live.rejected("endless-loop")["line"], FIRST_LINE);
 

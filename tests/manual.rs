@@ -8,9 +8,7 @@ mod tutorial;
 
 use std::collections::BTreeSet;
 
-use wgslive::diagnostic::Code;
-use wgslive::scene::config::Config;
-use wgslive::source::Source;
+use wgslive::internals::{Code, Config, Source};
 
 use crate::support::{LIGHTS_RON, LIGHTS_WGSL, Live, Project};
 use pages::Page;
@@ -116,6 +114,18 @@ fn every_link_leads_to_a_file_and_a_heading() {
     }
 }
 
+#[test]
+fn every_path_in_the_code_map_exists() {
+    let page = Page::read("docs/code.md");
+    let in_backticks = page.text.split('`');
+    let is_path = |text: &&str| text.starts_with("src/") || text.starts_with("tests/");
+    let paths: Vec<&str> = in_backticks.filter(is_path).collect();
+    assert!(paths.len() >= 20, "found only {paths:?}");
+    for path in paths {
+        assert!(pages::root().join(path).exists(), "there is no {path}");
+    }
+}
+
 /// The first column of the tables under "Codes".
 fn documented_codes() -> BTreeSet<String> {
     let page = Page::read("docs/diagnostics.md");
@@ -154,7 +164,7 @@ fn every_documented_diagnostic_code_exists() {
 #[cfg(feature = "gpu")]
 fn every_shortcut_is_documented() {
     let page = Page::read("docs/window.md");
-    for (key, _, description) in wgslive::app::window::overlay::SHORTCUTS {
+    for (key, _, description) in wgslive::internals::SHORTCUTS {
         let row = format!("| `{key}` | {description} |");
         assert!(page.text.contains(&row), "docs/window.md lacks {row}");
     }

@@ -38,7 +38,7 @@ fn with_edits(count: usize) -> String {
 fn no_edit_to_any_number_is_lost() {
     let project = Project::with(&with_edits(0), "()");
     let live = Live::running(&project);
-    live.idle();
+    live.rests();
     let mut compiles = 0;
     for edited in 1..=EVERY_PLACE.matches('#').count() {
         let before = project.picture("out.png");
@@ -57,7 +57,7 @@ fn no_edit_to_any_number_is_lost() {
         if event["kind"] != "number" || event["preview"] != true {
             compiles += 1;
             // The new code gets its own twin in the background.
-            live.idle();
+            live.rests();
         }
     }
     assert_eq!(compiles, 1, "only the `var<private>` needs a compile");
@@ -79,12 +79,12 @@ fn the_twin_draws_at_once_and_the_exact_shader_takes_over() {
     );
     let live = Live::watch(&project, "s.wgsl --size 96x64");
     live.applied("code");
-    live.idle();
+    live.rests();
     project.edit("s.wgsl", "- 0.45)", "- 0.6)");
     assert_eq!(live.applied("number")["preview"], true);
     let twin = project.picture("out.png");
 
-    live.idle();
+    live.rests();
     let copy = Project::with(&project.read("s.wgsl"), &project.read("s.ron"));
     let exact = copy.render("--size 96x64");
     assert!(project.picture("out.png") == exact);
@@ -107,7 +107,7 @@ fn numbers_in_compute_passes_and_imports_need_no_compile() {
         ("lib.wesl", "fn level() -> f32 { return 0.25; }"),
     ]);
     let live = Live::running(&project);
-    live.idle();
+    live.rests();
     project.edit("lib.wesl", "0.25", "1.0");
     assert_eq!(live.applied("number")["preview"], true);
     assert_eq!(project.picture("out.png").center(), RED);

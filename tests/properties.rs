@@ -10,11 +10,9 @@ mod scanners;
 use std::ops::Range;
 
 use fastrand::Rng;
-use wgslive::diagnostic::{Code, Diagnostic, Label, has_errors};
-use wgslive::scene::plan::Request;
-use wgslive::scene::{Analyser, Analysis};
-use wgslive::shader::Capabilities;
-use wgslive::source::{Files, Role};
+use wgslive::internals::{
+    Analyser, Analysis, Capabilities, Code, Diagnostic, Files, Label, Request, Role, has_errors,
+};
 
 #[cfg(feature = "gpu")]
 pub use device::draw;

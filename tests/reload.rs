@@ -84,7 +84,7 @@ fn fifty_quick_saves_end_on_the_last() {
         std::thread::sleep(Duration::from_millis(10));
     }
     shows(&project, GREEN);
-    live.idle();
+    live.rests();
     assert_eq!(color(&project), GREEN);
     for event in live.events_so_far() {
         assert_ne!(event["event"], "rejected", "{event:#}");

@@ -171,7 +171,7 @@ impl Soak {
         *red = red.wrapping_add(9);
         self.editor.save_all();
         self.screen.shows(300, 4, self.editor.color);
-        self.live.idle();
+        self.live.rests();
         Usage::of(&self.live)
     }
 }

@@ -20,7 +20,6 @@ fn the_window_shows_what_render_writes_and_then_rests() {
     eventually("the same picture", || {
         above_status_line(screen.picture()) == expected
     });
-    live.idle();
     live.rests();
 }
 

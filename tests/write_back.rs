@@ -6,10 +6,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use wgslive::app::window::tuning::Tuning;
-use wgslive::app::window::write_back;
-use wgslive::scene::config::{ColorSpace, Key, Setting};
-use wgslive::source::{File, Source};
+use wgslive::internals::{ColorSpace, File, Key, Setting, Source, Tuning, write_back};
 
 use crate::support::*;
 

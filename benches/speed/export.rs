@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use wgslive::app::export::{Job, Kind};
-use wgslive::render::{Downloader, Gpu, Renderer, Scene};
+use wgslive::internals::{Downloader, Gpu, Job, Kind, Renderer, Scene, Step};
 
 use crate::measure::{Baseline, is_software, peak_mib, print_row, time};
 use crate::projects::exact_scene;
@@ -44,7 +43,7 @@ fn time_in_turn(gpu: &Gpu, scene: &Scene, job: &Job) -> f64 {
     time(|| {
         for index in job.frames.clone() {
             let frame = job.frame(index, scene);
-            renderer.draw(scene, &frame, true).unwrap();
+            renderer.draw(scene, &frame, Step::Next).unwrap();
             let picture = renderer.target(scene.plan.screen).unwrap();
             let image = downloader.whole(picture).unwrap();
             let one_frame = Job {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use wgslive::render::Gpu;
+use wgslive::internals::Gpu;
 
 use crate::measure::{Baseline, is_software, median, print_row, time};
 use crate::projects::write_big_assets;

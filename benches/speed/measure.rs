@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use wgslive::render::Gpu;
+use wgslive::internals::Gpu;
 
 use crate::support::{Live, Project};
 

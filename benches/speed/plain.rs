@@ -2,7 +2,7 @@
 //! pipeline, and draws one triangle.
 
 use wgpu::{TextureFormat, TextureUsages};
-use wgslive::render::Gpu;
+use wgslive::internals::Gpu;
 
 use crate::SIZE;
 

@@ -1,9 +1,7 @@
 //! Generated projects: a large Rust workspace, and large meshes and images.
 
 use serde_json::json;
-use wgslive::render::{Gpu, Scene};
-use wgslive::scene::Analyser;
-use wgslive::scene::plan::Request;
+use wgslive::internals::{Analyser, Gpu, Request, Scene};
 
 use crate::shaders::{joined, marcher_over_balls};
 use crate::support::Project;

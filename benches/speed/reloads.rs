@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use wgslive::render::{Gpu, Renderer};
-use wgslive::scene::plan::Frame;
+use wgslive::internals::{Frame, Gpu, Renderer, Step};
 
 use crate::SIZE;
 use crate::measure::{Baseline, median, median_of, print_row, time};
@@ -97,7 +96,7 @@ fn time_exact_frame(gpu: &Gpu, shader: &str) -> f64 {
     time(|| {
         let scene = exact_scene(gpu, &project);
         let frame = Frame::at(0, 0.0, 60.0, SIZE, scene.plan.camera);
-        Renderer::new(gpu).draw(&scene, &frame, true).unwrap();
+        Renderer::new(gpu).draw(&scene, &frame, Step::Next).unwrap();
         gpu.wait();
     })
 }

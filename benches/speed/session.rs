@@ -3,9 +3,7 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use wgslive::diagnostic::has_errors;
-use wgslive::render::{Gpu, Player};
-use wgslive::scene::plan::{Frame, Request};
+use wgslive::internals::{Frame, Gpu, Player, Request, Step, has_errors};
 
 use crate::SIZE;
 use crate::measure::{median, time};
@@ -42,7 +40,7 @@ impl Session {
     pub fn draw(&mut self) {
         if let Some(plan) = self.player.plan() {
             let frame = Frame::at(0, 0.0, 60.0, SIZE, plan.camera);
-            self.player.draw(&frame, true);
+            self.player.draw(&frame, Step::Next);
             self.player.gpu.wait();
         }
     }

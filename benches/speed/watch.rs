@@ -1,8 +1,5 @@
 //! From a save to the file that `render --watch` writes.
 
-use std::thread::sleep;
-use std::time::Duration;
-
 use crate::measure::{Baseline, median, print_row, time};
 use crate::projects::write_big_assets;
 use crate::shaders::{Edit, color, joined, marcher};
@@ -22,8 +19,7 @@ fn time_saves(project: &Project, name: &str, text: impl Fn(usize) -> String) -> 
     let live = Live::watch(project, "s.wgsl --size 320x240");
     live.applied("code");
     median(SAVES, |turn| {
-        live.idle();
-        sleep(Duration::from_millis(300));
+        live.rests();
         project.save(name, &text(turn));
         time(|| assert_eq!(live.event()["event"], "applied"))
     })

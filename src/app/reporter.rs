@@ -101,9 +101,9 @@ impl Reporter {
 
 /// Which config is in use, which layout checks hold, and which inputs have only defaults.
 fn lines_about(facts: &Facts) -> Vec<String> {
-    let mut lines = vec![facts.config_news()];
+    let mut lines = vec![facts.config_line()];
     lines.extend(facts.checks.iter().cloned());
-    lines.extend(facts.default_news());
+    lines.extend(facts.surprises());
     lines
 }
 
@@ -116,8 +116,8 @@ fn notices_between(old: &Plan, new: &Plan) -> Vec<String> {
         notices.push(notice.to_owned());
     }
     for buffer in &new.buffers {
-        let mut namesakes = old.buffers.iter().filter(|old| old.name == buffer.name);
-        if namesakes.any(|old| old != buffer) {
+        let mut same_name = old.buffers.iter().filter(|old| old.name == buffer.name);
+        if same_name.any(|old| old != buffer) {
             notices.push(format!(
                 "`{}` starts again, because its type, length or first values changed",
                 buffer.name

@@ -78,7 +78,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// An error with no place and no notes.
-    pub fn error(code: Code, message: impl Into<String>) -> Self {
+    pub(crate) fn error(code: Code, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             code,
@@ -90,7 +90,7 @@ impl Diagnostic {
     }
 
     /// A warning with no place and no notes.
-    pub fn warning(code: Code, message: impl Into<String>) -> Self {
+    pub(crate) fn warning(code: Code, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Warning,
             ..Self::error(code, message)
@@ -98,7 +98,7 @@ impl Diagnostic {
     }
 
     /// The error for a file that cannot be read.
-    pub fn unreadable(path: &Path, error: &ReadError) -> Self {
+    pub(crate) fn unreadable(path: &Path, error: &ReadError) -> Self {
         let name = shown(path);
         let diagnostic = match error {
             ReadError::Missing => {
@@ -130,7 +130,7 @@ impl Diagnostic {
     }
 
     /// Adds a label, unless `span` is `None`.
-    pub fn at(mut self, span: impl Into<Option<Span>>, text: impl Into<String>) -> Self {
+    pub(crate) fn at(mut self, span: impl Into<Option<Span>>, text: impl Into<String>) -> Self {
         if let Some(span) = span.into() {
             let text = text.into();
             self.labels.push(Label { span, text });
@@ -139,30 +139,30 @@ impl Diagnostic {
     }
 
     /// Names the file at fault, which is shown if there is no label.
-    pub fn in_file(mut self, path: &Path) -> Self {
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.file = Some(path.into());
         self
     }
 
     /// Adds lines that are already set in columns.
-    pub fn table(mut self, text: String) -> Self {
+    pub(crate) fn table(mut self, text: String) -> Self {
         self.notes.push(Note::Table(text));
         self
     }
 
     /// Adds a `note:` line.
-    pub fn note(mut self, text: impl Into<String>) -> Self {
+    pub(crate) fn note(mut self, text: impl Into<String>) -> Self {
         self.notes.push(Note::Fact(text.into()));
         self
     }
 
     /// Adds a `help:` line with advice that the user has to carry out.
-    pub fn help(self, advice: impl Into<String>) -> Self {
+    pub(crate) fn help(self, advice: impl Into<String>) -> Self {
         self.fix(advice, vec![])
     }
 
     /// Adds a `help:` line, with the edits that carry out its advice.
-    pub fn fix(mut self, advice: impl Into<String>, edits: Vec<Edit>) -> Self {
+    pub(crate) fn fix(mut self, advice: impl Into<String>, edits: Vec<Edit>) -> Self {
         let advice = advice.into();
         self.notes.push(Note::Help(Fix { advice, edits }));
         self

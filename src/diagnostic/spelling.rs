@@ -18,7 +18,7 @@ impl Diagnostic {
     ///
     /// Call this after [`at`](Self::at). If the first label is exactly the word, with or
     /// without quotes, a suggestion comes with the edit that replaces the word.
-    pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
         let lowercase = word.to_lowercase();
         let similarity = |name: &str| strsim::jaro_winkler(&lowercase, &name.to_lowercase());

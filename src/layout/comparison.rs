@@ -23,7 +23,7 @@ pub struct Comparison<'a> {
     pub repr_c_layout: Option<&'a Arc<Layout>>,
     /// The Rust structs that have the same names as the structs inside the WGSL struct.
     /// A fix uses these as the types of new fields, and does not declare them again.
-    pub namesakes: &'a [Arc<Layout>],
+    pub existing_structs: &'a [Arc<Layout>],
 }
 
 impl Comparison<'_> {

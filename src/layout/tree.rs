@@ -10,12 +10,11 @@ use super::scalar::Scalar;
 use crate::source::Span;
 
 /// The rules by which a Rust type becomes bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rules {
-    /// `#[derive(ShaderType)]`, which follows WGSL
+    /// `#[derive(ShaderType)]`, which follows WGSL.
     Encase,
-    /// `#[repr(C)]`, cast to bytes
-    #[value(name = "bytemuck")]
+    /// `#[repr(C)]`, cast to bytes.
     ReprC,
 }
 

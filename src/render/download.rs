@@ -103,6 +103,7 @@ impl Downloader {
     }
 
     /// Waits for the bytes of a buffer. Gives `None` if the device is lost.
+    #[cfg(feature = "internals")]
     pub fn buffer(&self, source: &wgpu::Buffer) -> Option<Vec<u8>> {
         read_buffer(&self.gpu, source, self.gpu.new_encoder())
     }

@@ -19,10 +19,10 @@ mod upload;
 mod warm;
 
 pub use device::{Gpu, NoGpu, Presence};
-pub use download::{Download, Downloader, Image};
-pub use live::{Loaded, News, Player};
+pub use download::{Downloader, Image};
+pub use live::{Loaded, Player};
 pub use pipeline::Pipeline;
 pub(crate) use pipeline::covering_pipeline;
-pub use renderer::Renderer;
+pub use renderer::{Renderer, Step};
 pub use scene::Scene;
 pub use warm::Warmer;

@@ -16,6 +16,15 @@ pub struct Renderer {
     states: States,
 }
 
+/// What a frame does to feedback and storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// They move on by one frame.
+    Next,
+    /// They stay as they are, and the last frame is drawn again.
+    Repeat,
+}
+
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
@@ -61,15 +70,16 @@ impl Renderer {
     }
 
     /// A storage buffer of the last frame.
+    #[cfg(feature = "internals")]
     pub fn buffer(&self, name: &str) -> Option<&wgpu::Buffer> {
         let buffers = &self.states.shown.stores.buffers;
         let store = buffers.iter().find(|store| store.buffer.name == name)?;
         Some(&store.handle)
     }
 
-    /// Draws a frame. Without `advance`, it draws the last frame again, and feedback and
-    /// storage stay as they are.
-    pub fn draw(&mut self, scene: &Scene, frame: &Frame, advance: bool) -> Result<()> {
+    /// Draws a frame into the targets of its plan.
+    pub fn draw(&mut self, scene: &Scene, frame: &Frame, step: Step) -> Result<()> {
+        let advance = step == Step::Next;
         let Self {
             gpu,
             painter,

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::{Gpu, Pipeline, Renderer, Scene};
 use crate::diagnostic::Result;
+use crate::render::Step;
 use crate::scene::assets::{Mesh, Pixels, Topology};
 use crate::scene::config::Primitive;
 use crate::scene::plan::{Binding, Dispatch, Extent, Frame, Plan, Program, Shapes, Work};
@@ -51,7 +52,7 @@ impl Warmer {
         );
         let pipeline = Pipeline::compile(&self.gpu, program)?;
         let scene = Scene::new(&self.gpu, Arc::new(plan), vec![pipeline], None)?;
-        let outcome = Renderer::new(&self.gpu).draw(&scene, &frame, true);
+        let outcome = Renderer::new(&self.gpu).draw(&scene, &frame, Step::Next);
         self.gpu.wait();
         outcome
     }

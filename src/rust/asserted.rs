@@ -30,7 +30,7 @@ pub(crate) fn compare_with_compiled(
         Err(reason) => return Err(cannot_be_measured(&named.name, reason)),
     };
     // The program may join this text with others, which may read any field.
-    let reads = Reads::of_files(&FileSet::new(&[outline])).in_part();
+    let reads = Reads::of_files(&FileSet::new(&[outline])).of_partial_program();
     let comparison = Comparison {
         wgsl: &reads.mark(layout),
         rust,
@@ -38,7 +38,7 @@ pub(crate) fn compare_with_compiled(
         strictness: Strictness::SameSize,
         in_uniform: named.in_uniform,
         repr_c_layout: None,
-        namesakes: &[],
+        existing_structs: &[],
     };
     match comparison.finding() {
         Some(finding) => Err(finding),

@@ -1,16 +1,13 @@
 //! The way in: one audit of some shaders against a Rust project.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::gather::Gatherer;
 use super::judge::judge;
-use super::options::{Pair, RustOptions};
-use super::pairing::Index;
+use super::options::RustOptions;
 use super::report::Report;
 use super::survey::{Shaders, Survey, Surveyor};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::shader::Outline;
+use crate::diagnostic::Result;
 use crate::source::{Files, SHADER_EXTENSIONS};
 
 /// Audits again and again, and keeps what it knows of each file until that changes.
@@ -57,27 +54,5 @@ impl Auditor {
     pub fn sweep(&mut self, good: bool) {
         self.gatherer.sweep(good);
         self.surveyor.sweep(good);
-    }
-}
-
-/// What the mutation test in tests/properties/scanners.rs sees of an audit.
-#[doc(hidden)]
-pub struct Audited {
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Auditor {
-    /// An audit against an index that the mutation test has made, and looks into.
-    #[doc(hidden)]
-    pub fn audit(&mut self, outlines: &[Arc<Outline>], index: &Index, pairs: &[Pair]) -> Audited {
-        let shaders = Shaders::Alone(outlines.to_vec());
-        let survey = self.survey(shaders, &[], &mut Files::default());
-        let mut diagnostics =
-            judge(&survey, index, pairs).diagnostics(super::Doubts::AboutPartners);
-        // A `--pair` that names no struct has no place in a file.
-        diagnostics.retain(|found| {
-            found.code != crate::diagnostic::Code::LayoutPair || found.path().is_some()
-        });
-        Audited { diagnostics }
     }
 }

@@ -14,7 +14,18 @@ pub use crate::layout::Rules;
 use super::types::{KnownStruct, compiled_type, short_name};
 use crate::layout::{Field, Layout, Shape};
 
+/// Where the bytes of a compiled type lie. [`layout_of!`](crate::layout_of) measures it,
+/// and [`check_layout`](crate::check_layout) takes it.
+#[derive(Clone, Debug)]
+pub struct CompiledLayout {
+    #[doc(hidden)]
+    pub layout: Arc<Layout>,
+    #[doc(hidden)]
+    pub rules: Rules,
+}
+
 /// What the macro measures of a struct.
+#[doc(hidden)]
 pub struct Measured {
     pub type_name: &'static str,
     pub size: usize,
@@ -22,6 +33,7 @@ pub struct Measured {
 }
 
 /// What the macro measures of a field.
+#[doc(hidden)]
 pub struct MeasuredField {
     pub name: &'static str,
     pub type_name: &'static str,
@@ -73,7 +85,7 @@ pub fn numbered_bytes(size: usize) -> [Vec<u8>; 2] {
 
 /// The layout of the first struct, with `rules`. The other structs are those inside it,
 /// each listed before the ones that it holds itself.
-pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> (Arc<Layout>, Rules) {
+pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> CompiledLayout {
     let mut known = vec![];
     for measured in structs.iter().rev() {
         known.push(KnownStruct {
@@ -82,7 +94,10 @@ pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> (Arc<Layout>, 
         });
     }
     let outermost = known.pop().expect("the macro takes at least one struct");
-    (outermost.layout, rules)
+    CompiledLayout {
+        layout: outermost.layout,
+        rules,
+    }
 }
 
 fn struct_layout(measured: &Measured, rules: Rules, known: &[KnownStruct]) -> Layout {
@@ -99,14 +114,14 @@ fn struct_layout(measured: &Measured, rules: Rules, known: &[KnownStruct]) -> La
     Layout::new(name, measured.size as u64, align, Shape::Struct(fields))
 }
 
-/// The layout of a compiled type, and the rules by which it was measured.
+/// Measures a compiled type, and gives a [`CompiledLayout`].
 ///
 /// See [`assert_layout!`](crate::assert_layout) for the syntax.
 #[macro_export]
 macro_rules! layout_of {
     // The calls to encase stand here, so that they go to the user's own version of it.
     (encase $($ty:path { $($field:ident),+ $(,)? }),+) => {{
-        use $crate::rust::compiled as __compiled;
+        use $crate::macro_support as __compiled;
         let structs = vec![$({
             $crate::layout_of!(@require_all_fields $ty, $($field)+);
             let size = <$ty as ::encase::ShaderType>::min_size().get() as usize;
@@ -128,7 +143,7 @@ macro_rules! layout_of {
         __compiled::from_measurements(structs, __compiled::Rules::Encase)
     }};
     (repr_c $($ty:path { $($field:ident),+ $(,)? }),+) => {{
-        use $crate::rust::compiled as __compiled;
+        use $crate::macro_support as __compiled;
         let structs = vec![$({
             $crate::layout_of!(@require_all_fields $ty, $($field)+);
             let size = ::std::mem::size_of::<$ty>();
@@ -170,7 +185,7 @@ mod tests {
             r#type: u8,
             value: f32,
         }
-        let (layout, _) = crate::layout_of!(repr_c Packed { value, r#type });
+        let CompiledLayout { layout, .. } = crate::layout_of!(repr_c Packed { value, r#type });
         let fields = layout.fields().iter();
         let places: Vec<_> = fields.map(|field| (&*field.name, field.offset)).collect();
         assert_eq!(places, [("type", 0), ("value", 1)]);

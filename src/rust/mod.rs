@@ -15,7 +15,6 @@
 
 mod asserted;
 mod audit;
-#[doc(hidden)]
 pub mod compiled;
 mod find;
 mod gather;
@@ -30,8 +29,8 @@ mod walk;
 
 pub(crate) use asserted::compare_with_compiled;
 pub use audit::Auditor;
+#[cfg(feature = "internals")]
 pub use gather::Gatherer;
 pub use options::{Pair, RustOptions};
-pub use pairing::Index;
 pub use report::{Doubts, Partner, Report, Verdict, cannot_be_measured};
 pub use survey::{Shaders, Survey};

@@ -279,7 +279,7 @@ pub(super) fn find_config(request: &Request, files: &mut Files) -> Result<Option
             .map_err(|error| Diagnostic::unreadable(path, &error))?;
         return Ok(Some(source));
     }
-    for path in config::places_for(&request.shader) {
+    for path in config::candidate_paths(&request.shader) {
         match files.read_text(&path, Role::Config) {
             Ok(source) => return Ok(Some(source)),
             Err(ReadError::Missing) => {}

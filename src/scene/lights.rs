@@ -6,6 +6,7 @@ use encase::ShaderType;
 use glam::Vec3;
 
 use crate::layout::Layout;
+use crate::rust::compiled::CompiledLayout;
 
 /// The longest array of lights that [`encode`] has a Rust type for.
 pub const MAX_LIGHTS: usize = 16;
@@ -60,7 +61,7 @@ fn encode_array<const N: usize>(lights: &[Light], ambient: f32) -> Encoded {
     };
     let mut buffer = encase::UniformBuffer::new(vec![]);
     buffer.write(&uniforms).expect("a vector grows");
-    let (layout, _rules) = crate::layout_of!(
+    let CompiledLayout { layout, .. } = crate::layout_of!(
         encase LightUniforms<N> { lights, ambient }, Light { direction, color }
     );
     Encoded {

@@ -5,8 +5,10 @@ pub mod assets;
 pub mod check;
 pub mod config;
 mod contract;
-mod conventions;
+pub mod conventions;
 pub mod lights;
 pub mod plan;
 
-pub use analysis::{Analyser, Analysis, built_in_partner};
+#[cfg(feature = "internals")]
+pub use analysis::Analysis;
+pub use analysis::{Analyser, built_in_partner};

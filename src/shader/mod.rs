@@ -27,18 +27,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use capabilities::Capabilities;
-pub use dialects::package_root;
+pub use dialects::{link, package_root};
 pub use errors::explain_invalid;
 pub use linked::Linked;
 pub use quirks::Quirks;
 pub use reads::Reads;
 pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying, slot_of};
-pub use structs::{BufferStruct, Use, buffer_structs, declared_structs, type_uses, uniform_types};
+#[cfg(feature = "internals")]
+pub use structs::declared_structs;
+pub use structs::{BufferStruct, Use, buffer_structs, type_uses, uniform_types};
 pub use syntax::{FileSet, Outline, Token, code_tokens};
 
 use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::layout::Layout;
-use crate::source::{Files, Role};
+use crate::source::{Files, Role, Source};
 use annotation_warnings::annotation_warnings;
 use dialects::Translation;
 use reflect::Reflector;
@@ -74,7 +76,8 @@ impl Shader {
     }
 
     /// Parses and validates text that is known to be plain WGSL.
-    pub fn new(linked: Linked, capabilities: &Capabilities) -> Result<Arc<Self>> {
+    pub fn from_wgsl(source: &Arc<Source>, capabilities: &Capabilities) -> Result<Arc<Self>> {
+        let linked = Linked::alone(source)?;
         let module = dialects::parse_wgsl(&linked, capabilities)?;
         Self::validate(Translation { module, linked }, capabilities)
     }

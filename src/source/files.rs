@@ -239,6 +239,10 @@ impl Files {
 
     /// Drops the buffer of `path`, which then reads from the disk again. If the disk has
     /// other text, the next refresh reports a change.
+    #[cfg_attr(
+        not(feature = "internals"),
+        expect(dead_code, reason = "no editor is connected yet")
+    )]
     pub fn withdraw(&mut self, path: &Path) {
         let Some(buffer) = self.buffers.remove(path) else {
             return;

@@ -10,11 +10,14 @@ use super::shown;
 /// The decoded text of one file.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Source {
+    /// The path as the user, or the file that names it, wrote it.
     pub path: PathBuf,
+    /// The whole content, without a byte-order mark.
     pub text: String,
 }
 
 impl Source {
+    /// Spans share their source, so it is made in an `Arc`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
         Arc::new(Self {
             path: path.into(),
@@ -37,11 +40,14 @@ impl Source {
 /// A byte range in a [`Source`]. It prints as `path:line`.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Span {
+    /// The file that it is in.
     pub source: Arc<Source>,
+    /// Its bytes in that file's text.
     pub range: Range<usize>,
 }
 
 impl Span {
+    /// The text that it covers.
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }

@@ -6,11 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wgpu_types::{DownlevelFlags, Features};
-use wgslive::rewrite::Stage;
-use wgslive::scene::Analyser;
-use wgslive::scene::plan::{Plan, Request};
-use wgslive::shader::Capabilities;
-use wgslive::source::{Files, Role};
+use wgslive::internals::{Analyser, Capabilities, Files, Plan, Request, Role, Stage};
 
 use super::TEMPLATES;
 use super::translate::assert_translates;

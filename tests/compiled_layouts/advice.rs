@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use wgslive::diagnostic::{Code, Fix};
+use wgslive::internals::{Code, Fix};
 
 use super::compiler::compile_and_run;
 use super::drift::{Binding, Case, Style, Writer};

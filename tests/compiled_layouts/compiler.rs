@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use wgslive::layout::{Layout, Rules};
+use wgslive::internals::{Layout, Rules};
 
 use crate::support::{Project, finish};
 

@@ -1,6 +1,6 @@
 //! Emitted Rust compiles, and has the offsets of the WGSL that it was made from.
 
-use wgslive::layout::{Layout, Rules, emit};
+use wgslive::internals::{Layout, Rules, emit};
 
 use super::compiler::{compile_and_run, print_size_and_offsets, size_and_offsets};
 use super::wgsl::{layouts, random_structs};

@@ -1,10 +1,7 @@
 //! The layouts that are read from Rust source are those of rustc and encase.
 
 use fastrand::Rng;
-use wgslive::layout::Rules;
-use wgslive::rust::types::Measurer;
-use wgslive::rust::{Gatherer, RustOptions};
-use wgslive::source::Files;
+use wgslive::internals::{Files, Gatherer, Measurer, Rules, RustOptions};
 
 use super::compiler::{compile_and_run, print_size_and_offsets, size_and_offsets};
 use super::wgsl::one_in;

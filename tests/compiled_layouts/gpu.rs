@@ -1,7 +1,6 @@
 //! The GPU is the judge of the WGSL layouts.
 
-use wgslive::render::{Downloader, Gpu, Renderer, Scene};
-use wgslive::scene::plan::Frame;
+use wgslive::internals::{Downloader, Frame, Gpu, Renderer, Scene, Step};
 
 use super::wgsl::{last_layout, random_structs, scalars};
 use crate::properties::analyse_for;
@@ -38,7 +37,7 @@ fn found_offsets(gpu: &Gpu, shader: &str, size: u64) -> Vec<u64> {
     let frame = Frame::at(0, 0.0, 1.0, [1, 1], plan.camera);
     let scene = Scene::exact(gpu, plan).unwrap();
     let mut renderer = Renderer::new(gpu);
-    renderer.draw(&scene, &frame, true).unwrap();
+    renderer.draw(&scene, &frame, Step::Next).unwrap();
 
     let found = renderer.buffer("found").unwrap();
     let bytes = Downloader::new(gpu).buffer(found).unwrap();

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use wgslive::diagnostic::{Diagnostic, Fix, Note};
-use wgslive::scene::check::{Checker, Options};
-use wgslive::scene::plan::Request;
-use wgslive::shader::Capabilities;
-use wgslive::source::{Files, Role};
+use wgslive::internals::{
+    Capabilities, Checker, Diagnostic, Files, Fix, Note, Options, Request, Role,
+};
 
 const WGSL_PATH: &str = "s.wgsl";
 const RUST_PATH: &str = "lib.rs";

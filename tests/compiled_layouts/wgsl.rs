@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use wgslive::layout::{Layout, Shape};
-use wgslive::shader::declared_structs;
-use wgslive::source::Source;
+use wgslive::internals::{Layout, Shape, Source, declared_structs};
 
 const TYPES: [&str; 13] = [
     "f32", "u32", "i32", "vec2f", "vec3f", "vec4f", "vec2u", "vec3u", "mat2x2f", "mat3x3f",

@@ -49,8 +49,11 @@ fn compiles_that_take_minutes_do_not_hold_back_the_next_save() {
     let live = Live::running(&project);
     // This is one more compile than a small machine runs at once.
     for version in 1..=3 {
+        let before = live.threads_named("compile");
         project.save("s.wgsl", &slow_shader(version));
-        live.says("compiling `fs_main` beside the frames");
+        eventually("its compile starts", || {
+            live.threads_named("compile") > before
+        });
     }
     project.save("s.wgsl", &plain("0, 1, 0"));
     while live.event()["event"] == "superseded" {}

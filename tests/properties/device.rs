@@ -1,8 +1,7 @@
 //! The properties of the analysis of which a device is the judge.
 
 use fastrand::Rng;
-use wgslive::render::{Downloader, Gpu, Pipeline, Renderer, Scene};
-use wgslive::scene::plan::Frame;
+use wgslive::internals::{Downloader, Frame, Gpu, Pipeline, Renderer, Scene, Step};
 
 use super::mutation::Example;
 use super::{analyse_for, rounds};
@@ -12,7 +11,7 @@ use crate::support::fragment;
 pub fn draw(gpu: &Gpu, scene: &Scene) -> Vec<u8> {
     let frame = Frame::at(0, 0.0, 60.0, [16, 16], scene.plan.camera);
     let mut renderer = Renderer::new(gpu);
-    renderer.draw(scene, &frame, true).unwrap();
+    renderer.draw(scene, &frame, Step::Next).unwrap();
     let picture = renderer.target(scene.plan.screen).unwrap();
     Downloader::new(gpu).whole(picture).unwrap().bytes
 }

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use wgslive::diagnostic::Code;
-use wgslive::layout::Rules;
-use wgslive::rust::types::Measurer;
-use wgslive::rust::{Auditor, Gatherer, Index, RustOptions};
-use wgslive::shader::{Outline, declared_structs};
-use wgslive::source::{Files, Role, Source};
+use wgslive::internals::{
+    Auditor, Code, Doubts, Files, Gatherer, Measurer, Outline, Role, Rules, RustOptions, Shaders,
+    Source, declared_structs,
+};
 
 use super::mutation::{Example, is_word_character, mutate};
 use super::{assert_blames_a_file, rounds};
@@ -31,14 +29,15 @@ fn mutated_shader(random: &mut Rng) -> Arc<Source> {
     Source::new("s.wgsl", mutate(&example.shader, random))
 }
 
-fn index_of_mutated_rust(random: &mut Rng) -> Arc<Index> {
+/// The files, and the options that name the one with the Rust.
+fn mutated_rust(random: &mut Rng) -> (Files, RustOptions) {
     let mut files = Files::default();
     files.provide("a.rs".as_ref(), Role::Rust, &mutate(RUST, random));
     let options = RustOptions {
         paths: vec!["a.rs".into()],
         ..Default::default()
     };
-    Gatherer::default().index(&options, &mut files).unwrap()
+    (files, options)
 }
 
 /// Whether `text` ends in the keyword `struct`, but for spaces and line comments.
@@ -83,7 +82,8 @@ fn measuring_a_wgsl_struct_never_makes_naga_panic() {
 #[test]
 fn rust_is_scanned_without_a_panic_and_its_fields_lie_inside_their_structs() {
     for seed in rounds(ROUNDS) {
-        let index = index_of_mutated_rust(&mut Rng::with_seed(seed));
+        let (mut files, options) = mutated_rust(&mut Rng::with_seed(seed));
+        let index = Gatherer::default().index(&options, &mut files).unwrap();
         for problem in &index.problems {
             assert_ne!(problem.code, Code::Internal, "seed {seed}: {problem}");
         }
@@ -107,10 +107,16 @@ fn an_audit_of_mutated_files_places_each_finding() {
     for seed in rounds(ROUNDS) {
         let random = &mut Rng::with_seed(seed);
         let outline = Outline::of(&mutated_shader(random));
-        let index = index_of_mutated_rust(random);
-        let report = Auditor::default().audit(&[outline], &index, &pairs);
-        for finding in &report.diagnostics {
-            assert_blames_a_file(finding, seed);
+        let (mut files, mut options) = mutated_rust(random);
+        options.pairs = pairs.to_vec();
+        let mut auditor = Auditor::default();
+        let survey = auditor.survey(Shaders::Alone(vec![outline]), &[], &mut files);
+        let report = auditor.run(&survey, &options, &mut files).unwrap();
+        for finding in report.diagnostics(Doubts::AboutPartners) {
+            // A `--pair` that names no struct has no place in a file.
+            if finding.code != Code::LayoutPair {
+                assert_blames_a_file(&finding, seed);
+            }
         }
     }
 }

@@ -26,7 +26,6 @@ pub struct Live {
 impl Live {
     pub fn start(command: &mut Command) -> Self {
         let mut child = command
-            .env("RUST_LOG", "off,wgslive=debug")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -120,21 +119,21 @@ impl Live {
         event["diagnostics"][0].clone()
     }
 
-    /// Waits until the process has used no processor time for half a second.
-    #[track_caller]
-    pub fn rests(&self) {
-        eventually("half a second without work", || self.is_resting());
-    }
-
     /// Waits until a program with a still picture has finished all that it does by
-    /// itself, such as compiling in the background. Resting alone does not prove that: on
-    /// a busy machine, a thread of low priority may get no processor time though it has
+    /// itself, such as compiling in the background. Using no processor time does not
+    /// prove that: on a busy machine, a thread of low priority may get none though it has
     /// work.
     #[track_caller]
-    pub fn idle(&self) {
+    pub fn rests(&self) {
         eventually("the background work ends", || {
             !self.has_runnable_thread() && self.is_resting() && !self.has_runnable_thread()
         });
+    }
+
+    /// How many of its threads have this name.
+    pub fn threads_named(&self, name: &str) -> usize {
+        let names = self.proc_files("task", "/comm");
+        names.iter().filter(|own| own.trim_end() == name).count()
     }
 
     fn is_resting(&self) -> bool {

@@ -154,6 +154,24 @@ pub struct Check {
     pub watch: bool,
 }
 
+// Which kind of Rust struct `layout --emit` writes.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum EmitStyle {
+    /// `#[derive(ShaderType)]`, which follows WGSL
+    Encase,
+    /// `#[repr(C)]`, cast to bytes
+    Bytemuck,
+}
+
+impl EmitStyle {
+    pub fn rules(self) -> Rules {
+        match self {
+            Self::Encase => Rules::Encase,
+            Self::Bytemuck => Rules::ReprC,
+        }
+    }
+}
+
 // How `layout` prints a struct's byte map.
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum MapFormat {
@@ -173,7 +191,7 @@ pub struct Layout {
     pub rust: Rust,
     /// Print a Rust struct that matches
     #[arg(long, value_enum, value_name = "STYLE", conflicts_with = "format")]
-    pub emit: Option<Rules>,
+    pub emit: Option<EmitStyle>,
     #[arg(long, value_enum, default_value_t)]
     pub format: MapFormat,
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::args::{Layout as Arguments, MapFormat};
+use super::args::{EmitStyle, Layout as Arguments, MapFormat};
 use super::{Outcome, Stop, require_all};
 use crate::app::terminal::{eprint, print};
 use crate::diagnostic::{Code, Diagnostic, Format, Result, Severity, has_errors, list};
@@ -18,7 +18,7 @@ use crate::rust::{
     Auditor, Partner, Report, RustOptions, Shaders, Survey, Verdict, cannot_be_measured,
 };
 use crate::scene::built_in_partner;
-use crate::shader::{BufferStruct, Linked, Outline, Use};
+use crate::shader::{BufferStruct, Outline, Use, link};
 use crate::source::{Files, Role, printable};
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
@@ -32,7 +32,7 @@ pub(super) fn run(arguments: Arguments) -> Outcome {
     let survey = auditor.survey(shaders, &rust.exclude, &mut files);
     let mut selection = Selection::new(&survey, arguments.name.as_deref(), &arguments.shader)?;
 
-    if let Some(rules) = arguments.emit {
+    if let Some(rules) = arguments.emit.map(EmitStyle::rules) {
         selection.print_rust(rules, &survey.uniform_types())?;
     } else {
         let report = if rust.asks_for_audit() {
@@ -50,10 +50,24 @@ fn read_with_imports(path: &Path, files: &mut Files) -> Result<Vec<Arc<Outline>>
     let source = files
         .read_text(path, Role::Shader)
         .map_err(|error| Diagnostic::unreadable(path, &error))?;
-    Ok(match Linked::new(&source, files) {
+    Ok(match link(&source, files) {
         Ok(linked) => linked.files,
         // Its structs can be measured even if its imports cannot be found.
         Err(_) => vec![Outline::of(&source)],
+    })
+}
+
+/// Rust structs for `layouts`. An error names the flag if the other style would work.
+fn emit_rust(layouts: &[&Layout], rules: Rules) -> Result<String> {
+    emit(layouts, rules).map_err(|error| {
+        if emit(layouts, Rules::ReprC).is_err() {
+            return error;
+        }
+        Diagnostic {
+            notes: vec![],
+            ..error
+        }
+        .help("use `--emit bytemuck`")
     })
 }
 
@@ -118,7 +132,7 @@ impl<'a> Selection<'a> {
             // A struct that only functions use may hold what no buffer can, such as a
             // `bool`. That is no reason to refuse the others.
             let is_optional = !self.is_by_name && declared.usage < Use::Buffer;
-            if is_optional && let Err(error) = emit(&[layout], rules) {
+            if is_optional && let Err(error) = emit_rust(&[layout], rules) {
                 self.diagnostics.push(Diagnostic {
                     severity: Severity::Warning,
                     message: format!("`{}` is left out: {}", layout.name, error.message),
@@ -132,7 +146,7 @@ impl<'a> Selection<'a> {
             });
         }
         let layouts: Vec<&Layout> = layouts.iter().map(Arc::as_ref).collect();
-        print(printable(&emit(&layouts, rules)?).trim_end());
+        print(printable(&emit_rust(&layouts, rules)?).trim_end());
         Ok(())
     }
 
@@ -162,7 +176,7 @@ impl<'a> Selection<'a> {
                 MapFormat::Human => map_as_text(layout, partner.as_ref()),
                 MapFormat::Json => map_as_json(layout, partner.as_ref()),
             });
-            let own_diagnostics = [mismatch, declared.dispute.clone()];
+            let own_diagnostics = [mismatch, declared.align_warning.clone()];
             self.diagnostics
                 .extend(own_diagnostics.into_iter().flatten());
             printed.push(layout.clone());

@@ -11,7 +11,7 @@ use super::failure::Failure;
 use super::job::Job;
 use super::pixels::Encoding;
 use super::sink::{Encoded, Sink, encode};
-use crate::render::{Downloader, Gpu, Image, Renderer, Scene};
+use crate::render::{Downloader, Gpu, Image, Renderer, Scene, Step};
 
 /// How many frames are on their way from the GPU at once.
 const FRAMES_IN_FLIGHT: usize = 3;
@@ -45,6 +45,7 @@ impl Job {
     }
 
     /// Writes a picture that is drawn already, as the job's first frame.
+    #[cfg(feature = "internals")]
     pub fn write_one(&self, image: Image, scene: &Scene) -> Result<(), Failure> {
         let mut sink = Sink::open(self)?;
         let encoded = encode(self, self.frames.start, image, self.encoding(scene))?;
@@ -90,7 +91,7 @@ impl Job {
         let mut downloads = VecDeque::new();
         let mut turn = 0;
         for index in self.first_frame(scene)..self.frames.end {
-            renderer.draw(scene, &self.frame(index, scene), true)?;
+            renderer.draw(scene, &self.frame(index, scene), Step::Next)?;
             if self.frames.contains(&index)
                 && let Some(picture) = renderer.target(scene.plan.screen)
             {

@@ -2,7 +2,7 @@
 
 use super::overlay::UiState;
 use super::pin::Pinned;
-use crate::render::Player;
+use crate::render::{Player, Step};
 use crate::scene::plan::Frame;
 
 /// What has been drawn. The textures themselves belong to the renderers.
@@ -52,16 +52,15 @@ impl Picture {
     }
 
     /// Draws both versions with the same inputs, unless they would look as they do now.
-    /// With `advance`, feedback and storage move on by a frame.
-    pub fn update(&mut self, player: &mut Player, ui: &mut UiState, frame: Frame, advance: bool) {
-        if !advance && self.shows(&frame) {
+    pub fn update(&mut self, player: &mut Player, ui: &mut UiState, frame: Frame, step: Step) {
+        if step == Step::Repeat && self.shows(&frame) {
             return;
         }
         player.renderer.measure(ui.wants_times());
-        player.draw(&frame, advance);
+        player.draw(&frame, step);
         if let Some(pinned) = &mut self.pinned {
             pinned.renderer.measure(ui.wants_times());
-            if let Err(error) = pinned.draw(&frame, advance) {
+            if let Err(error) = pinned.draw(&frame, step) {
                 ui.tell(format!("the pinned version is dropped: {}", error.message));
                 ui.comparison = None;
             }

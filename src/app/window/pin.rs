@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::diagnostic::Result;
-use crate::render::{Loaded, Player, Renderer};
+use crate::render::{Loaded, Player, Renderer, Step};
 use crate::scene::plan::Frame;
 
 pub struct Pinned {
@@ -28,8 +28,8 @@ impl Pinned {
     }
 
     /// See [`Renderer::draw`].
-    pub fn draw(&mut self, frame: &Frame, advance: bool) -> Result<()> {
-        self.renderer.draw(&self.loaded.scene, frame, advance)
+    pub fn draw(&mut self, frame: &Frame, step: Step) -> Result<()> {
+        self.renderer.draw(&self.loaded.scene, frame, step)
     }
 
     pub fn picture(&self) -> Option<&wgpu::Texture> {

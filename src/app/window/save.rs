@@ -6,7 +6,7 @@ use super::request::SentRequest;
 use super::tuning::Tuning;
 use super::write_back;
 use crate::diagnostic::list;
-use crate::scene::config::places_for;
+use crate::scene::config::candidate_paths;
 use crate::scene::plan::Facts;
 use crate::source::shown;
 
@@ -54,7 +54,9 @@ pub fn warn_of_unsaved(tuning: &Tuning) {
 /// The shader's config, or the name for a new one. This asks the disk and not the plan: a
 /// config that has just appeared, and does not parse yet, is still the file to write to.
 fn config_for(shader: &Path) -> PathBuf {
-    let existing = places_for(shader).into_iter().find(|path| path.exists());
+    let existing = candidate_paths(shader)
+        .into_iter()
+        .find(|path| path.exists());
     existing.unwrap_or_else(|| shader.with_extension("ron"))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::app::export::{Alpha, Encoding, write_new};
 use crate::diagnostic::Diagnostic;
-use crate::render::{Image, Player};
+use crate::render::{Image, Player, Step};
 use crate::scene::plan::Frame;
 
 const NO_PICTURE: &str = "there is no picture";
@@ -29,7 +29,7 @@ fn redraw_exactly(player: &mut Player, frame: &Frame) -> Result<(), Diagnostic> 
         && !scene.is_exact()
     {
         let exact = scene.made_exact(&player.gpu)?;
-        player.renderer.draw(&exact, frame, false)?;
+        player.renderer.draw(&exact, frame, Step::Repeat)?;
     }
     Ok(())
 }

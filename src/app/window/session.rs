@@ -22,7 +22,7 @@ use super::surface::Surface;
 use super::{Options, probe, save, screenshot};
 use crate::app::reporter::Reporter;
 use crate::diagnostic::list;
-use crate::render::Player;
+use crate::render::{Player, Step};
 use crate::scene::plan::{Plan, Request};
 use crate::source::{Files, shown};
 
@@ -403,15 +403,16 @@ impl Session {
     /// Moves the clock on if that is due, and brings the picture up to date.
     fn update_picture(&mut self, plan: &Plan, window_size: [u32; 2], time: FrameTime) {
         let clock = &mut self.ui.clock;
-        let advance = self.pacing.may_advance(time) && clock.tick(time.start, Motion::of(plan));
-        if advance {
+        let is_due = self.pacing.may_advance(time) && clock.tick(time.start, Motion::of(plan));
+        let step = if is_due { Step::Next } else { Step::Repeat };
+        if is_due {
             self.pacing.note_advance(time);
         }
         let longest_side = self.player.gpu.capabilities.limits.max_texture_dimension_2d;
         let sizes = Sizes::new(window_size, self.ui.scale, longest_side);
         let frame = next_frame(plan, clock, &self.input, sizes);
         self.picture
-            .update(&mut self.player, &mut self.ui, frame, advance);
+            .update(&mut self.player, &mut self.ui, frame, step);
     }
 
     /// Shows the picture and the overlay, and says how soon they need another frame.

@@ -178,7 +178,7 @@ fn describe(tweak: &Tweak) -> String {
 }
 
 fn vector(vector: Vec3) -> Setting {
-    Setting::Tuple(vector.to_array().map(Setting::Float).into())
+    Setting::floats(&vector.to_array())
 }
 
 fn light(light: &LightConfig) -> Setting {

@@ -7,8 +7,8 @@ use std::path::Path;
 use super::tuning::Tuning;
 use crate::app::export::{PendingFile, write_new};
 use crate::diagnostic::Diagnostic;
-use crate::scene::config::{Config, Tweak, apply_tweaks};
-use crate::source::{Form, Source, extension, shown};
+use crate::scene::config::{Config, Language, Tweak, apply_tweaks};
+use crate::source::{Form, Source, shown};
 
 /// Saves the changes that `accepted` picks, and names those that an edit of the file has
 /// overruled. An error says why it failed, and then neither the file nor `tuning` has
@@ -41,7 +41,8 @@ fn try_save(
     accepted: impl Fn(&Tweak) -> bool,
 ) -> Result<Vec<String>, Failure> {
     let old_bytes = read_if_there(path).map_err(Failure::Io)?;
-    let bytes = old_bytes.as_deref().unwrap_or(empty_config(path));
+    let empty = empty_config(path);
+    let bytes = old_bytes.as_deref().unwrap_or(&empty);
     let (form, text) = Form::decode(bytes).ok_or(Failure::Encoding)?;
     let old = Source::new(path, text);
     Config::read(&old).map_err(Failure::Config)?;
@@ -69,12 +70,9 @@ fn read_if_there(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 /// What a new config file starts from.
-fn empty_config(path: &Path) -> &'static [u8] {
-    if extension(path).starts_with("json") {
-        b"{\n}\n"
-    } else {
-        b"(\n)\n"
-    }
+fn empty_config(path: &Path) -> Vec<u8> {
+    let [open, close] = Language::of(path).record_brackets();
+    format!("{open}\n{close}\n").into_bytes()
 }
 
 /// Writes `new`, unless the file has changed since `old` was read from it.

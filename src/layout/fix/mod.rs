@@ -39,7 +39,7 @@ pub fn in_rust(comparison: &Comparison) -> Fix {
         comparison.wgsl.clone()
     };
 
-    let mut planner = Planner::new(target, comparison.namesakes);
+    let mut planner = Planner::new(target, comparison.existing_structs);
     let fixed = planner.fix(&wgsl, rust, comparison.strictness);
     let plan = planner.finish();
     let works = fixed.is_some_and(|fixed| {
@@ -48,10 +48,10 @@ pub fn in_rust(comparison: &Comparison) -> Fix {
         !differs && !panics
     });
     if !works || plan.changes.is_empty() {
-        return replace::replacement(&wgsl, rust, comparison.namesakes, writer);
+        return replace::replacement(&wgsl, rust, comparison.existing_structs, writer);
     }
     Fix {
         advice: advice::for_plan(&plan, &rust.name, writer),
-        edits: edits::for_plan(&plan, comparison.namesakes, writer).unwrap_or_default(),
+        edits: edits::for_plan(&plan, comparison.existing_structs, writer).unwrap_or_default(),
     }
 }

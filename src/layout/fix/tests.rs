@@ -15,7 +15,7 @@ fn comparison<'a>(wgsl: &'a Arc<Layout>, rust: &'a Arc<Layout>) -> Comparison<'a
         strictness: Strictness::Readable,
         in_uniform: false,
         repr_c_layout: None,
-        namesakes: &[],
+        existing_structs: &[],
     }
 }
 

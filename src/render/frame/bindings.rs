@@ -10,7 +10,7 @@ use super::readback::{REPORT_BYTES, report_offset};
 use super::recent::Recent;
 use crate::render::Gpu;
 use crate::render::pipeline::entries_of_group;
-use crate::scene::plan::{Binding, Filled, Sampler};
+use crate::scene::plan::{Binding, BufferRecipe, Sampler};
 use crate::shader::Slot;
 
 /// WebGPU's default for the largest level of detail, which allows every mip level.
@@ -122,7 +122,7 @@ impl Bindings {
         };
         match binding {
             Binding::ByMaterial(_) => unreachable!("a material's own binding is a plain one"),
-            Binding::Bytes(filled) => Resource::whole(self.host_buffer(context, slot, filled)),
+            Binding::Bytes(recipe) => Resource::whole(self.host_buffer(context, slot, recipe)),
             Binding::Buffer(index) => Resource::whole(&context.stores.buffers[*index].handle),
             Binding::Report(kind) => Resource::Buffer {
                 buffer: context.readback.buffer.clone(),
@@ -162,16 +162,16 @@ impl Bindings {
         &mut self,
         context: &PassContext,
         slot: Slot,
-        filled: &Arc<Filled>,
+        recipe: &Arc<BufferRecipe>,
     ) -> &wgpu::Buffer {
         let key = HostBufferKey {
             pass_name: context.pass().name.clone(),
             slot,
-            size: filled.size.next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT),
+            size: recipe.size.next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT),
         };
         let create = |key: &HostBufferKey| HostBuffer::new(context.gpu, key.size);
         let buffer = self.host_buffers.get_or_make(key, create);
-        buffer.update(context, filled);
+        buffer.update(context, recipe);
         &buffer.handle
     }
 }
@@ -180,7 +180,7 @@ impl Bindings {
 struct HostBuffer {
     handle: wgpu::Buffer,
     /// What the bytes were last made from.
-    source: Option<Arc<Filled>>,
+    source: Option<Arc<BufferRecipe>>,
     bytes: Vec<u8>,
 }
 
@@ -195,20 +195,20 @@ impl HostBuffer {
     }
 
     /// Writes to the GPU only if the bytes have changed.
-    fn update(&mut self, context: &PassContext, filled: &Arc<Filled>) {
-        let has_live_inputs = filled.inputs().next().is_some();
+    fn update(&mut self, context: &PassContext, recipe: &Arc<BufferRecipe>) {
+        let has_live_inputs = recipe.inputs().next().is_some();
         let has_same_source = self
             .source
             .as_ref()
-            .is_some_and(|old| Arc::ptr_eq(old, filled));
+            .is_some_and(|old| Arc::ptr_eq(old, recipe));
         if has_same_source && !has_live_inputs {
             return;
         }
-        let bytes = filled.bytes(context.frame, context.size());
+        let bytes = recipe.bytes(context.frame, context.size());
         if bytes != self.bytes {
             context.gpu.queue.write_buffer(&self.handle, 0, &bytes);
         }
-        self.source = Some(filled.clone());
+        self.source = Some(recipe.clone());
         self.bytes = bytes;
     }
 }

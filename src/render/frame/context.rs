@@ -48,10 +48,10 @@ impl PassContext<'_> {
 
     /// The bytes of the pass's `var<immediate>`, if it has one.
     pub fn immediates(&self) -> Option<Vec<u8>> {
-        let Binding::Bytes(filled) = self.pass().bindings.get(&None)? else {
+        let Binding::Bytes(recipe) = self.pass().bindings.get(&None)? else {
             return None;
         };
-        Some(filled.bytes(self.frame, self.size()))
+        Some(recipe.bytes(self.frame, self.size()))
     }
 
     /// The material that is bound when no part of the mesh is being drawn.

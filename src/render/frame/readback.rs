@@ -150,8 +150,8 @@ fn check_reports(gpu: &Gpu, plan: &Plan, reports: &[u8]) -> Result<()> {
             };
             let report: u32 = read_at(reports, report_offset(index, kind));
             if report != 0 {
-                let driver_cuts_loops = gpu.capabilities.quirks.cuts_long_loops;
-                return Err(pass.runaway(kind, report, plan.facts.loop_budget, driver_cuts_loops));
+                let quirks = gpu.capabilities.quirks;
+                return Err(pass.runaway(kind, report, plan.facts.loop_budget, quirks));
             }
         }
     }

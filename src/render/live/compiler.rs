@@ -88,8 +88,6 @@ fn compile_with_warming_if_slow(
     if gpu.capabilities.quirks.compiles_at_first_draw
         && program.stages.iter().any(|code| code.may_compile_slowly())
     {
-        let pass = &job.plan.passes[job.pass];
-        log::debug!("compiling `{}` beside the frames", pass.name);
         warm(Warmer::new(gpu).as_ref(), job, program);
     }
     Pipeline::compile(gpu, program)

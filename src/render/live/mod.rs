@@ -10,7 +10,7 @@ mod player;
 mod tests;
 mod worker;
 
-pub use player::{News, Player};
+pub use player::Player;
 
 /// A scene, and what it was made from.
 pub type Loaded = crate::reload::Loaded<super::Scene>;

@@ -8,7 +8,7 @@ use super::Loaded;
 use super::worker::{Message, WorkerHandle};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::reload::{Change, Event, Input, Outcome, Playback, Update};
-use crate::render::{Downloader, Gpu, Presence, Renderer, Scene};
+use crate::render::{Downloader, Gpu, Presence, Renderer, Scene, Step};
 use crate::scene::plan::{Frame, Plan, Request};
 use crate::shader::Capabilities;
 use crate::source::Files;
@@ -140,10 +140,10 @@ impl Player {
     }
 
     /// Draws a frame, and says whether there is a picture. If the newest scene fails, the
-    /// picture is that of the last good one. `advance` is as in [`Renderer::draw`].
-    pub fn draw(&mut self, frame: &Frame, advance: bool) -> bool {
+    /// picture is that of the last good one.
+    pub fn draw(&mut self, frame: &Frame, step: Step) -> bool {
         while let Some(loaded) = self.playback.current().cloned() {
-            let drawn = self.draw_scene(&loaded.scene, frame, advance);
+            let drawn = self.draw_scene(&loaded.scene, frame, step);
             if self.gpu.is_lost() {
                 return false;
             }
@@ -158,21 +158,16 @@ impl Player {
         false
     }
 
-    fn draw_scene(
-        &mut self,
-        scene: &Scene,
-        frame: &Frame,
-        advance: bool,
-    ) -> Result<(), Diagnostic> {
+    fn draw_scene(&mut self, scene: &Scene, frame: &Frame, step: Step) -> Result<(), Diagnostic> {
         if !self.playback.is_current_proven() && self.needs_trial(&scene.plan) {
             let trial = Frame {
                 size: TRIAL_SIZE,
                 ..frame.clone()
             };
             // A renderer of its own has its own feedback and storage.
-            Renderer::new(&self.gpu).draw(scene, &trial, true)?;
+            Renderer::new(&self.gpu).draw(scene, &trial, Step::Next)?;
         }
-        self.renderer.draw(scene, frame, advance)
+        self.renderer.draw(scene, frame, step)
     }
 
     /// Whether a whole frame with a runaway loop would cost too much. It would spoil the

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Player;
 use crate::diagnostic::Code;
-use crate::render::Gpu;
+use crate::render::{Gpu, Step};
 use crate::scene::plan::{Frame, Request};
 use crate::source::Files;
 
@@ -70,7 +70,7 @@ impl Playing {
         let player = &mut self.player;
         player.receive();
         let frame = Frame::at(0, 0.0, 60.0, [4, 4], player.plan()?.camera);
-        player.draw(&frame, true);
+        player.draw(&frame, Step::Next);
         player.take_news();
         let picture = player.picture()?.clone();
         let image = player.downloader.whole(&picture).unwrap();

@@ -28,7 +28,7 @@ impl<'a> Subject<'a> {
             strictness: self.buffer_use.strictness(),
             in_uniform: self.buffer_use.in_uniform,
             repr_c_layout: None,
-            namesakes: &[],
+            existing_structs: &[],
         }
     }
 }

@@ -89,7 +89,7 @@ impl Judge<'_> {
         if !needs_partner {
             return None;
         }
-        if let Some(deviation) = &wgsl.dispute {
+        if let Some(deviation) = &wgsl.align_warning {
             self.findings.push(Finding::NagaDeviates(deviation.clone()));
         }
         let Some(named) = named else {
@@ -200,19 +200,19 @@ impl Judge<'_> {
     /// The diagnostic for a struct and its partner, with its fixes, unless the two agree.
     fn difference(&mut self, subject: Subject, chosen: &Chosen) -> Option<Diagnostic> {
         let comparison = subject.against(&chosen.partner);
-        // Only a fix needs the namesakes, so most structs are spared the search for them.
+        // Only a fix needs the existing structs, so most structs are spared the search for them.
         if comparison.is_clean() {
             return None;
         }
-        let mut namesakes = BTreeMap::new();
+        let mut existing_structs = BTreeMap::new();
         if let Some(partner_name) = &chosen.partner.layout.span {
             let rules = chosen.rules_for_fixes();
-            self.find_namesakes(subject.layout, partner_name, rules, &mut namesakes);
+            self.find_existing_structs(subject.layout, partner_name, rules, &mut existing_structs);
         }
-        let namesakes: Vec<_> = namesakes.into_values().flatten().collect();
+        let existing_structs: Vec<_> = existing_structs.into_values().flatten().collect();
         let with_fixes = Comparison {
             repr_c_layout: chosen.repr_c_layout.as_ref(),
-            namesakes: &namesakes,
+            existing_structs: &existing_structs,
             ..comparison
         };
         with_fixes.finding()
@@ -220,7 +220,7 @@ impl Judge<'_> {
 
     /// For each struct inside `wgsl`, looks for the Rust struct of the same name that is
     /// nearest to the partner. `found` also has the names that were looked for in vain.
-    fn find_namesakes(
+    fn find_existing_structs(
         &mut self,
         wgsl: &Layout,
         partner_name: &Span,
@@ -243,7 +243,7 @@ impl Judge<'_> {
                 _ => None,
             };
             found.insert(inner.name.clone(), namesake);
-            self.find_namesakes(inner, partner_name, rules, found);
+            self.find_existing_structs(inner, partner_name, rules, found);
         }
     }
 

@@ -104,8 +104,8 @@ impl<'a> Search<'a> {
     /// A struct that would be the partner, had its `#[repr(C)]` not been forgotten.
     pub fn without_layout_attribute(&self, wgsl: &BufferStruct) -> Option<ItemId> {
         let profile = self.profile_of(wgsl);
-        let namesakes = self.index.ordinary_structs_with(&profile.stem);
-        namesakes
+        let same_name = self.index.ordinary_structs_with(&profile.stem);
+        same_name
             .iter()
             .copied()
             .filter(|id| Likeness::of(&profile, &self.index.profile_of(*id)).shares_most_fields())

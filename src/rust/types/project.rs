@@ -20,22 +20,6 @@ pub struct Package {
     pub manifest: String,
 }
 
-impl Package {
-    /// Whether the manifest, outside its comments, mentions the package in the folder
-    /// `name`. A package's own name often has a prefix that its folder lacks.
-    pub fn mentions(&self, name: &str) -> bool {
-        let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != '-';
-        let is_package = |word: &str| {
-            let prefix = word.strip_suffix(name);
-            prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with(['_', '-']))
-        };
-        self.manifest.lines().any(|line| {
-            let code = line.split_once('#').map_or(line, |(code, _)| code);
-            code.split(is_separator).any(is_package)
-        })
-    }
-}
-
 /// One file of a [`Project`].
 pub struct Member {
     pub file: Arc<RustFile>,

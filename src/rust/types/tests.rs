@@ -152,14 +152,3 @@ fn the_names_of_shader_files_are_collected() {
     let file = RustFile::scan(&Source::new("lib.rs", text)).unwrap();
     assert_eq!(file.shader_paths, ["a.wgsl", "c.frag"]);
 }
-
-#[test]
-fn a_manifest_mentions_a_package_by_the_end_of_its_name() {
-    let package = Package {
-        manifest: "game-render = \"1\" # audio\nprerender_x = \"1\"".into(),
-        ..Package::default()
-    };
-    assert!(package.mentions("render"));
-    assert!(!package.mentions("audio"));
-    assert!(!package.mentions("ender"));
-}

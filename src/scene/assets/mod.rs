@@ -4,7 +4,7 @@
 //! one form, and [`Mesh`] joins the surfaces and computes what they lack. The images of
 //! a material are decoded only when a shader reads them, by [`bake_map`].
 //!
-//! An image from the config goes from [`load_picture`] through [`Layers`] to [`Pixels`].
+//! An image from the config goes from [`load_image`] through [`Layers`] to [`Pixels`].
 
 mod bake;
 mod cube_map;
@@ -26,9 +26,9 @@ mod texture;
 mod uv_choice;
 
 pub use bake::{BakedMap, bake_map};
-pub use decode::load_picture;
-pub use material::{Map, Material};
-pub use mesh::{Mesh, Part, Vertex};
+pub use decode::load_image;
+pub use material::Map;
+pub use mesh::{Mesh, Vertex};
 pub use pixels::{ImageOptions, Layers, Pixels};
 pub use sampling::Sampling;
 pub use surface::Topology;

@@ -69,7 +69,7 @@ impl Layers {
 
     /// One texel of a linear colour. It is stored in bytes, like an image, if it is for
     /// an sRGB texture and bytes can hold it.
-    pub fn plain(color: [f32; 4], srgb: bool) -> Self {
+    pub fn solid(color: [f32; 4], srgb: bool) -> Self {
         if srgb && color.into_iter().all(is_in_unit_range) {
             let texel = Encoding::Srgb.encode(color.into());
             Self::Bytes(vec![RgbaImage::from_pixel(1, 1, texel.into())])
@@ -194,7 +194,7 @@ mod tests {
     use super::*;
 
     fn data_texture(value: f32, allows_float32: bool) -> Arc<Pixels> {
-        Layers::plain([value; 4], false).into_pixels(ImageOptions {
+        Layers::solid([value; 4], false).into_pixels(ImageOptions {
             srgb: false,
             mipmaps: false,
             allows_float32,

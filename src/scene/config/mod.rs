@@ -111,7 +111,7 @@ impl Config {
 }
 
 /// The paths that the config of `shader` may have. The first that exists is used.
-pub fn places_for(shader: &Path) -> Vec<PathBuf> {
+pub fn candidate_paths(shader: &Path) -> Vec<PathBuf> {
     let name = Path::new(shader.file_name().unwrap_or_default());
     let shader_folder = shader.parent().unwrap_or(Path::new(""));
     let config_folder = folder_above(shader_folder).join("config");

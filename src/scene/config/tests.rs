@@ -154,7 +154,7 @@ fn a_config_is_looked_for_as_ron_and_then_as_json() {
         "config/a.json",
     ];
     assert_eq!(
-        places_for(Path::new("shaders/a.wgsl")),
+        candidate_paths(Path::new("shaders/a.wgsl")),
         expected.map(PathBuf::from)
     );
 }
@@ -162,7 +162,7 @@ fn a_config_is_looked_for_as_ron_and_then_as_json() {
 #[test]
 fn a_bare_file_name_has_its_config_folder_one_up() {
     assert_eq!(
-        places_for(Path::new("a.wgsl"))[1],
+        candidate_paths(Path::new("a.wgsl"))[1],
         Path::new("../config/a.ron")
     );
 }

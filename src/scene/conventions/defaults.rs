@@ -1,10 +1,12 @@
-//! The value of a field that nothing sets. It is chosen so that the shader shows
-//! something: zero would make a colour black, and a factor wipe out all that it scales.
+//! The value of a field that nothing sets, and the kind of its control.
+//!
+//! The value is chosen so that the shader shows something. Zero would make a colour black,
+//! and as a factor it would wipe out all that it scales.
 
 use glam::{Mat4, Quat};
 
 use super::words::Words;
-use crate::layout::{Layout, Shape};
+use crate::layout::{Layout, Shape, words};
 
 /// A name with one of these words is a colour. It starts white, and gets a picker.
 pub(super) const COLORS: &[&str] = &[
@@ -25,6 +27,17 @@ pub(super) const USUAL_SCALARS: &[(&str, f32)] = &[("roughness", 0.5), ("shinine
 
 /// A `vec4` with one of these as its whole name starts as no rotation.
 pub(super) const QUATERNIONS: &[&str] = &["rotation", "quat", "orientation"];
+
+/// An integer with one of these words is taken to be on or off, and gets a checkbox.
+pub(super) const SWITCHES: &[&str] = &[
+    "use", "has", "is", "show", "enable", "enabled", "on", "invert", "flip",
+];
+
+pub fn is_switch(name: &str) -> bool {
+    words(name)
+        .iter()
+        .any(|word| SWITCHES.contains(&word.as_str()))
+}
 
 pub fn is_color(name: &str) -> bool {
     Words::of(name).has_any(COLORS)

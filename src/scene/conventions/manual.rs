@@ -79,6 +79,7 @@ fn the_page_lists_the_names_of_holders() {
 
 #[test]
 fn the_page_lists_the_words_of_defaults() {
+    assert_lists("Checkboxes", &[defaults::SWITCHES]);
     assert_lists("Colours", &[defaults::COLORS]);
     let scalars = first_column(defaults::USUAL_SCALARS);
     assert_lists(

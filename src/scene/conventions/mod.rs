@@ -4,7 +4,7 @@
 //! | File | Decides |
 //! |---|---|
 //! | `uniforms` | What a field of a buffer means, such as `time` or `view_proj` |
-//! | `defaults` | The value of a field that nothing sets, and which fields are colours |
+//! | `defaults` | The value of a field that nothing sets, and which fields are colours or switches |
 //! | `buffers` | The length of an array that has none |
 //! | `textures` | What a texture holds |
 //! | `vertex_inputs` | Which attribute of the mesh each input of a vertex stage gets |

@@ -12,7 +12,7 @@ use crate::layout::{Kind, Layout, Shape};
 
 /// The recipe for a buffer's bytes. Whatever no piece covers is zero.
 #[derive(Clone, Debug, Default)]
-pub struct Filled {
+pub struct BufferRecipe {
     pub size: u64,
     /// They are applied in order, so a later one may overwrite an earlier one.
     pub(super) pieces: Vec<Piece>,
@@ -67,7 +67,7 @@ pub(super) struct ModelMatrix {
 pub(super) struct NumberField(pub Arc<Layout>);
 
 /// Two recipes are equal if they give the same bytes, whichever of those are read.
-impl PartialEq for Filled {
+impl PartialEq for BufferRecipe {
     fn eq(&self, other: &Self) -> bool {
         self.size == other.size && same_effect(self.pieces.iter(), other.pieces.iter())
     }
@@ -88,7 +88,7 @@ fn same_effect<'a>(
     ours.map(effect).eq(theirs.map(effect))
 }
 
-impl Filled {
+impl BufferRecipe {
     pub fn from_bytes(bytes: Vec<u8>) -> Arc<Self> {
         Arc::new(Self {
             size: bytes.len() as u64,

@@ -21,18 +21,31 @@ pub struct Facts {
     /// The config as it is in its file, without the panel's changes.
     pub config: Option<Arc<Source>>,
     /// A camera that the user has moved stays where it is until this changes.
-    pub framing: (Option<CameraConfig>, Option<MeshChoice>),
+    pub framing: Framing,
     /// A sentence for each layout check that holds.
     pub checks: Vec<String>,
     /// One of those is the check of `LightUniforms` against the built-in Rust struct.
     pub keeps_contract: bool,
-    /// The lights and the ambient level, if a shader reads them.
-    pub lights: Option<(Vec<LightConfig>, f32)>,
+    /// It is `None` unless a shader reads the lights.
+    pub lighting: Option<Lighting>,
     pub inputs: Vec<InputFact>,
     /// The line whose value is the picture, because `// @show` marks it.
     pub shown_line: Option<Span>,
     pub loop_budget: u32,
     pub screen_colors: ScreenColors,
+}
+
+/// What the user has said that decides where the camera starts.
+#[derive(Debug, Default, PartialEq)]
+pub struct Framing {
+    pub camera: Option<CameraConfig>,
+    pub mesh: Option<MeshChoice>,
+}
+
+#[derive(Debug)]
+pub struct Lighting {
+    pub lights: Vec<LightConfig>,
+    pub ambient: f32,
 }
 
 /// What the numbers in the shown target mean.
@@ -79,7 +92,7 @@ pub struct Control {
 
 impl Facts {
     /// Says which config is in use.
-    pub fn config_news(&self) -> String {
+    pub fn config_line(&self) -> String {
         match &self.config {
             Some(source) => format!("config: {}", shown(&source.path)),
             None => "config: none found, so the defaults apply".into(),
@@ -87,7 +100,7 @@ impl Facts {
     }
 
     /// Names what may surprise: a `@show`, the guesses, and the inputs that nothing sets.
-    pub fn default_news(&self) -> Option<String> {
+    pub fn surprises(&self) -> Option<String> {
         let mut news = vec![];
         if let Some(line) = &self.shown_line {
             news.push(format!(
@@ -132,8 +145,8 @@ impl Facts {
 
     /// Whether the path leads to the camera, the ambient level or a light that exists.
     fn is_scene_setting(&self, path: &[Key]) -> bool {
-        if let (Some((lights, _)), Some(Key::Index(index))) = (&self.lights, path.get(1))
-            && *index >= lights.len()
+        if let (Some(lighting), Some(Key::Index(index))) = (&self.lighting, path.get(1))
+            && *index >= lighting.lights.len()
         {
             return false;
         }
@@ -208,7 +221,7 @@ mod tests {
             inputs: names.iter().map(input).collect(),
             ..Facts::default()
         };
-        facts.default_news()
+        facts.surprises()
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::rewrite::{Stage, StageCache, StageOptions};
 use crate::scene::assets::{BakedMap, ImageOptions, Map, Mesh, Pixels, UvNeeds, bake_map};
 use crate::scene::config::{MeshChoice, PictureKey};
-use crate::shader::{Capabilities, Entry, Linked, Shader};
+use crate::shader::{Capabilities, Entry, Shader};
 use crate::source::{Files, Memo, Source, Span};
 
 type Meshes = Memo<MeshChoice, Result<Arc<Mesh>>>;
@@ -64,10 +64,8 @@ impl Loader<'_> {
 
     /// A shader from WGSL that wgslive has written.
     pub(super) fn stand_in(&mut self, wgsl: &str) -> Result<Arc<Shader>> {
-        let parse = |_: &mut Files| {
-            let linked = Linked::alone(&Source::new("(wgslive)", wgsl))?;
-            Shader::new(linked, self.capabilities)
-        };
+        let source = Source::new("(wgslive)", wgsl);
+        let parse = |_: &mut Files| Shader::from_wgsl(&source, self.capabilities);
         self.caches.stand_ins.get(wgsl.into(), self.files, parse)
     }
 

@@ -21,9 +21,9 @@ use std::sync::Arc;
 use wgpu_types as wgt;
 
 pub use super::conventions::uniforms::{Input, KEYS};
-pub use bytes::Filled;
+pub use bytes::BufferRecipe;
 pub use camera::Camera;
-pub use facts::{Control, Facts, InputFact, Origin, ScreenColors};
+pub use facts::{Control, Facts, Framing, InputFact, Lighting, Origin, ScreenColors};
 pub use frame::Frame;
 pub use geometry::{CONSTANTS, Geometry, Grid, Instance};
 pub use loader::{Caches, Loader};
@@ -32,7 +32,7 @@ pub use previews::{Preview, Timing};
 pub use program::{Program, Raster};
 pub use request::{Output, Request};
 pub use resources::{Buffer, DEPTH_FORMAT, Extent, Target, TargetKind};
-pub use steps::{ChosenPasses, build, choose_passes, over_device_limits};
+pub use steps::{build, choose_passes, over_device_limits};
 
 use crate::reload::Change;
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use wgpu_types::{self as wgt, StorageTextureAccess};
 
-use super::{Filled, Input, Preview, Program};
+use super::{BufferRecipe, Input, Preview, Program};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::rewrite::{Loops, SOFTWARE_LOOP_LIMIT, Stage};
 use crate::scene::assets::{Pixels, Sampling, Topology};
-use crate::shader::{Shader, Slot, StageKind};
+use crate::shader::{Quirks, Shader, Slot, StageKind};
 use crate::source::Span;
 
 /// One draw or one dispatch.
@@ -48,7 +48,7 @@ pub enum Purpose {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding {
     /// A buffer that only the host writes.
-    Bytes(Arc<Filled>),
+    Bytes(Arc<BufferRecipe>),
     /// An index into the plan's buffers.
     Buffer(usize),
     Pixels(Arc<Pixels>),
@@ -116,11 +116,11 @@ pub enum Shapes {
 impl Binding {
     /// The values in it that may be others in each frame.
     pub fn live_inputs(&self) -> impl Iterator<Item = Input> {
-        let filled = match self {
-            Self::Bytes(filled) => Some(filled),
+        let recipe = match self {
+            Self::Bytes(recipe) => Some(recipe),
             _ => None,
         };
-        filled.into_iter().flat_map(|filled| filled.inputs())
+        recipe.into_iter().flat_map(|recipe| recipe.inputs())
     }
 
     /// All that it can be, whichever part of the mesh is drawn.
@@ -240,17 +240,11 @@ impl Pass {
     }
 
     /// The error for a stage's `report` of a loop that did not end.
-    pub fn runaway(
-        &self,
-        kind: StageKind,
-        report: u32,
-        budget: u32,
-        cuts_long_loops: bool,
-    ) -> Diagnostic {
+    pub fn runaway(&self, kind: StageKind, report: u32, budget: u32, quirks: Quirks) -> Diagnostic {
         let error = if Loops::is_cut_by_driver(report) {
             loop_cut_by_driver()
         } else {
-            loop_over_budget(budget, cuts_long_loops)
+            loop_over_budget(budget, quirks)
         };
         let place = self.place_of_loop(kind, report).or(self.span.clone());
         error.at(place, format!("in the {kind} stage"))
@@ -278,8 +272,8 @@ fn loop_cut_by_driver() -> Diagnostic {
         )
 }
 
-fn loop_over_budget(budget: u32, cuts_long_loops: bool) -> Diagnostic {
-    let way_out = if cuts_long_loops && budget >= SOFTWARE_LOOP_LIMIT {
+fn loop_over_budget(budget: u32, quirks: Quirks) -> Diagnostic {
+    let way_out = if quirks.cuts_long_loops && budget >= SOFTWARE_LOOP_LIMIT {
         "this software adapter can run no longer loops, though a real GPU can"
     } else {
         "if it is meant to run this long, raise `loop_budget` in the config"

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wgpu_types::{TextureFormat, TextureViewDimension};
 
-use super::Filled;
+use super::BufferRecipe;
 use crate::layout::Layout;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -47,7 +47,7 @@ pub enum Extent {
 pub struct Buffer {
     pub name: String,
     pub layout: Arc<Layout>,
-    pub initial: Arc<Filled>,
+    pub initial: Arc<BufferRecipe>,
     /// The index of a buffer that is copied into this one after each pass that writes it.
     pub follows: Option<usize>,
 }

@@ -53,18 +53,16 @@ pub fn translate(
     files: &mut Files,
     capabilities: &Capabilities,
 ) -> Result<Translation> {
-    let linked = Linked::new(source, files)?;
+    let linked = link(source, files)?;
     let module = dialect_of(linked.main_file()).parse(&linked, capabilities)?;
     Ok(Translation { module, linked })
 }
 
-impl Linked {
-    /// Links a file in whichever dialect it is written, and does not parse the result.
-    pub fn new(source: &Arc<Source>, files: &mut Files) -> Result<Self> {
-        let main = Outline::of(source);
-        check_limits(&main)?;
-        dialect_of(&main).link(main, files)
-    }
+/// Links a file in whichever dialect it is written, and does not parse the result.
+pub fn link(source: &Arc<Source>, files: &mut Files) -> Result<Linked> {
+    let main = Outline::of(source);
+    check_limits(&main)?;
+    dialect_of(&main).link(main, files)
 }
 
 fn dialect_of(file: &Outline) -> &'static dyn Dialect {
@@ -77,7 +75,7 @@ mod tests {
     use super::*;
 
     fn is_wesl(path: &str, text: &str) -> bool {
-        let linked = Linked::new(&Source::new(path, text), &mut Files::default());
+        let linked = link(&Source::new(path, text), &mut Files::default());
         linked.unwrap().is_generated()
     }
 

@@ -100,14 +100,13 @@ fn first_mention(message: &ValidatorMessage, linked: &Linked) -> Option<Span> {
 #[cfg(test)]
 mod tests {
     use crate::diagnostic::Code;
-    use crate::shader::{Capabilities, Linked, Shader};
+    use crate::shader::{Capabilities, Shader};
     use crate::source::Source;
 
     #[test]
     fn a_type_that_the_device_lacks_is_placed_at_its_first_use() {
         let source = Source::new("s.wgsl", "var<private> wide: f64;");
-        let linked = Linked::alone(&source).unwrap();
-        let error = Shader::new(linked, &Capabilities::webgpu()).unwrap_err();
+        let error = Shader::from_wgsl(&source, &Capabilities::webgpu()).unwrap_err();
         assert_eq!(error.code, Code::Device);
         assert_eq!(error.message, "this needs float64, which the device lacks");
         assert_eq!(error.labels[0].span.text(), "f64");

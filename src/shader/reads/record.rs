@@ -88,7 +88,7 @@ impl Reads {
 
     /// The same reads, for files that may be only a part of the program. No field then
     /// counts as unread.
-    pub fn in_part(self) -> Self {
+    pub fn of_partial_program(self) -> Self {
         Self {
             structs_with_code: HashSet::new(),
             ..self

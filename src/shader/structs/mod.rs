@@ -15,7 +15,9 @@ pub use uses::{Use, type_uses, uniform_types};
 use super::syntax::{Declared, Keyword, Outline};
 use crate::diagnostic::Diagnostic;
 use crate::layout::Layout;
-use crate::source::{Source, Span};
+#[cfg(feature = "internals")]
+use crate::source::Source;
+use crate::source::Span;
 use measure::{Elsewhere, measure};
 use uses::{has_stage_attributes, variables_by_type};
 
@@ -35,7 +37,7 @@ pub struct BufferStruct {
     /// The layout, or the reason why it cannot be known.
     pub layout: Result<Arc<Layout>, String>,
     /// A warning, if naga and the specification put a field at different offsets.
-    pub dispute: Option<Diagnostic>,
+    pub align_warning: Option<Diagnostic>,
 }
 
 /// The structs of `file`. For a name that the file uses and does not declare, `elsewhere`
@@ -72,13 +74,14 @@ pub fn buffer_structs<'a>(
             in_uniform: in_uniforms.contains(name),
             variables: variables.get(name).cloned().unwrap_or_default(),
             layout,
-            dispute: align_warning,
+            align_warning,
         });
     }
     structs
 }
 
 /// The structs of a text that needs no other.
+#[cfg(feature = "internals")]
 pub fn declared_structs(source: &Arc<Source>) -> Vec<BufferStruct> {
     buffer_structs(&Outline::of(source), &|_| vec![])
 }

@@ -67,8 +67,8 @@ fn export(gpu: &Gpu, plan: Arc<Plan>, job: &Job, in_use: &InUse) -> Result<(), F
     job.prepare(in_use)?;
     let scene = Scene::exact(gpu, plan)?;
     let facts = &scene.plan.facts;
-    log::info!("{}", facts.config_news());
-    if let Some(line) = facts.default_news() {
+    log::info!("{}", facts.config_line());
+    if let Some(line) = facts.surprises() {
         log::info!("{line}");
     }
     let bar = progress_bar(job.frames.end - job.first_frame(&scene));

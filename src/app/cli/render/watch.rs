@@ -10,7 +10,7 @@ use crate::app::reporter::Reporter;
 use crate::app::terminal::eprint;
 use crate::diagnostic::{Code, Diagnostic, Format, has_errors};
 use crate::reload::{self, Event};
-use crate::render::{Gpu, Player};
+use crate::render::{Gpu, Player, Step};
 use crate::scene::plan::Request;
 use crate::shader::Capabilities;
 use crate::source::{Files, shown};
@@ -75,7 +75,7 @@ fn draw(player: &mut Player, job: &Job, output: &mut LivePicture) -> Outcome {
         player.renderer.reset();
     }
     // If the scene fails, the player goes back to an earlier one.
-    if player.draw(&frame, true)
+    if player.draw(&frame, Step::Next)
         && let Some(picture) = player.picture().cloned()
         && let Some(drawn) = player.loaded().cloned()
     {

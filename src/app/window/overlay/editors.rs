@@ -7,18 +7,14 @@ use egui::{DragValue, Id, Slider, SliderClamping, Ui};
 
 use super::widgets::named;
 use crate::app::window::tuning::Tuning;
-use crate::layout::{Kind, words};
+use crate::layout::Kind;
 use crate::scene::config::ColorSpace;
+use crate::scene::conventions::defaults;
 use crate::scene::plan::Control;
 
 /// The room for the number beside a slider, and the gap before it.
 const NUMBER_WIDTH: f32 = 68.0;
 const LEAST_SLIDER_WIDTH: f32 = 30.0;
-
-/// An integer with one of these words in its name is taken to be on or off.
-const SWITCH_WORDS: [&str; 9] = [
-    "use", "has", "is", "show", "enable", "enabled", "on", "invert", "flip",
-];
 
 /// Shows the editor that suits the control. `name` is the value's full name.
 pub fn edit_lanes(
@@ -75,15 +71,9 @@ fn is_switch(name: &str, control: &Control) -> bool {
         Kind::Float => false,
         Kind::Signed | Kind::Unsigned => match control.range {
             Some(range) => range == [0.0, 1.0],
-            None => sounds_like_a_switch(name),
+            None => defaults::is_switch(name.rsplit('.').next().unwrap_or(name)),
         },
     }
-}
-
-fn sounds_like_a_switch(name: &str) -> bool {
-    let field = name.rsplit('.').next().unwrap_or(name);
-    let is_switch_word = |word: &String| SWITCH_WORDS.contains(&word.as_str());
-    words(field).iter().any(is_switch_word)
 }
 
 fn checkbox(ui: &mut Ui, name: &str, lane: &mut f64) -> bool {

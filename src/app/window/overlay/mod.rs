@@ -22,6 +22,7 @@ mod view;
 mod widgets;
 
 pub(super) use keys::KeyPress;
+#[cfg(feature = "internals")]
 pub use keys::SHORTCUTS;
 pub(super) use scene_info::{Patch, SceneInfo};
 pub use state::Action;

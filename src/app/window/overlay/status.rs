@@ -60,7 +60,7 @@ fn status_text(state: &UiState, scene: &SceneInfo, plain: Color32) -> LayoutJob 
             let reload = format!("{} in {milliseconds:.1} ms", change.name());
             append(&mut line, &reload, plain);
         }
-        if let Some(defaults) = plan.facts.default_news() {
+        if let Some(defaults) = plan.facts.surprises() {
             append(&mut line, &defaults, plain);
         }
     }

@@ -9,7 +9,7 @@ use super::widgets::{ACCENT, named};
 use crate::app::window::tuning::Tuning;
 use crate::layout::Kind;
 use crate::scene::config::{Key, LightConfig};
-use crate::scene::plan::{Camera, Control, Facts};
+use crate::scene::plan::{Camera, Control, Facts, Lighting};
 
 const ROW_HEIGHT: f32 = 18.0;
 const LABEL_WIDTH: f32 = 96.0;
@@ -25,7 +25,7 @@ const NO_CONTROLS: &str =
 
 pub fn show(ui: &mut Ui, tuning: &mut Tuning, facts: &Facts, camera: &Camera) {
     input_rows(ui, tuning, facts);
-    if let Some((lights, ambient)) = &facts.lights {
+    if let Some(Lighting { lights, ambient }) = &facts.lighting {
         for (index, light) in lights.iter().enumerate() {
             ui.separator();
             let controls = LightControls::new(index, light, facts);

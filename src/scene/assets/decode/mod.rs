@@ -26,7 +26,7 @@ pub enum Orientation {
 }
 
 /// Reads an image file that the config names.
-pub fn load_picture(path: &Path, files: &mut Files) -> Result<DynamicImage> {
+pub fn load_image(path: &Path, files: &mut Files) -> Result<DynamicImage> {
     let file = files
         .read(path, Role::Asset)
         .map_err(|error| Diagnostic::unreadable(path, &error))?;

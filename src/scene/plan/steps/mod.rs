@@ -31,7 +31,7 @@ use std::sync::Arc;
 pub use choose::{ChosenPasses, choose_passes};
 pub use device_limits::over_device_limits;
 
-use super::{Camera, Facts, Loader, Plan, Request};
+use super::{Camera, Facts, Framing, Lighting, Loader, Plan, Request};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::config::Config;
 use context::{Context, Notes};
@@ -83,12 +83,16 @@ pub fn build(
     );
 
     let (inputs, warnings) = notes.finish();
+    let lighting = Lighting {
+        ambient: context.ambient(),
+        lights: context.lights.clone(),
+    };
     let facts = Facts {
-        framing: (config.camera, context::named_mesh(request, config).cloned()),
-        lights: settled
-            .bound
-            .reads_lights
-            .then(|| (context.lights.clone(), context.ambient())),
+        framing: Framing {
+            camera: config.camera,
+            mesh: context::named_mesh(request, config).cloned(),
+        },
+        lighting: settled.bound.reads_lights.then_some(lighting),
         inputs,
         shown_line,
         loop_budget: context.loop_budget(),

@@ -193,7 +193,7 @@ fn a_stage_with_rows_covers_its_array_of_arrays_by_a_guess() {
     );
     assert_eq!(dispatch(&plan), Dispatch::Workgroups([8, 2, 1]));
     assert_eq!(
-        plan.facts.default_news().unwrap(),
+        plan.facts.surprises().unwrap(),
         "by a guess, `f.workgroups` is enough to cover its array of 64 by 16"
     );
 }

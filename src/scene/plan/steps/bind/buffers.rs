@@ -21,7 +21,7 @@ use crate::scene::conventions::buffers::{DEFAULT_LENGTH, Elements, elements_of};
 use crate::scene::plan::steps::attach::AttachedPass;
 use crate::scene::plan::steps::context::{Context, Notes};
 use crate::scene::plan::steps::device_limits;
-use crate::scene::plan::{Binding, Buffer, Filled};
+use crate::scene::plan::{Binding, Buffer, BufferRecipe};
 use crate::shader::{Global, Resource};
 
 pub struct BufferBinder<'a> {
@@ -139,7 +139,7 @@ impl<'a> BufferBinder<'a> {
             self.reads_lights = true;
             notes.known(&global.name, "the config's lights, through encase");
             let size = bytes.len() as u64;
-            return Ok((Binding::Bytes(Filled::from_bytes(bytes)), size));
+            return Ok((Binding::Bytes(BufferRecipe::from_bytes(bytes)), size));
         }
 
         let runtime_length = self.runtime_length(global, layout, &given);
@@ -170,7 +170,7 @@ impl<'a> BufferBinder<'a> {
             self.lasting.push(Buffer {
                 name: global.name.clone(),
                 layout: layout.clone(),
-                initial: filling.filled,
+                initial: filling.recipe,
                 follows: None,
             });
             return Ok((Binding::Buffer(self.lasting.len() - 1), size));
@@ -180,7 +180,7 @@ impl<'a> BufferBinder<'a> {
                 notes.add_input(input);
             }
         }
-        Ok((Binding::Bytes(filling.filled), size))
+        Ok((Binding::Bytes(filling.recipe), size))
     }
 
     /// The length of the buffer's runtime-sized array, if it has one.

@@ -21,7 +21,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::rewrite::{Loops, report_slot};
 use crate::scene::assets::UvNeeds;
 use crate::scene::conventions::vertex_inputs::{self, Attribute};
-use crate::scene::plan::{Binding, Buffer, Filled, Loader, Target};
+use crate::scene::plan::{Binding, Buffer, BufferRecipe, Loader, Target};
 use crate::shader::{Resource, Slot, StageKind};
 use buffers::BufferBinder;
 use slots::Variable;
@@ -239,7 +239,7 @@ fn bind_own_slots(
 ) {
     let kind = stage.entry.kind;
     if let Some((slot, bytes)) = &stage.built.tables {
-        let binding = Binding::Bytes(Filled::from_bytes(bytes.clone()));
+        let binding = Binding::Bytes(BufferRecipe::from_bytes(bytes.clone()));
         bindings.add_own_buffer(
             *slot,
             kind,

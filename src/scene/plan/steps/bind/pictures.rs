@@ -7,7 +7,7 @@ use image::DynamicImage;
 use wgpu_types::TextureViewDimension as Dimension;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::scene::assets::{ImageOptions, Layers, Map, Pixels, load_picture, patterns};
+use crate::scene::assets::{ImageOptions, Layers, Map, Pixels, load_image, patterns};
 use crate::scene::config::{ColorSpace, Picture, Placed};
 use crate::scene::plan::Loader;
 use crate::scene::plan::loader::{PixelsKey, named_here};
@@ -64,19 +64,19 @@ fn layers(
         Picture::Sky if is_cube(dimension) => return Ok(patterns::sky()),
         Picture::Sky => patterns::sky().first_only(),
         Picture::Noise => patterns::noise(),
-        Picture::FlatNormal => Layers::plain(Map::Normal.neutral(), false),
+        Picture::FlatNormal => Layers::solid(Map::Normal.neutral(), false),
         // Like an image of that colour, it is not converted where images are not.
-        Picture::Hex(color) if !srgb => Layers::plain(*color, false),
+        Picture::Hex(color) if !srgb => Layers::solid(*color, false),
         Picture::Hex(color) => {
             let linear = ColorSpace::Srgb.convert_to(ColorSpace::Linear, *color);
-            Layers::plain(linear, true)
+            Layers::solid(linear, true)
         }
-        Picture::Color(color) => Layers::plain(*color, srgb),
+        Picture::Color(color) => Layers::solid(*color, srgb),
         Picture::Checker | Picture::Pass(_) => patterns::checker(),
         Picture::Files(paths) if paths.len() > 1 => {
             return Ok(Layers::new(load_layers(paths, dimension, files)?, srgb));
         }
-        Picture::Files(paths) => Layers::new(vec![load_picture(&paths[0].value, files)?], srgb),
+        Picture::Files(paths) => Layers::new(vec![load_image(&paths[0].value, files)?], srgb),
     };
     if is_cube(dimension) {
         return Ok(single.wrap_around_cube());
@@ -93,7 +93,7 @@ fn load_layers(
     check_layer_count(dimension, paths.len())?;
     let mut images = vec![];
     for path in paths {
-        images.push(load_picture(&path.value, files)?);
+        images.push(load_image(&path.value, files)?);
     }
     let width = images[0].width();
     let height = if is_cube(dimension) {

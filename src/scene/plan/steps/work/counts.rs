@@ -61,7 +61,7 @@ pub fn instances(pass: &BoundPass, context: &Context) -> u32 {
 fn placed_instances(array: &Indexed, pass: &BoundPass, context: &Context) -> u32 {
     let whole_array = indices_to_cover(array, pass);
     // A shader that writes the buffer may fill all of it.
-    let Some(Binding::Bytes(filled)) = pass.bindings.by_slot.get(&array.slot) else {
+    let Some(Binding::Bytes(recipe)) = pass.bindings.by_slot.get(&array.slot) else {
         return whole_array;
     };
     let has_length_in_config = vertex_stage(pass).shader.globals.iter().any(|global| {
@@ -71,7 +71,7 @@ fn placed_instances(array: &Indexed, pass: &BoundPass, context: &Context) -> u32
     if has_length_in_config {
         return whole_array;
     }
-    let given = &filled.given_elements;
+    let given = &recipe.given_elements;
     let elements = given
         .get(&array.member)
         .or(given.get(&None))

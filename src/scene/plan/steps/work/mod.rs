@@ -17,7 +17,9 @@ use super::stages::PassStage;
 use crate::diagnostic::Result;
 use crate::rewrite::{StageCode, numbers_slot};
 use crate::scene::assets::Topology;
-use crate::scene::plan::{Binding, Draw, Filled, Pass, Program, Raster, Shapes, Work, previews};
+use crate::scene::plan::{
+    Binding, BufferRecipe, Draw, Pass, Program, Raster, Shapes, Work, previews,
+};
 use crate::shader::StageKind;
 
 /// The plan's passes. A mesh with lines or points beside its triangles takes a pass for each.
@@ -52,7 +54,7 @@ fn assemble(pass: &BoundPass, name: String, work: Work, raster: Option<Raster>) 
     let stages = &pass.staged.stages;
     let mut bindings = pass.bindings.clone();
     let immediate_size = match bindings.by_slot.get(&None) {
-        Some(Binding::Bytes(filled)) => filled.size.next_multiple_of(4) as u32,
+        Some(Binding::Bytes(recipe)) => recipe.size.next_multiple_of(4) as u32,
         _ => 0,
     };
     let exact_code = stages
@@ -95,7 +97,7 @@ fn twin_of(stage: &PassStage, bindings: &mut Bindings) -> Arc<StageCode> {
     match &stage.built.twin {
         Some(twin) if !stage.is_stand_in => {
             let kind = stage.entry.kind;
-            let numbers = Filled::from_bytes(bytemuck::cast_slice(&twin.numbers).into());
+            let numbers = BufferRecipe::from_bytes(bytemuck::cast_slice(&twin.numbers).into());
             bindings.add_own_buffer(
                 numbers_slot(kind),
                 kind,

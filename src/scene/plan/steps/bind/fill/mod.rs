@@ -17,7 +17,7 @@ use crate::scene::conventions::uniforms::Holder;
 use crate::scene::plan::bytes::{Content, ModelMatrix, Models, NumberField, Piece};
 use crate::scene::plan::steps::stages::PassStage;
 use crate::scene::plan::steps::unused::MORE_UNKNOWN;
-use crate::scene::plan::{Filled, InputFact};
+use crate::scene::plan::{BufferRecipe, InputFact};
 use crate::shader::{Global, Shader};
 use crate::source::Span;
 
@@ -41,7 +41,7 @@ pub struct Job<'a> {
 
 /// What filling one variable gives.
 pub struct Filling {
-    pub filled: Arc<Filled>,
+    pub recipe: Arc<BufferRecipe>,
     pub inputs: Vec<InputFact>,
     pub warnings: Vec<Diagnostic>,
     pub reads_lights: bool,
@@ -136,7 +136,7 @@ impl Job<'_> {
         };
         filler.visit(layout, variable)?;
         Ok(Filling {
-            filled: Arc::new(Filled {
+            recipe: Arc::new(BufferRecipe {
                 size: size_with(layout, self.runtime_length),
                 pieces: filler.pieces,
                 given_elements: filler.given_elements,
