@@ -18,11 +18,10 @@ mod textures;
 mod upload;
 mod warm;
 
-pub use device::{Gpu, NoGpu, Presence};
+pub use device::{Gpu, NoGpu};
 pub use download::{Downloader, Image};
 pub use live::{Loaded, Player};
-pub use pipeline::Pipeline;
-pub(crate) use pipeline::covering_pipeline;
-pub use renderer::{Renderer, Step};
+pub use pipeline::{Pipeline, covering_pipeline};
+pub use renderer::Renderer;
 pub use scene::Scene;
-pub use warm::Warmer;
+pub use state::Step;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::frame::Painter;
-use super::state::States;
+use super::state::{States, Step};
 use super::{Gpu, Scene};
 use crate::diagnostic::Result;
 use crate::scene::plan::Frame;
@@ -14,15 +14,6 @@ pub struct Renderer {
     gpu: Gpu,
     painter: Painter,
     states: States,
-}
-
-/// What a frame does to feedback and storage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    /// They move on by one frame.
-    Next,
-    /// They stay as they are, and the last frame is drawn again.
-    Repeat,
 }
 
 impl Renderer {
@@ -49,8 +40,8 @@ impl Renderer {
 
     /// Turns the timing of passes on or off. Timing makes each frame wait for the GPU,
     /// and stays off on an adapter with no timestamps.
-    pub fn measure(&mut self, on: bool) {
-        if on {
+    pub fn set_timed(&mut self, is_timed: bool) {
+        if is_timed {
             self.painter.readback.start_timing(&self.gpu);
         } else {
             self.painter.readback.stop_timing();
@@ -79,19 +70,17 @@ impl Renderer {
 
     /// Draws a frame into the targets of its plan.
     pub fn draw(&mut self, scene: &Scene, frame: &Frame, step: Step) -> Result<()> {
-        let advance = step == Step::Next;
         let Self {
             gpu,
             painter,
             states,
         } = self;
         states.catch_up(|real, exact_scene, owed_frame| {
-            let advance = true;
-            painter.draw(gpu, real, exact_scene, owed_frame, advance)
+            painter.draw(gpu, real, exact_scene, owed_frame, Step::Next)
         });
         states.prepare_for(scene, gpu);
-        painter.draw(gpu, &mut states.shown, scene, frame, advance)?;
-        states.note_drawn(scene, frame, advance);
+        painter.draw(gpu, &mut states.shown, scene, frame, step)?;
+        states.note_drawn(scene, frame, step);
         Ok(())
     }
 }

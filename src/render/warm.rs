@@ -6,9 +6,8 @@
 
 use std::sync::Arc;
 
-use super::{Gpu, Pipeline, Renderer, Scene};
+use super::{Gpu, Pipeline, Renderer, Scene, Step};
 use crate::diagnostic::Result;
-use crate::render::Step;
 use crate::scene::assets::{Mesh, Pixels, Topology};
 use crate::scene::config::Primitive;
 use crate::scene::plan::{Binding, Dispatch, Extent, Frame, Plan, Program, Shapes, Work};

@@ -56,10 +56,10 @@ impl Picture {
         if step == Step::Repeat && self.shows(&frame) {
             return;
         }
-        player.renderer.measure(ui.wants_times());
+        player.renderer.set_timed(ui.wants_times());
         player.draw(&frame, step);
         if let Some(pinned) = &mut self.pinned {
-            pinned.renderer.measure(ui.wants_times());
+            pinned.renderer.set_timed(ui.wants_times());
             if let Err(error) = pinned.draw(&frame, step) {
                 ui.tell(format!("the pinned version is dropped: {}", error.message));
                 ui.comparison = None;

@@ -139,7 +139,7 @@ impl Bindings {
                 mipmaps,
             } => {
                 let store = &context.stores.targets[*index];
-                let texture = match &store.last_frame {
+                let texture = match &store.history {
                     Some(history) if *last_frame => history,
                     _ => &store.texture,
                 };
@@ -157,7 +157,7 @@ impl Bindings {
         }
     }
 
-    /// The buffer for `filled`, with this frame's bytes in it.
+    /// The buffer at `slot`, with the bytes that `recipe` gives in this frame.
     fn host_buffer(
         &mut self,
         context: &PassContext,
@@ -180,7 +180,7 @@ impl Bindings {
 struct HostBuffer {
     handle: wgpu::Buffer,
     /// What the bytes were last made from.
-    source: Option<Arc<BufferRecipe>>,
+    recipe: Option<Arc<BufferRecipe>>,
     bytes: Vec<u8>,
 }
 
@@ -189,7 +189,7 @@ impl HostBuffer {
         let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_DST;
         Self {
             handle: gpu.empty_buffer(size, usage),
-            source: None,
+            recipe: None,
             bytes: vec![],
         }
     }
@@ -197,18 +197,18 @@ impl HostBuffer {
     /// Writes to the GPU only if the bytes have changed.
     fn update(&mut self, context: &PassContext, recipe: &Arc<BufferRecipe>) {
         let has_live_inputs = recipe.inputs().next().is_some();
-        let has_same_source = self
-            .source
+        let has_same_recipe = self
+            .recipe
             .as_ref()
             .is_some_and(|old| Arc::ptr_eq(old, recipe));
-        if has_same_source && !has_live_inputs {
+        if has_same_recipe && !has_live_inputs {
             return;
         }
         let bytes = recipe.bytes(context.frame, context.size());
         if bytes != self.bytes {
             context.gpu.queue.write_buffer(&self.handle, 0, &bytes);
         }
-        self.source = Some(recipe.clone());
+        self.recipe = Some(recipe.clone());
         self.bytes = bytes;
     }
 }

@@ -8,7 +8,7 @@ use super::context::PassContext;
 use super::mipmaps::Mipmapper;
 use crate::diagnostic::Result;
 use crate::render::pipeline::Handle;
-use crate::render::state::{Carried, Stores};
+use crate::render::state::{Carried, Step, Stores};
 use crate::render::{Gpu, textures};
 use crate::scene::plan::{Binding, Dispatch, Draw, Extent, Shapes, Work};
 
@@ -47,8 +47,7 @@ impl Recorder {
         }
     }
 
-    /// Call this once the frame is submitted. It fails if the GPU has dropped a part of
-    /// it.
+    /// Call this once the frame is submitted. It fails if the GPU has dropped any work.
     pub fn end_frame(&mut self) -> Result<()> {
         self.bindings.end_frame();
         match &self.completion {
@@ -57,11 +56,10 @@ impl Recorder {
         }
     }
 
-    /// Records one pass, with the copies before and after it. Without `advance`, the pass
-    /// does again what it did in the last frame.
-    pub fn record(&mut self, context: &PassContext, advance: bool, encoder: &mut CommandEncoder) {
+    /// Records one pass, with the copies before and after it.
+    pub fn record(&mut self, context: &PassContext, step: Step, encoder: &mut CommandEncoder) {
         let pass = context.pass();
-        let is_repeat = !advance || pass.is_second_look();
+        let is_repeat = step == Step::Repeat || pass.is_second_look();
         let continues_last_pass = matches!(&pass.work, Work::Draw(draw) if draw.continues);
         if !is_repeat && !continues_last_pass {
             save_history(context, encoder);
@@ -129,12 +127,12 @@ impl Recorder {
     fn attachment(&mut self, context: &PassContext, draw: &Draw, target: usize) -> Attachment {
         let store = &context.stores.targets[target];
         // Once samples are resolved, only another draw on them needs them.
-        let is_needed = store.target.samples == 1 || is_drawn_on_later(context, draw);
+        let must_store = store.target.samples == 1 || is_drawn_on_later(context, draw);
         let mut first_level = |texture| self.bindings.view(texture, TextureViewDimension::D2, 1);
         Attachment {
             view: first_level(&store.texture),
             multisampled: store.multisampled.as_ref().map(first_level),
-            store_op: if is_needed {
+            store_op: if must_store {
                 StoreOp::Store
             } else {
                 StoreOp::Discard
@@ -291,7 +289,7 @@ fn save_history(context: &PassContext, encoder: &mut CommandEncoder) {
             continue;
         };
         let store = &context.stores.targets[*index];
-        if let Some(history) = &store.last_frame {
+        if let Some(history) = &store.history {
             textures::copy(&store.texture, history, encoder);
         }
     }

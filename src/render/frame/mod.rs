@@ -10,7 +10,7 @@ mod readback;
 mod recent;
 mod schedule;
 
-use super::state::State;
+use super::state::{State, Step};
 use super::{Gpu, Scene};
 use crate::diagnostic::Result;
 use crate::scene::plan::Frame;
@@ -32,26 +32,29 @@ impl Painter {
         }
     }
 
-    /// `state` takes the frame's stores only if the frame has no fault. Without
-    /// `advance`, the last frame on that state is drawn again.
+    /// `state` takes the frame's stores only if the frame has no fault.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         state: &mut State,
         scene: &Scene,
         frame: &Frame,
-        advance: bool,
+        step: Step,
     ) -> Result<()> {
         let plan = &scene.plan;
         let (stores, runs) = gpu.guarded(|| {
             let mut encoder = gpu.new_encoder();
             let stores = state.stores.carried_over(gpu, plan, frame, &mut encoder)?;
-            let runs = schedule::passes_to_run(plan, state.plan.as_deref(), &stores, advance);
+            let runs = schedule::passes_to_run(plan, state.plan.as_deref(), &stores, step);
             self.readback.clear_reports(plan, &mut encoder);
             self.recorder.begin_frame(gpu, &stores, &mut encoder);
 
             // The first frame on a state has none before it to repeat.
-            let advance = advance || state.plan.is_none();
+            let step = if state.plan.is_some() {
+                step
+            } else {
+                Step::Next
+            };
             for index in (0..plan.passes.len()).filter(|index| runs[*index]) {
                 let context = PassContext {
                     gpu,
@@ -61,7 +64,7 @@ impl Painter {
                     readback: &self.readback,
                     index,
                 };
-                self.recorder.record(&context, advance, &mut encoder);
+                self.recorder.record(&context, step, &mut encoder);
             }
             gpu.queue.submit([encoder.finish()]);
             Ok((stores, runs))

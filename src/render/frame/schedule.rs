@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::render::state::{Carried, Stores};
+use crate::render::state::{Carried, Step, Stores};
 use crate::scene::plan::{Binding, Dispatch, Pass, Plan, TargetKind, Work};
 
 /// A storage buffer or a storage texture, by its index in the plan.
@@ -17,19 +17,18 @@ enum Storage {
 
 /// Says for each pass whether it runs.
 ///
-/// `last_plan` is the plan of the last frame on these stores. Without `advance`, that
-/// frame is being drawn again.
+/// `last_plan` is the plan of the last frame on these stores.
 pub fn passes_to_run(
     plan: &Plan,
     last_plan: Option<&Plan>,
     stores: &Stores,
-    advance: bool,
+    step: Step,
 ) -> Vec<bool> {
     // This is the storage that is new, or that a set-up pass has written in this frame.
     let mut fresh = storage_that_is(Carried::New, stores);
     // A simulation must not move on while it is paused. But new storage would show
     // nothing until the simulation had run once.
-    let may_compute = advance || !fresh.is_empty() || !plan.has_state();
+    let may_compute = step == Step::Next || !fresh.is_empty() || !plan.has_state();
 
     let mut runs = vec![];
     for pass in &plan.passes {

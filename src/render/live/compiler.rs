@@ -4,7 +4,8 @@ use std::sync::{Arc, mpsc};
 
 use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::reload::{Compiled, Job, Task};
-use crate::render::{Gpu, Pipeline, Warmer};
+use crate::render::warm::Warmer;
+use crate::render::{Gpu, Pipeline};
 use crate::scene::plan::{Plan, Program, Timing};
 use crate::threads::spawn;
 
@@ -93,6 +94,8 @@ fn compile_with_warming_if_slow(
     Pipeline::compile(gpu, program)
 }
 
+/// Does nothing without a warmer. A failure is only logged, since warming does no more
+/// than save time.
 fn warm(warmer: Option<&Warmer>, job: &Job<Plan>, program: &Arc<Program>) {
     if let Some(warmer) = warmer
         && let Err(error) = warmer.warm(&job.plan, job.pass, program)
@@ -120,8 +123,10 @@ fn start_background_thread(gpu: Gpu, deliver: Deliver) -> mpsc::Sender<Job<Plan>
     sender
 }
 
-/// The program that has the job's key. Only a preview can have none. No user sees that
-/// error, which just keeps the preview from being tried again.
+/// The program that has the job's key.
+///
+/// This fails for a preview that turns out to gain nothing. No user sees that error,
+/// which only keeps the preview from being tried again.
 fn wanted_program(gpu: &Gpu, job: &Job<Plan>) -> Result<Arc<Program>> {
     let pass = &job.plan.passes[job.pass];
     let Some(preview) = pass.previews.iter().find(|one| one.key() == job.key) else {

@@ -8,7 +8,8 @@ use super::Loaded;
 use super::worker::{Message, WorkerHandle};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::reload::{Change, Event, Input, Outcome, Playback, Update};
-use crate::render::{Downloader, Gpu, Presence, Renderer, Scene, Step};
+use crate::render::device::Presence;
+use crate::render::{Downloader, Gpu, Renderer, Scene, Step};
 use crate::scene::plan::{Frame, Plan, Request};
 use crate::shader::Capabilities;
 use crate::source::Files;
@@ -43,8 +44,9 @@ pub struct Player {
     updates: mpsc::Receiver<Update<Scene>>,
     /// The notices for the next [`News`].
     notices: Vec<String>,
+    /// An update or a notice has come since the last [`Self::take_news`].
     has_news: bool,
-    /// When a device was lost lately.
+    /// The times of the recent losses of the device.
     losses: Vec<Instant>,
 }
 
@@ -237,7 +239,7 @@ impl Player {
             gpu,
             ..self
         };
-        player.tell_if_adapter_is_not(&old_name);
+        player.note_change_of_adapter(&old_name);
         Ok((player, extra))
     }
 
@@ -251,7 +253,8 @@ impl Player {
         Ok(())
     }
 
-    fn tell_if_adapter_is_not(&mut self, old_name: &str) {
+    /// Leaves a notice if the new device is on another adapter than the lost one was.
+    fn note_change_of_adapter(&mut self, old_name: &str) {
         let name = &self.gpu.name;
         if name != old_name {
             let notice = format!("{old_name} could not be opened again, so {name} draws now");

@@ -17,6 +17,15 @@ use crate::scene::plan::{Frame, Plan};
 
 pub use stores::{Carried, Stores};
 
+/// What a frame does to feedback and storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// They move on by one frame.
+    Next,
+    /// They stay as they are, and the last frame is drawn again.
+    Repeat,
+}
+
 /// What one frame leaves for the next.
 #[derive(Default)]
 pub struct State {
@@ -35,7 +44,7 @@ impl State {
     }
 }
 
-/// The state that is shown, and the real state if that is another.
+/// The state that is shown, and the real state while a preview keeps the two apart.
 #[derive(Default)]
 pub struct States {
     /// The state whose picture is on the screen.
@@ -95,9 +104,12 @@ impl States {
     }
 
     /// Notes that `scene` has drawn a frame on `shown` without fault.
-    pub fn note_drawn(&mut self, scene: &Scene, frame: &Frame, advance: bool) {
+    pub fn note_drawn(&mut self, scene: &Scene, frame: &Frame, step: Step) {
         if self.real.is_some() {
-            self.owed_frame = advance.then(|| frame.clone());
+            self.owed_frame = match step {
+                Step::Next => Some(frame.clone()),
+                Step::Repeat => None,
+            };
             return;
         }
         let has_same_plan = |known: &Scene| Arc::ptr_eq(&known.plan, &scene.plan);

@@ -143,8 +143,8 @@ pub struct TargetStore {
     pub texture: wgpu::Texture,
     /// Where an antialiased colour is drawn, before it is resolved into `texture`.
     pub multisampled: Option<wgpu::Texture>,
-    /// The target's history: what `texture` held in the last frame, if a pass reads that.
-    pub last_frame: Option<wgpu::Texture>,
+    /// What `texture` held in the last frame, if a pass reads that.
+    pub history: Option<wgpu::Texture>,
     pub carried: Carried,
 }
 
@@ -160,7 +160,7 @@ impl TargetStore {
             target: target.clone(),
             texture: keep_or_create(kept.map(|kept| &kept.texture), own_samples),
             multisampled: None,
-            last_frame: None,
+            history: None,
             carried: if kept.is_some() {
                 Carried::Kept
             } else {
@@ -172,8 +172,8 @@ impl TargetStore {
             store.multisampled = Some(keep_or_create(kept, target.samples));
         }
         if target.has_history {
-            let kept = kept.and_then(|kept| kept.last_frame.as_ref());
-            store.last_frame = Some(keep_or_create(kept, 1));
+            let kept = kept.and_then(|kept| kept.history.as_ref());
+            store.history = Some(keep_or_create(kept, 1));
         }
         store
     }
@@ -185,7 +185,7 @@ impl TargetStore {
 
     /// The texture, and then its history if it has one.
     pub fn with_history(&self) -> impl Iterator<Item = &wgpu::Texture> {
-        std::iter::once(&self.texture).chain(&self.last_frame)
+        std::iter::once(&self.texture).chain(&self.history)
     }
 
     fn copied(&self, gpu: &Gpu, encoder: &mut CommandEncoder) -> Self {
@@ -198,7 +198,7 @@ impl TargetStore {
             target: self.target.clone(),
             texture: duplicate(&self.texture),
             multisampled: None,
-            last_frame: self.last_frame.as_ref().map(duplicate),
+            history: self.history.as_ref().map(duplicate),
             carried: self.carried,
         }
     }
