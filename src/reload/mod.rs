@@ -3,7 +3,7 @@
 //! This is all of the policy, as two state machines with no thread, clock or GPU in them.
 //! [`Reloader`] turns saves into scenes, and [`Playback`] decides which scene is drawn.
 //! `render::live` runs each on its thread, carries the messages between them, and does
-//! the work that the reloader asks of its [`Backend`].
+//! the work that the reloader asks of its [`Executor`].
 //!
 //! ```text
 //!   saves, finished compiles
@@ -12,11 +12,11 @@
 //!          Reloader                           Playback --> frames, events
 //!              |             <--------------
 //!              v              Drawn, Refused
-//!   Backend: analyse, compile
+//!   Executor: analyse, compile
 //! ```
 
-mod backend;
 mod event;
+mod executor;
 mod job;
 mod message;
 mod pipelines;
@@ -28,8 +28,8 @@ mod saves;
 #[cfg(test)]
 mod tests;
 
-pub use backend::{Analysis, Backend};
 pub use event::{Change, Event, Outcome};
+pub use executor::{Analysis, Executor};
 pub use job::{Compiled, Job, Task};
 pub use message::{Input, Loaded, Update};
 pub use plan::{Key, PassKeys, Plan};

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::job::DeviceNumber;
 use super::plan::Keyed;
-use super::{Backend, Compiled, Job, Key, Plan, Task};
+use super::{Compiled, Executor, Job, Key, Plan, Task};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// A pass in use may have this many pipelines: its exact one, and its previews.
@@ -25,6 +25,7 @@ pub(super) const PATIENCE: Duration = Duration::from_millis(500);
 /// How many abandoned compiles may go on at once. Each can take gigabytes.
 pub(super) const MOST_ABANDONED: usize = 8;
 
+/// A class of compiles, with its own limit on how many run at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Lane {
     /// A save waits for the compile. Several run at once, each on a thread of its own.
@@ -62,15 +63,16 @@ pub(super) enum Readiness<T> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Previews {
     AnyPass,
-    /// A preview gets only a copy of the feedback and storage, which a running scene has
-    /// to carry on meanwhile. Without one, a pass that writes them needs its exact
-    /// pipeline.
+    /// A preview gets only a copy of the feedback and storage, and the running scene
+    /// carries on the real ones meanwhile. So while no scene runs, a pass that writes
+    /// them needs its exact pipeline.
     PassesWithoutTraces,
 }
 
 /// The programs that the background lane may be asked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {
+    /// The previews that serve later edits too.
     PreviewsAhead,
     /// The exact programs, and after them the previews.
     Everything,
@@ -125,7 +127,7 @@ impl<P: Plan> Pipelines<P> {
         &mut self,
         keyed: &Keyed<P>,
         previews: Previews,
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         now: Instant,
     ) -> Readiness<P::Pipeline> {
         self.requests += 1;
@@ -133,8 +135,7 @@ impl<P: Plan> Pipelines<P> {
         let mut is_exact = true;
         for (pass, keys) in keyed.passes.iter().enumerate() {
             let allows_preview = previews == Previews::AnyPass || !keyed.plan.leaves_traces(pass);
-            // Looking the previews up keeps them in the cache, also while they are
-            // unused.
+            // This look-up keeps the previews in the cache even while they are unused.
             let preview = self.best_preview(&keys.previews);
             match (self.look_up(keys.exact), preview) {
                 (Some(Err(error)), _) => return Readiness::Failed(keyed.plan.blame(pass, error)),
@@ -149,7 +150,7 @@ impl<P: Plan> Pipelines<P> {
                     } else {
                         Task::Exact
                     };
-                    self.start_for_save(self.job(keyed, pass, keys.exact, task), backend, now);
+                    self.start_for_save(self.job(keyed, pass, keys.exact, task), executor, now);
                 }
             }
         }
@@ -180,17 +181,17 @@ impl<P: Plan> Pipelines<P> {
     }
 
     /// Does nothing if the compile is going on already, or if the save lane is full.
-    fn start_for_save(&mut self, job: Job<P>, backend: &mut impl Backend<P>, now: Instant) {
+    fn start_for_save(&mut self, job: Job<P>, executor: &mut impl Executor<P>, now: Instant) {
         if self.count(Lane::Save) >= self.parallelism {
             return;
         }
         match self.compiles.get(&job.key).map(|compile| compile.lane) {
             Some(Lane::Save | Lane::Abandoned) => return,
             // That compile has the lowest priority, so the save starts one of its own.
-            Some(Lane::Background) => backend.replace_background_thread(),
+            Some(Lane::Background) => executor.replace_background_thread(),
             None => {}
         }
-        self.start(job, Lane::Save, backend, now);
+        self.start(job, Lane::Save, executor, now);
     }
 
     /// Starts on one of the `wanted` programs that is neither compiled nor being
@@ -199,14 +200,14 @@ impl<P: Plan> Pipelines<P> {
         &mut self,
         keyed: &Keyed<P>,
         wanted: Wanted,
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         now: Instant,
     ) -> bool {
         let Some(job) = self.next_background_job(keyed, wanted) else {
             return false;
         };
         if !self.is_preparing() {
-            self.start(job, Lane::Background, backend, now);
+            self.start(job, Lane::Background, executor, now);
         }
         true
     }
@@ -245,9 +246,9 @@ impl<P: Plan> Pipelines<P> {
         }
     }
 
-    fn start(&mut self, job: Job<P>, lane: Lane, backend: &mut impl Backend<P>, now: Instant) {
+    fn start(&mut self, job: Job<P>, lane: Lane, executor: &mut impl Executor<P>, now: Instant) {
         self.compiles.insert(job.key, Compile { lane, since: now });
-        backend.start_compile(job);
+        executor.start_compile(job);
     }
 
     fn count(&self, lane: Lane) -> usize {
@@ -260,7 +261,7 @@ impl<P: Plan> Pipelines<P> {
     pub fn abandon_others(
         &mut self,
         in_use: &[&Keyed<P>],
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         now: Instant,
     ) -> bool {
         let abandoned_before = self.count(Lane::Abandoned);
@@ -272,7 +273,7 @@ impl<P: Plan> Pipelines<P> {
                 continue;
             }
             if compile.lane == Lane::Background {
-                backend.replace_background_thread();
+                executor.replace_background_thread();
             }
             compile.lane = Lane::Abandoned;
             abandoned += 1;
@@ -284,10 +285,8 @@ impl<P: Plan> Pipelines<P> {
     pub fn trim(&mut self, passes_in_use: usize) {
         let mut keys: Vec<Key> = self.cache.keys().copied().collect();
         keys.sort_by_key(|key| Reverse(self.cache[key].last_request));
-        for key in keys
-            .iter()
-            .skip(KEPT_PER_PASS * passes_in_use + KEPT_FOR_UNDO)
-        {
+        let kept = KEPT_PER_PASS * passes_in_use + KEPT_FOR_UNDO;
+        for key in keys.iter().skip(kept) {
             self.cache.remove(key);
         }
     }

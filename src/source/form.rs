@@ -5,9 +5,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::text::has_cr_line_ends;
 
-/// A byte that is not valid UTF-8 is held as a *stand-in*: the private-use character
-/// whose code is this much higher than the byte. They are the last 256 of Unicode.
-const FIRST_STAND_IN: u32 = 0x10_ff00;
+/// A byte that is not valid UTF-8 is held as an *escape*: the private-use character
+/// whose code is this much higher than the byte. The escapes are Unicode's last 256.
+const FIRST_ESCAPE: u32 = 0x10_ff00;
 
 /// How a file spells its text.
 pub struct Form {
@@ -65,27 +65,27 @@ fn decode_utf8(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
-            if u32::from(c) < FIRST_STAND_IN {
+            if u32::from(c) < FIRST_ESCAPE {
                 text.push(c);
             } else {
-                // This character would be taken for a stand-in, so each of its bytes
-                // gets a stand-in of its own.
-                text.extend(c.to_string().bytes().map(stand_in));
+                // This character would be taken for an escape, so each of its bytes
+                // gets an escape of its own.
+                text.extend(c.to_string().bytes().map(escape));
             }
         }
-        text.extend(chunk.invalid().iter().copied().map(stand_in));
+        text.extend(chunk.invalid().iter().copied().map(escape));
     }
     text
 }
 
-fn stand_in(byte: u8) -> char {
-    char::from_u32(FIRST_STAND_IN + u32::from(byte)).expect("Unicode ends at 0x10ffff")
+fn escape(byte: u8) -> char {
+    char::from_u32(FIRST_ESCAPE + u32::from(byte)).expect("Unicode ends at 0x10ffff")
 }
 
 fn encode_utf8(text: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.len());
     for c in text.chars() {
-        match u32::from(c).checked_sub(FIRST_STAND_IN) {
+        match u32::from(c).checked_sub(FIRST_ESCAPE) {
             Some(stray) => bytes.push(stray as u8),
             None => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
         }
@@ -111,7 +111,7 @@ mod tests {
     }
 
     #[test]
-    fn a_character_that_looks_like_a_stand_in_comes_back() {
+    fn a_character_that_looks_like_an_escape_comes_back() {
         round_trip("\u{10ffe9}".as_bytes());
     }
 

@@ -1,5 +1,7 @@
 //! The user's files: their versions, from the disk or from an editor's buffer, their
 //! text, and places in that text.
+//!
+//! A *build* here is one run of anything that reads the files, such as an analysis.
 
 mod disk;
 mod file;

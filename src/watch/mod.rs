@@ -43,7 +43,7 @@ pub struct Wakeup<M> {
     pub time: Instant,
 }
 
-/// One queue holds both, so that one thread can wait for either.
+/// Events and messages share one queue, so that one thread can wait for both.
 enum Mail<M> {
     Event(notify::Result<notify::Event>),
     Message(M),
@@ -122,7 +122,7 @@ impl<M> Watch<M> {
             self.folders.follow(files);
         }
         self.poll_if_watches_changed();
-        // A buffer's change comes with no event, so it must not wait for one.
+        // An edit in an editor's buffer comes with no event, so none is waited for.
         let deadline = if files.has_unreported_changes() {
             Instant::now()
         } else {
@@ -138,6 +138,7 @@ impl<M> Watch<M> {
         }
     }
 
+    /// The earliest of `latest` and the watch's own timers.
     fn deadline(&self, latest: Option<Instant>) -> Instant {
         let timers = [latest, self.look_again].into_iter().flatten();
         timers
@@ -161,6 +162,7 @@ impl<M> Watch<M> {
         messages
     }
 
+    /// Notes which files an event has touched, and whether their saves are finished.
     fn note(&mut self, event: &notify::Event) {
         let kind = event.kind;
         let mut names_followed_file = false;
@@ -197,6 +199,8 @@ impl<M> Watch<M> {
         }
     }
 
+    /// Reads the touched files again, polls the others if that is due, and sets the
+    /// timers for the next wait.
     fn refresh(&mut self, files: &mut Files, now: Instant) -> Changes {
         let touched = std::mem::take(&mut self.touched);
         let is_poll = now >= self.next_poll;

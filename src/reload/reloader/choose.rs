@@ -11,7 +11,7 @@ use super::{Reloader, Running};
 use crate::diagnostic::Diagnostic;
 use crate::reload::pipelines::{Previews, Readiness};
 use crate::reload::plan::Keyed;
-use crate::reload::{Backend, Loaded, Plan};
+use crate::reload::{Executor, Loaded, Plan};
 use crate::source::{Files, Role, Snapshot};
 
 /// What a round has found.
@@ -73,11 +73,11 @@ impl<P: Plan> Choice<P> {
 impl<P: Plan> Reloader<P> {
     pub(super) fn choose(
         &mut self,
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         files: &mut Files,
         now: Instant,
     ) -> Choice<P> {
-        let newest = self.attempt(Snapshot::default(), backend, files, now);
+        let newest = self.attempt(Snapshot::default(), executor, files, now);
         let mut choice = Choice {
             needed: newest.snapshot.clone(),
             newest: newest.snapshot,
@@ -93,7 +93,7 @@ impl<P: Plan> Reloader<P> {
         {
             choice.needed.merge(&last_good);
             for roles in fallbacks(&files.changed_roles(&last_good)) {
-                let older = self.attempt(last_good.only(&roles), backend, files, now);
+                let older = self.attempt(last_good.only(&roles), executor, files, now);
                 choice.needed.merge(&older.snapshot);
                 choice.consider(older.progress);
                 if choice.chosen.is_some() {
@@ -109,14 +109,14 @@ impl<P: Plan> Reloader<P> {
     fn attempt(
         &mut self,
         pinned: Snapshot,
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         files: &mut Files,
         now: Instant,
     ) -> Attempt<P> {
-        let (analysis, snapshot) = files.with_pinned(pinned, |files| backend.analyse(files));
+        let (analysis, snapshot) = files.with_pinned(pinned, |files| executor.analyse(files));
         let mut diagnostics = analysis.diagnostics;
         let built = match analysis.plan {
-            Some(plan) => self.build(Keyed::new(plan), &snapshot, backend, now),
+            Some(plan) => self.build(Keyed::new(plan), &snapshot, executor, now),
             None => Ok(Progress::Failed),
         };
         let progress = built.unwrap_or_else(|mut error| {
@@ -138,7 +138,7 @@ impl<P: Plan> Reloader<P> {
         &mut self,
         keyed: Keyed<P>,
         snapshot: &Snapshot,
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         now: Instant,
     ) -> Result<Progress<P>, Diagnostic> {
         if let Some(error) = self.refusals.error_for(snapshot, self.revision) {
@@ -149,7 +149,7 @@ impl<P: Plan> Reloader<P> {
             Some(_) => Previews::AnyPass,
             None => Previews::PassesWithoutTraces,
         };
-        match self.pipelines.request(&keyed, previews, backend, now) {
+        match self.pipelines.request(&keyed, previews, executor, now) {
             Readiness::Failed(error) => Err(error),
             Readiness::Compiling => Ok(Progress::Compiling(keyed)),
             Readiness::Ready {
@@ -157,7 +157,7 @@ impl<P: Plan> Reloader<P> {
                 is_exact,
             } => {
                 let loaded = Arc::new(Loaded {
-                    scene: backend.make_scene(&keyed.plan, pipelines, earlier)?,
+                    scene: executor.make_scene(&keyed.plan, pipelines, earlier)?,
                     snapshot: snapshot.clone(),
                     revision: self.revision,
                     device: self.pipelines.device(),
@@ -179,6 +179,7 @@ impl<P: Plan> Reloader<P> {
 fn fallbacks(changed: &[Role]) -> Vec<Vec<Role>> {
     let mut sets: Vec<Vec<Role>> = vec![vec![]];
     for role in changed {
+        // Each set so far stays, and is added once more with this role in it.
         for mut set in sets.clone() {
             set.push(*role);
             sets.push(set);

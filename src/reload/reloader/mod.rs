@@ -19,7 +19,7 @@ use super::pipelines::Pipelines;
 use super::plan::Keyed;
 use super::refusals::{Refusal, Refusals};
 use super::saves::Saves;
-use super::{Backend, Event, Input, Loaded, Plan};
+use super::{Event, Executor, Input, Loaded, Plan};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Changes, Files, Snapshot};
 use crate::watch::Writing;
@@ -134,20 +134,20 @@ impl<P: Plan> Reloader<P> {
     /// even without an input, so that the compile can be abandoned in time.
     pub fn advance(
         &mut self,
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         files: &mut Files,
         writing: Writing,
         now: Instant,
     ) -> Next {
         let in_use = plans_in_use(&self.running, &self.compiling);
-        let has_freed_lane = self.pipelines.abandon_others(&in_use, backend, now);
+        let has_freed_lane = self.pipelines.abandon_others(&in_use, executor, now);
         let save_can_start = has_freed_lane && self.compiling.is_some();
         let error_is_due = self.holds_error && writing == Writing::Finished;
         if self.needs_round || save_can_start || error_is_due {
             self.needs_round = false;
-            self.run_round(backend, files, writing, now);
+            self.run_round(executor, files, writing, now);
         }
-        self.prepare_ahead(backend, now)
+        self.prepare_ahead(executor, now)
     }
 
     fn note_saves(&mut self, changes: Changes, now: Instant) {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Next, Reloader};
 use crate::reload::pipelines::Wanted;
-use crate::reload::{Backend, Plan};
+use crate::reload::{Executor, Plan};
 
 /// Background compiles wait for the first frame of a save, and then for this long.
 const BEFORE_PREVIEWS: Duration = Duration::from_millis(30);
@@ -14,11 +14,11 @@ const BEFORE_EXACT: Duration = Duration::from_millis(300);
 
 impl<P: Plan> Reloader<P> {
     /// Starts a background compile if one is due, or says when one will be.
-    pub(super) fn prepare_ahead(&mut self, backend: &mut impl Backend<P>, now: Instant) -> Next {
+    pub(super) fn prepare_ahead(&mut self, executor: &mut impl Executor<P>, now: Instant) -> Next {
         if let Some(compiling) = &self.compiling {
             if compiling.previews_are_urgent {
                 self.pipelines
-                    .prepare(&compiling.keyed, Wanted::PreviewsAhead, backend, now);
+                    .prepare(&compiling.keyed, Wanted::PreviewsAhead, executor, now);
             }
             return Next::Wait;
         }
@@ -46,7 +46,10 @@ impl<P: Plan> Reloader<P> {
             if now < due {
                 return Next::WaitUntil(due);
             }
-            if self.pipelines.prepare(&running.keyed, wanted, backend, now) {
+            if self
+                .pipelines
+                .prepare(&running.keyed, wanted, executor, now)
+            {
                 return Next::Wait;
             }
         }

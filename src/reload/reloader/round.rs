@@ -7,19 +7,19 @@ use super::choose::Choice;
 use super::{Compiling, Reloader, Running, plans_in_use};
 use crate::diagnostic::has_errors;
 use crate::reload::plan::Keyed;
-use crate::reload::{Backend, Change, Outcome, Plan, Update};
+use crate::reload::{Change, Executor, Outcome, Plan, Update};
 use crate::source::{Files, Role, Snapshot};
 use crate::watch::Writing;
 
 impl<P: Plan> Reloader<P> {
     pub(super) fn run_round(
         &mut self,
-        backend: &mut impl Backend<P>,
+        executor: &mut impl Executor<P>,
         files: &mut Files,
         writing: Writing,
         now: Instant,
     ) {
-        let choice = self.choose(backend, files, now);
+        let choice = self.choose(executor, files, now);
         let has_error = has_errors(&choice.diagnostics);
         self.holds_error = has_error && writing == Writing::Unfinished;
         let tells_error = has_error && !self.holds_error;
@@ -45,7 +45,7 @@ impl<P: Plan> Reloader<P> {
             compiling: choice.compiling.is_some(),
             events: self.saves.take_events(),
         };
-        backend.deliver(update, choice.is_newest);
+        executor.deliver(update, choice.is_newest);
 
         // Freeing what is old takes time, so it comes after the delivery.
         self.compiling = choice.compiling.map(|keyed| Compiling {
@@ -129,8 +129,7 @@ impl<P: Plan> Reloader<P> {
         files
     }
 
-    /// The value of [`Compiling::previews_are_urgent`] once `next` is the plan that
-    /// waits.
+    /// Whether [`Compiling::previews_are_urgent`] holds once `next` is the waiting plan.
     fn makes_previews_urgent(&self, next: &Keyed<P>) -> bool {
         match (&self.compiling, &self.running) {
             (Some(compiling), _) => {

@@ -1,4 +1,4 @@
-//! A backend whose files are a few numbers, and whose compiles end when a test says so.
+//! An executor whose files are a few numbers, and whose compiles end when a test says so.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::reload::{Analysis, Backend, Change, Job, Key, PassKeys, Plan, Update};
+use crate::reload::{Analysis, Change, Executor, Job, Key, PassKeys, Plan, Update};
 use crate::source::{Files, Role};
 
 pub const SHADER: &str = "s.wgsl";
@@ -145,7 +145,7 @@ pub struct Started {
 }
 
 #[derive(Default)]
-pub struct FakeBackend {
+pub struct FakeExecutor {
     /// Every text that was ever saved. A file holds an index into this.
     pub history: Vec<Text>,
     /// The oldest first.
@@ -156,7 +156,7 @@ pub struct FakeBackend {
     pub background_threads_replaced: usize,
 }
 
-impl FakeBackend {
+impl FakeExecutor {
     fn read(&self, files: &mut Files, path: &str, role: Role) -> Saved {
         let source = files.read_text(Path::new(path), role).unwrap();
         let serial = source.text.parse().unwrap();
@@ -167,7 +167,7 @@ impl FakeBackend {
     }
 }
 
-impl Backend<FakePlan> for FakeBackend {
+impl Executor<FakePlan> for FakeExecutor {
     fn analyse(&mut self, files: &mut Files) -> Analysis<FakePlan> {
         let shader = self.read(files, SHADER, Role::Shader);
         let config = self.read(files, CONFIG, Role::Config);

@@ -48,14 +48,20 @@ struct Run {
     set_aside: Vec<Saved>,
     /// A frame may fail or a device has been lost, so the picture may have to go back.
     may_go_back: bool,
-    /// The serials of the shader and the config that were last drawn.
-    last_drawn: Option<[usize; 2]>,
+    last_drawn: Option<Serials>,
+}
+
+/// Which saves a picture was made from.
+#[derive(Clone, Copy, Debug)]
+struct Serials {
+    shader: usize,
+    config: usize,
 }
 
 impl Run {
     fn new(world: World) -> Self {
         let saved = |serial: usize| Saved {
-            text: world.backend.history[serial],
+            text: world.executor.history[serial],
             serial,
         };
         Self {
@@ -80,9 +86,9 @@ impl Run {
                 world.save_same_bytes(path);
                 self.remember_save(path, true);
             }
-            Step::FinishCompile(_) if world.backend.compiles.is_empty() => {}
+            Step::FinishCompile(_) if world.executor.compiles.is_empty() => {}
             Step::FinishCompile(index) => {
-                world.finish_compile(index % world.backend.compiles.len());
+                world.finish_compile(index % world.executor.compiles.len());
             }
             Step::DrawFrame => world.draw_frame(),
             Step::DeliverMessage => world.deliver_one_message(),
@@ -100,7 +106,7 @@ impl Run {
     }
 
     fn save(&mut self, path: &'static str, text: Text, writing: Writing) {
-        let serial = self.world.backend.history.len();
+        let serial = self.world.executor.history.len();
         if path == SHADER {
             self.newest_shader = Saved { text, serial };
         } else {
@@ -145,12 +151,15 @@ impl Run {
     /// Nothing late brings back an old version, and a bad save leaves the last good one.
     fn assert_the_picture_never_goes_back(&mut self) {
         let picture = self.world.picture().map(|scene| &scene.plan);
-        let drawn = picture.map(|plan| [plan.shader.serial, plan.config.serial]);
+        let drawn = picture.map(|plan| Serials {
+            shader: plan.shader.serial,
+            config: plan.config.serial,
+        });
         if let Some(before) = self.last_drawn
             && self.set_aside.is_empty()
         {
             let now = drawn.expect("a picture stays while the device does");
-            let is_no_older = now[0] >= before[0] && now[1] >= before[1];
+            let is_no_older = now.shader >= before.shader && now.config >= before.config;
             assert!(
                 is_no_older || self.may_go_back,
                 "{now:?} is drawn after {before:?}"
@@ -162,7 +171,7 @@ impl Run {
     /// A good config is delivered in the round of its save, whatever the shader's state.
     fn assert_the_value_waits_for_nothing(&self) {
         if self.last_drawn.is_some() && !self.may_go_back {
-            let update = self.world.backend.updates.back().unwrap();
+            let update = self.world.executor.updates.back().unwrap();
             let loaded = update.loaded.as_ref().expect("the value has a scene");
             assert_eq!(loaded.scene.plan.config, self.newest_config);
         }

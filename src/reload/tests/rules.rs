@@ -49,7 +49,7 @@ impl World {
 
     /// The compiles that are going on, the oldest first.
     fn compiles(&self) -> Vec<(Task, Key)> {
-        let started = self.backend.compiles.iter();
+        let started = self.executor.compiles.iter();
         started.map(|one| (one.job.task, one.job.key)).collect()
     }
 
@@ -416,7 +416,7 @@ mod lanes {
         world.show();
         world.save_same_bytes(SHADER);
         assert_eq!(world.compiles()[1], (Task::Exact, edited.exact_key()));
-        assert_eq!(world.backend.background_threads_replaced, 1);
+        assert_eq!(world.executor.background_threads_replaced, 1);
     }
 
     #[test]

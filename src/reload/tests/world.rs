@@ -17,7 +17,7 @@ pub const PARALLELISM: usize = 2;
 pub struct World {
     pub now: Instant,
     pub writing: Writing,
-    pub backend: FakeBackend,
+    pub executor: FakeExecutor,
     /// What the reloader last said that it waits for.
     pub next: Next,
     /// The events that the user has been told, the oldest first.
@@ -40,7 +40,7 @@ impl World {
         let mut world = Self {
             now,
             writing: Writing::Finished,
-            backend: FakeBackend::default(),
+            executor: FakeExecutor::default(),
             next: Next::Wait,
             told: vec![],
             shows_error: false,
@@ -70,9 +70,9 @@ impl World {
         } else {
             Role::Config
         };
-        let serial = self.backend.history.len().to_string();
+        let serial = self.executor.history.len().to_string();
         self.files.provide(Path::new(path), role, &serial);
-        self.backend.history.push(text);
+        self.executor.history.push(text);
     }
 
     /// Each input comes at a time of its own, by which its events can be told apart.
@@ -83,10 +83,10 @@ impl World {
     }
 
     fn advance(&mut self) {
-        let backend = &mut self.backend;
+        let executor = &mut self.executor;
         self.next = self
             .reloader
-            .advance(backend, &mut self.files, self.writing, self.now);
+            .advance(executor, &mut self.files, self.writing, self.now);
     }
 
     pub fn wait(&mut self, time: Duration) {
@@ -96,7 +96,8 @@ impl World {
 
     pub fn save(&mut self, path: &str, text: Text) {
         self.write(path, text);
-        let changes = self.files.refresh(&[], false);
+        let check_all = false;
+        let changes = self.files.refresh(&[], check_all);
         self.input(Input::Saved(changes));
     }
 
@@ -109,7 +110,7 @@ impl World {
 
     /// Ends one of the compiles that are going on, where 0 is the oldest.
     pub fn finish_compile(&mut self, index: usize) {
-        let Started { job, device } = self.backend.compiles.remove(index);
+        let Started { job, device } = self.executor.compiles.remove(index);
         let shader = job.plan.shader.text;
         let has_quick_preview = matches!(shader.kind, Kind::HasQuickPreview | Kind::LeavesTraces);
         let compiled = if shader.kind == Kind::FailsToCompile {
@@ -125,15 +126,15 @@ impl World {
     }
 
     pub fn fail_compile(&mut self, index: usize) {
-        let job = self.backend.compiles.remove(index).job;
+        let job = self.executor.compiles.remove(index).job;
         let error = Diagnostic::error(Code::Device, "the driver refuses it");
         self.input(Input::Compiled(job.failed(error)));
     }
 
     /// Takes in the updates, and says whether there were any.
     fn receive(&mut self) -> bool {
-        let has_news = !self.backend.updates.is_empty();
-        for update in self.backend.updates.drain(..) {
+        let has_news = !self.executor.updates.is_empty();
+        for update in self.executor.updates.drain(..) {
             if let Some(diagnostics) = update.diagnostics {
                 self.shows_error = has_errors(&diagnostics);
             }
@@ -163,7 +164,7 @@ impl World {
 
     fn fault_in(&self, scene: &FakeScene) -> Option<Code> {
         assert_eq!(
-            scene.pipeline.device, self.backend.device,
+            scene.pipeline.device, self.executor.device,
             "the device is lost"
         );
         let plan = &scene.plan;
@@ -192,7 +193,7 @@ impl World {
         let error = Diagnostic::error(Code::DeviceLost, "the GPU was reset");
         self.mail.extend(self.playback.lose_device(error));
         self.deliver_all_messages();
-        self.backend.device += 1;
+        self.executor.device += 1;
         self.input(Input::DeviceLost);
         running
     }
@@ -202,7 +203,7 @@ impl World {
         for _ in 0..100 {
             self.draw_frame();
             self.deliver_all_messages();
-            if self.backend.updates.is_empty() {
+            if self.executor.updates.is_empty() {
                 return;
             }
         }
@@ -215,7 +216,7 @@ impl World {
         for _ in 0..100 {
             self.wait(Duration::ZERO);
             self.show();
-            if !self.backend.compiles.is_empty() {
+            if !self.executor.compiles.is_empty() {
                 self.finish_compile(0);
             } else if let Next::WaitUntil(time) = self.next {
                 self.now = time;

@@ -3,8 +3,8 @@
 //! The [`Player`] draws, on its caller's thread. It starts a worker thread, which watches
 //! the files and analyses them, and which starts a thread for each compile.
 
-mod backend;
 mod compiler;
+mod executor;
 mod player;
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use super::backend::GpuBackend;
 use super::compiler::Compiler;
+use super::executor::GpuExecutor;
 use crate::reload::{Input, Next, Reloader, Update};
 use crate::render::{Gpu, Scene};
 use crate::scene::Analyser;
@@ -106,7 +106,7 @@ impl Worker {
         let Some(compiler) = &mut self.compiler else {
             return Next::Wait;
         };
-        let mut backend = GpuBackend {
+        let mut executor = GpuExecutor {
             request: &self.request,
             analyser: &mut self.analyser,
             compiler,
@@ -114,7 +114,7 @@ impl Worker {
         };
         let writing = self.watch.writing();
         self.reloader
-            .advance(&mut backend, &mut self.files, writing, Instant::now())
+            .advance(&mut executor, &mut self.files, writing, Instant::now())
     }
 
     fn edit_request(&mut self, edit: impl FnOnce(&mut Request), now: Instant) {

@@ -55,7 +55,9 @@ impl OneFile {
     }
 
     fn refresh(&mut self) -> Changes {
-        self.files.refresh(std::slice::from_ref(&self.path), true)
+        let touched = std::slice::from_ref(&self.path);
+        let check_all = true;
+        self.files.refresh(touched, check_all)
     }
 
     fn has_changed(&mut self) -> bool {

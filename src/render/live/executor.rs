@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::compiler::Compiler;
 use crate::diagnostic::{Diagnostic, Result, contain};
-use crate::reload::{self, Analysis, Backend, Change, Job, PassKeys, Update};
+use crate::reload::{self, Analysis, Change, Executor, Job, PassKeys, Update};
 use crate::render::{Pipeline, Scene};
 use crate::scene::Analyser;
 use crate::scene::plan::{Plan, Request, Timing};
@@ -42,14 +42,14 @@ impl reload::Plan for Plan {
 }
 
 /// The parts of the worker that the reloader may use while there is a device.
-pub(super) struct GpuBackend<'a> {
+pub(super) struct GpuExecutor<'a> {
     pub request: &'a Request,
     pub analyser: &'a mut Analyser,
     pub compiler: &'a mut Compiler,
     pub deliver: &'a dyn Fn(Update<Scene>),
 }
 
-impl Backend<Plan> for GpuBackend<'_> {
+impl Executor<Plan> for GpuExecutor<'_> {
     fn analyse(&mut self, files: &mut Files) -> Analysis<Plan> {
         let analysis = contain("wgslive", &self.request.shader, || {
             Ok(self.analyser.analyse(self.request, files))

@@ -13,7 +13,7 @@ pub struct Analysis<P> {
 }
 
 /// Does the reloader's work, and decides nothing.
-pub trait Backend<P: Plan> {
+pub trait Executor<P: Plan> {
     /// Reads the user's files, all of them through `files`.
     fn analyse(&mut self, files: &mut Files) -> Analysis<P>;
 
