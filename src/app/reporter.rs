@@ -99,7 +99,7 @@ impl Reporter {
     }
 }
 
-/// Which config is in use, which layout checks hold, and which inputs have only defaults.
+/// Which config is in use, which layout checks hold, and what may surprise the user.
 fn lines_about(facts: &Facts) -> Vec<String> {
     let mut lines = vec![facts.config_line()];
     lines.extend(facts.checks.iter().cloned());

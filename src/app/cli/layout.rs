@@ -57,20 +57,19 @@ fn read_with_imports(path: &Path, files: &mut Files) -> Result<Vec<Arc<Outline>>
     })
 }
 
-/// Rust structs for `layouts`. An error names the flag if the other style would work.
+/// Rust structs for `layouts`. If only encase cannot express them, the error's advice is
+/// the flag for the other style.
 fn emit_rust(layouts: &[&Layout], rules: Rules) -> Result<String> {
-    emit(layouts, rules).map_err(|error| {
-        if emit(layouts, Rules::ReprC).is_err() {
-            return error;
+    match emit(layouts, rules) {
+        Err(mut error) if emit(layouts, Rules::ReprC).is_ok() => {
+            error.notes.clear();
+            Err(error.help("use `--emit bytemuck`"))
         }
-        Diagnostic {
-            notes: vec![],
-            ..error
-        }
-        .help("use `--emit bytemuck`")
-    })
+        emitted => emitted,
+    }
 }
 
+/// Prints the diagnostics, and fails if one of them is an error.
 fn tell(diagnostics: &[Diagnostic], format: MapFormat) -> Outcome {
     let format = match format {
         MapFormat::Human => Format::Human,
@@ -160,30 +159,34 @@ impl<'a> Selection<'a> {
     ) {
         let mut printed = vec![];
         for Measured { declared, layout } in &self.structs {
-            let (partner, mismatch) = match report.verdict(&declared.name) {
-                Some(Verdict::Matches(partner) | Verdict::Differs(partner)) => {
-                    (Some(partner.clone()), None)
+            let mut partner = None;
+            match report.verdict(&declared.name) {
+                Some(Verdict::Matches(found) | Verdict::Differs(found)) => {
+                    partner = Some(found.clone());
                 }
-                Some(Verdict::Unjudged(_)) => (None, None),
+                Some(Verdict::Unjudged(_)) => {}
                 Some(Verdict::NoPartner) | None => {
-                    match built_in_partner(layout, outlines, files) {
-                        Some(built_in) => (Some(built_in.partner), built_in.mismatch),
-                        None => (None, None),
+                    if let Some(built_in) = built_in_partner(layout, outlines, files) {
+                        partner = Some(built_in.partner);
+                        if let Some(mismatch) = built_in.mismatch {
+                            self.diagnostics.push(mismatch);
+                        }
                     }
                 }
-            };
+            }
             print(&match format {
                 MapFormat::Human => map_as_text(layout, partner.as_ref()),
                 MapFormat::Json => map_as_json(layout, partner.as_ref()),
             });
-            let own_diagnostics = [mismatch, declared.align_warning.clone()];
-            self.diagnostics
-                .extend(own_diagnostics.into_iter().flatten());
+            if let Some(warning) = &declared.align_warning {
+                self.diagnostics.push(warning.clone());
+            }
             printed.push(layout.clone());
             if let Some(partner) = partner {
                 printed.push(partner.layout);
             }
         }
+        // A user who asks for one struct is not told about the others.
         let only = self.is_by_name.then_some(printed.as_slice());
         self.diagnostics.extend(report.comparison_diagnostics(only));
     }

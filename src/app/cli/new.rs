@@ -25,20 +25,26 @@ pub enum Template {
     Particles,
 }
 
+/// A file of a template. It has the same path in this repository as in a new project.
+pub struct TemplateFile {
+    pub path: &'static str,
+    pub text: &'static str,
+}
+
 impl Template {
-    /// The path in the project and the text: first of the shader, and then of the config.
-    pub fn files(self) -> [(&'static str, &'static str); 2] {
+    /// The shader, and then the config.
+    pub fn files(self) -> [TemplateFile; 2] {
         macro_rules! example {
             ($name:literal) => {
                 [
-                    (
-                        concat!("shaders/", $name, ".wgsl"),
-                        include_str!(concat!("../../../shaders/", $name, ".wgsl")),
-                    ),
-                    (
-                        concat!("config/", $name, ".ron"),
-                        include_str!(concat!("../../../config/", $name, ".ron")),
-                    ),
+                    TemplateFile {
+                        path: concat!("shaders/", $name, ".wgsl"),
+                        text: include_str!(concat!("../../../shaders/", $name, ".wgsl")),
+                    },
+                    TemplateFile {
+                        path: concat!("config/", $name, ".ron"),
+                        text: include_str!(concat!("../../../config/", $name, ".ron")),
+                    },
                 ]
             };
         }
@@ -60,9 +66,9 @@ struct NewFile {
 
 /// Writes the whole project or nothing, and returns the shader's path.
 pub(super) fn run(new: &New) -> Result<PathBuf, Stop> {
-    let [shader, config] = new.template.files().map(|(path, text)| NewFile {
-        path: new.dir.join(path),
-        text,
+    let [shader, config] = new.template.files().map(|file| NewFile {
+        path: new.dir.join(file.path),
+        text: file.text,
     });
     let files = [&shader, &config];
     for file in files {

@@ -10,7 +10,7 @@ use crate::source::shown;
 pub enum Failure {
     /// Something is wrong in the user's files.
     Scene(Diagnostic),
-    /// Something is wrong around them: the output's name, the disk or ffmpeg.
+    /// Something else is wrong: the output's name, the disk or ffmpeg.
     Output(String),
 }
 

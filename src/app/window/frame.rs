@@ -29,11 +29,12 @@ impl Sizes {
 /// The inputs for the next frame. The pointer and the keys are filled in only if a shader
 /// reads them, so that otherwise they do not cause the picture to be drawn again.
 pub fn next_frame(plan: &Plan, clock: &Clock, input: &InputState, sizes: Sizes) -> Frame {
-    let at_rest = Frame::at(clock.frame, 0.0, 1.0, sizes.picture, input.camera(plan));
+    // The clock's own times replace those that this start and this rate would give.
+    let without_input = Frame::at(clock.frame, 0.0, 1.0, sizes.picture, input.camera(plan));
     let mut frame = Frame {
         seconds: clock.seconds,
         delta_seconds: clock.delta_seconds,
-        ..at_rest
+        ..without_input
     };
     if plan.reads(Input::is_pointer) {
         if let Some(pointer) = input.pointer() {

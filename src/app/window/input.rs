@@ -25,7 +25,7 @@ const LONGEST_FLIGHT_SECONDS: f32 = 0.25;
 
 /// Whom an event is meant for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Receiver {
+pub enum Recipient {
     /// The camera and the shaders.
     Scene,
     /// A widget or a shortcut.
@@ -126,11 +126,11 @@ impl InputState {
     pub fn handle(
         &mut self,
         event: &WindowEvent,
-        receiver: Receiver,
+        recipient: Recipient,
         plan: Option<&Plan>,
         pixels_per_point: f32,
     ) {
-        let is_for_scene = receiver == Receiver::Scene;
+        let is_for_scene = recipient == Recipient::Scene;
         match event {
             WindowEvent::CursorMoved { position, .. } => {
                 let pointer = Vec2::new(position.x as f32, position.y as f32);
@@ -153,18 +153,18 @@ impl InputState {
                     _ => {}
                 }
             }
-            WindowEvent::KeyboardInput { event, .. } => self.handle_key(event, receiver),
+            WindowEvent::KeyboardInput { event, .. } => self.handle_key(event, recipient),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => self.release_all(),
             _ => {}
         }
     }
 
-    fn handle_key(&mut self, event: &KeyEvent, receiver: Receiver) {
+    fn handle_key(&mut self, event: &KeyEvent, recipient: Recipient) {
         let Some(name) = key_name(event.physical_key) else {
             return;
         };
-        let is_held = event.state.is_pressed() && receiver == Receiver::Scene;
+        let is_held = event.state.is_pressed() && recipient == Recipient::Scene;
         if name == "shift" && !event.repeat {
             let moved_camera = self.moved_camera;
             self.before_shift = is_held.then_some(BeforeShift { moved_camera });
@@ -249,28 +249,28 @@ mod tests {
 
     use super::*;
 
-    fn left_button(input: &mut InputState, state: ElementState, receiver: Receiver) {
+    fn left_button(input: &mut InputState, state: ElementState, recipient: Recipient) {
         let event = WindowEvent::MouseInput {
             device_id: DeviceId::dummy(),
             state,
             button: MouseButton::Left,
         };
-        input.handle(&event, receiver, None, 1.0);
+        input.handle(&event, recipient, None, 1.0);
     }
 
     #[test]
     fn a_press_on_the_overlay_is_not_held() {
         let mut input = InputState::default();
-        left_button(&mut input, ElementState::Pressed, Receiver::Overlay);
+        left_button(&mut input, ElementState::Pressed, Recipient::Overlay);
         assert_eq!(input.buttons(), [false, false]);
     }
 
     #[test]
     fn a_release_over_the_overlay_counts() {
         let mut input = InputState::default();
-        left_button(&mut input, ElementState::Pressed, Receiver::Scene);
+        left_button(&mut input, ElementState::Pressed, Recipient::Scene);
         assert_eq!(input.buttons(), [true, false]);
-        left_button(&mut input, ElementState::Released, Receiver::Overlay);
+        left_button(&mut input, ElementState::Released, Recipient::Overlay);
         assert_eq!(input.buttons(), [false, false]);
     }
 
@@ -281,7 +281,7 @@ mod tests {
             right_button: true,
             ..InputState::default()
         };
-        input.handle(&WindowEvent::Focused(false), Receiver::Scene, None, 1.0);
+        input.handle(&WindowEvent::Focused(false), Recipient::Scene, None, 1.0);
         assert_eq!(input.keys(), 0);
         assert_eq!(input.buttons(), [false, false]);
     }

@@ -85,7 +85,7 @@ impl OsWindow {
     }
 
     /// Restores the window if it is minimised, and asks the desktop to point it out.
-    pub fn call_the_user(&self) {
+    pub fn request_attention(&self) {
         self.window.set_minimized(false);
         self.window
             .request_user_attention(Some(UserAttentionType::Informational));

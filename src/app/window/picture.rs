@@ -9,7 +9,7 @@ use crate::scene::plan::Frame;
 #[derive(Default)]
 pub struct Picture {
     last_frame: Option<Frame>,
-    /// Nothing has changed since the last frame was drawn, unless it is a frame's inputs.
+    /// Drawing `last_frame` again would give the same picture.
     is_fresh: bool,
     pinned: Option<Pinned>,
 }

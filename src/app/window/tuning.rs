@@ -11,13 +11,14 @@ use crate::source::Source;
 /// The panel's unsaved changes, and the version of the config file that they lie over.
 #[derive(Clone, Debug, Default)]
 pub struct Tuning {
-    changes: Vec<Change>,
+    changes: Vec<Unsaved>,
     /// None if there is no config file, or if it does not parse.
     config: Option<Arc<Node>>,
 }
 
+/// One change in the panel.
 #[derive(Clone, Debug)]
-struct Change {
+struct Unsaved {
     tweak: Tweak,
     /// What the file had at that place when the change was made.
     in_file: Option<Node>,
@@ -39,7 +40,7 @@ impl Tuning {
     }
 
     pub fn set(&mut self, path: &[Key], setting: Setting) {
-        let change = Change {
+        let change = Unsaved {
             tweak: Tweak {
                 path: path.into(),
                 setting,

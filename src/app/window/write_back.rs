@@ -48,7 +48,12 @@ fn try_save(
     Config::read(&old).map_err(Failure::Config)?;
 
     let mut merged = tuning.clone();
-    let overruled = merged.merge(old_bytes.is_some().then_some(&old));
+    let on_disk = if old_bytes.is_some() {
+        Some(&old)
+    } else {
+        None
+    };
+    let overruled = merged.merge(on_disk);
     merged.drop_repeats();
     let mut to_save = merged.clone();
     to_save.retain(accepted);

@@ -129,8 +129,8 @@ fn request(scene: SceneArguments, files: &mut Files) -> Result<Request, Stop> {
 /// The shader that `wgslive new` writes, if it is here. Otherwise `files` gets its text
 /// as the built-in scene.
 fn default_shader(files: &mut Files) -> PathBuf {
-    let [(usual_path, text), _config] = Template::Lights.files();
-    let usual_path = PathBuf::from(usual_path);
+    let [shader, _config] = Template::Lights.files();
+    let usual_path = PathBuf::from(shader.path);
     if usual_path.exists() {
         return usual_path;
     }
@@ -139,6 +139,6 @@ fn default_shader(files: &mut Files) -> PathBuf {
          `wgslive new DIR` writes a copy of it for you to edit"
     );
     let path = PathBuf::from("built-in.wgsl");
-    files.provide(&path, Role::Shader, text);
+    files.provide(&path, Role::Shader, shader.text);
     path
 }

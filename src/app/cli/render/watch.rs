@@ -81,7 +81,7 @@ fn draw(player: &mut Player, job: &Job, output: &mut LivePicture) -> Outcome {
     {
         match player.downloader.whole(&picture) {
             Ok(image) => output.set(image, &drawn.scene)?,
-            // The caller recovers from that.
+            // The caller opens a new device.
             Err(_) if player.gpu.is_lost() => {}
             Err(error) => return Err(error.into()),
         }
@@ -89,6 +89,7 @@ fn draw(player: &mut Player, job: &Job, output: &mut LivePicture) -> Outcome {
     Ok(())
 }
 
+/// The picture's file, and what keeps it from being written.
 struct Output<'a> {
     picture: LivePicture<'a>,
     /// Why the newest picture is not in its file, if it is not.

@@ -60,8 +60,8 @@ fn status_text(state: &UiState, scene: &SceneInfo, plain: Color32) -> LayoutJob 
             let reload = format!("{} in {milliseconds:.1} ms", change.name());
             append(&mut line, &reload, plain);
         }
-        if let Some(defaults) = plan.facts.surprises() {
-            append(&mut line, &defaults, plain);
+        if let Some(surprises) = plan.facts.surprises() {
+            append(&mut line, &surprises, plain);
         }
     }
     line
