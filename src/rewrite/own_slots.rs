@@ -27,13 +27,14 @@ pub const CAMERA_BINDING: u32 = FIRST_RESERVED;
 /// The bindings for copies of samplers. Two stages from one file share their copies.
 pub const SAMPLER_BINDINGS: Range<u32> = 960..976;
 
-/// The same for a vertex stage whose pass has a fragment stage from another file.
+/// The bindings for the copies of a vertex stage whose pass has a fragment stage from
+/// another file.
 pub const SEPARATE_VERTEX_SAMPLER_BINDINGS: Range<u32> = 976..992;
 
 const OPTIONAL_BINDINGS: Range<u32> = SAMPLER_BINDINGS.start..FIRST_RESERVED;
 
 /// Whether a shader leaves all the optional bindings to wgslive.
-pub fn optional_ones_are_free(shader: &Shader) -> bool {
+pub fn optional_bindings_are_free(shader: &Shader) -> bool {
     let mut slots = shader.globals.iter().filter_map(|global| global.slot);
     !slots.any(|(group, binding)| group == 0 && OPTIONAL_BINDINGS.contains(&binding))
 }

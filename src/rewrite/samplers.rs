@@ -203,7 +203,7 @@ fn only_one_of(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, parse};
+    use crate::rewrite::snippets::{fragment, parse};
 
     const DECLARATIONS: &str = "@group(0) @binding(0) var s: sampler;
         @group(0) @binding(1) var a: texture_2d<f32>;
@@ -213,7 +213,7 @@ mod tests {
 
     /// The textures that get a copy of the sampler.
     fn textures_with_copies(statements: &str, most_samplers: u32) -> Vec<Slot> {
-        let module = parse(&looping(DECLARATIONS, statements));
+        let module = parse(&fragment(DECLARATIONS, statements));
         let copies = plan_copies(&module, 960..976, most_samplers);
         copies.keys().map(|pair| pair.texture).collect()
     }

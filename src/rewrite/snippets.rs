@@ -5,19 +5,15 @@ use std::sync::Arc;
 use naga::Module;
 use naga::valid::ModuleInfo;
 
+use super::ir::visit;
 use crate::shader::{Capabilities, Quirks, Shader};
 use crate::source::{Files, Role};
 
-/// A shader with one fragment stage, whose body can read its position `p`.
-pub fn fragment(declarations: &str, body: &str) -> String {
+/// A shader with one fragment stage that runs `statements`. They can read the position
+/// `p`, and change the float `x`, which becomes the colour.
+pub fn fragment(declarations: &str, statements: &str) -> String {
     let head = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f";
-    format!("{declarations}\n{head} {{\n{body}\n}}")
-}
-
-/// A fragment stage that runs `statements`, which may change the float `x`.
-pub fn looping(declarations: &str, statements: &str) -> String {
-    let body = format!("var x = p.x;\n{statements}\nreturn vec4f(x);");
-    fragment(declarations, &body)
+    format!("{declarations}\n{head} {{\nvar x = p.x;\n{statements}\nreturn vec4f(x);\n}}")
 }
 
 /// A function named `heavy` that is large enough to be worth a draft.
@@ -32,6 +28,16 @@ pub fn parse(wgsl: &str) -> Module {
         Ok(module) => module,
         Err(error) => panic!("{}", error.emit_to_string(wgsl)),
     }
+}
+
+/// A module as the previews get it, in which no `let` has a name any more.
+#[track_caller]
+pub fn parse_without_names(wgsl: &str) -> Module {
+    let mut module = parse(wgsl);
+    for function in visit::functions_mut(&mut module) {
+        function.named_expressions.clear();
+    }
+    module
 }
 
 /// Panics if the module is not valid.

@@ -270,13 +270,13 @@ fn bytes_of_literal(literal: Literal) -> Option<[u8; SCALAR_BYTES]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, parse, validate};
+    use crate::rewrite::snippets::{fragment, parse, validate};
 
     const LOOKUP: &str = "x = table[u32(x)];";
 
     /// The floats that are moved out of a shader, which must stay valid.
     fn moved(declaration: &str, statements: &str) -> Option<Vec<f32>> {
-        let mut module = parse(&looping(declaration, statements));
+        let mut module = parse(&fragment(declaration, statements));
         let bytes = move_tables(&mut module, (0, 994))?;
         validate(&module);
         Some(bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect())

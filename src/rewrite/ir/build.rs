@@ -142,8 +142,10 @@ impl Writer<'_> {
         declaration: &Function,
         arguments: Vec<Value>,
     ) -> Option<Value> {
-        let has_result = declaration.result.is_some();
-        let result = has_result.then(|| self.add_result(Expression::CallResult(function)));
+        let mut result = None;
+        if declaration.result.is_some() {
+            result = Some(self.add_result(Expression::CallResult(function)));
+        }
         self.push(Statement::Call {
             function,
             arguments,

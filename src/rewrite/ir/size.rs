@@ -87,11 +87,11 @@ fn types_held(function: &Function) -> impl Iterator<Item = Handle<Type>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{heavy_function, looping, parse};
+    use crate::rewrite::snippets::{fragment, heavy_function, parse};
 
     #[test]
     fn each_call_counts_the_whole_callee() {
-        let module = parse(&looping(&heavy_function(), "x = heavy(heavy(heavy(x)));"));
+        let module = parse(&fragment(&heavy_function(), "x = heavy(heavy(heavy(x)));"));
         let sizes = InlinedSizes::of(&module);
         let (heavy, _) = module.functions.iter().next().unwrap();
         assert_eq!(sizes.of_entry_point() / sizes.of_function(heavy), 3);
@@ -101,7 +101,7 @@ mod tests {
     fn a_large_array_is_slow_only_outside_a_buffer() {
         let is_slow = |variable: &str| {
             let declaration = format!("{variable} table: array<f32, 1000>;");
-            may_compile_slowly(&parse(&looping(&declaration, "x = table[u32(x)];")))
+            may_compile_slowly(&parse(&fragment(&declaration, "x = table[u32(x)];")))
         };
         assert!(is_slow("var<private>"));
         assert!(!is_slow("@group(0) @binding(0) var<storage>"));

@@ -229,7 +229,7 @@ mod tests {
     use naga::Literal;
 
     use super::*;
-    use crate::rewrite::snippets::{looping, parse, validate};
+    use crate::rewrite::snippets::{fragment, parse, validate};
 
     const BUDGET: u32 = 1000;
     const TWO_WHILE_LOOPS: &str = "while x < 1.0 { x *= 2.0; } while x > 2.0 { x *= 0.5; }";
@@ -259,20 +259,20 @@ mod tests {
 
     #[test]
     fn all_loops_share_one_budget() {
-        let (_, guard) = guarded(&looping("", TWO_WHILE_LOOPS), Lockstep::NotNeeded);
+        let (_, guard) = guarded(&fragment("", TWO_WHILE_LOOPS), Lockstep::NotNeeded);
         assert_eq!(guard.spans.len(), 2);
         assert_eq!(guard.budgets.len(), 1);
     }
 
     #[test]
     fn in_lockstep_each_loop_has_its_own_budget() {
-        let (_, guard) = guarded(&looping("", TWO_WHILE_LOOPS), Lockstep::InQuad);
+        let (_, guard) = guarded(&fragment("", TWO_WHILE_LOOPS), Lockstep::InQuad);
         assert_eq!(guard.budgets.len(), 2);
     }
 
     #[test]
     fn a_short_plain_loop_comes_off_the_budget() {
-        let wgsl = looping("", "for (var i = 0; i < 99; i++) {} while x > 0.0 {}");
+        let wgsl = fragment("", "for (var i = 0; i < 99; i++) {} while x > 0.0 {}");
         let (module, guard) = guarded(&wgsl, Lockstep::NotNeeded);
         let spans: Vec<_> = guard
             .spans
@@ -285,7 +285,7 @@ mod tests {
 
     #[test]
     fn a_plain_loop_that_could_take_half_the_budget_is_guarded_too() {
-        let wgsl = looping("", "for (var i = 0; i < 500; i++) {} while x > 0.0 {}");
+        let wgsl = fragment("", "for (var i = 0; i < 500; i++) {} while x > 0.0 {}");
         let (module, guard) = guarded(&wgsl, Lockstep::NotNeeded);
         assert_eq!(guard.spans.len(), 2);
         assert!(starts_with_budget(&module, BUDGET));

@@ -109,7 +109,7 @@ fn is_derivative(expression: &Expression) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, parse};
+    use crate::rewrite::snippets::{fragment, parse};
 
     const BARRIER_IN_CALLEE: &str = "fn meet() { workgroupBarrier(); }
         @compute @workgroup_size(8) fn main() { meet(); }";
@@ -141,14 +141,14 @@ mod tests {
     #[test]
     fn a_derivative_in_a_loop_matters_to_a_strict_compiler_alone() {
         let slope = "fn slope(x: f32) -> f32 { return dpdx(x); }";
-        let wgsl = looping(slope, "while x > 0.0 { x = slope(x); }");
+        let wgsl = fragment(slope, "while x > 0.0 { x = slope(x); }");
         assert_eq!(on_strict_compiler(&wgsl), Lockstep::InQuad);
         assert_eq!(on_other_compilers(&wgsl), Lockstep::NotNeeded);
     }
 
     #[test]
     fn a_derivative_outside_the_loops_does_not_matter() {
-        let wgsl = looping("", "x = dpdx(x); while x > 0.0 { x -= 1.0; }");
+        let wgsl = fragment("", "x = dpdx(x); while x > 0.0 { x -= 1.0; }");
         assert_eq!(on_strict_compiler(&wgsl), Lockstep::NotNeeded);
     }
 
@@ -158,7 +158,7 @@ mod tests {
             let declarations = "@group(0) @binding(0) var t: texture_2d<f32>;
                 @group(0) @binding(1) var s: sampler;";
             let statements = format!("while x > 0.0 {{ x = {call}.x; }}");
-            on_strict_compiler(&looping(declarations, &statements))
+            on_strict_compiler(&fragment(declarations, &statements))
         };
         assert_eq!(in_loop("textureSample(t, s, p.xy)"), Lockstep::InQuad);
         assert_eq!(

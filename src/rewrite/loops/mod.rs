@@ -145,11 +145,11 @@ fn can_write_buffers(kind: StageKind, capabilities: &Capabilities) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{cutting_long_loops, looping, parse, shader, validate};
+    use crate::rewrite::snippets::{cutting_long_loops, fragment, parse, shader, validate};
 
     /// Guards a fragment stage that runs `statements`, which must stay valid.
     fn guard(statements: &str, capabilities: &Capabilities) -> Option<Loops> {
-        let mut module = parse(&looping("", statements));
+        let mut module = parse(&fragment("", statements));
         let loops = guard_loops(
             &mut module,
             StageKind::Fragment,
@@ -194,7 +194,7 @@ mod tests {
     fn a_report_leads_to_the_head_of_its_loop() {
         let statements = "while x < 1.0 { x *= 2.0; }\nwhile x > 2.0\n{ x *= 0.5; }";
         let loops = guard(statements, &Capabilities::desktop()).unwrap();
-        let shader = shader(&looping("", statements));
+        let shader = shader(&fragment("", statements));
         let head = |report| loops.place(report, &shader).unwrap().text().to_owned();
         assert_eq!(head(0), "while x < 1.0");
         assert_eq!(head(1), "while x > 2.0");

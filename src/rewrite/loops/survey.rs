@@ -31,8 +31,8 @@ impl Survey {
         let mut surveyed = vec![];
         for function in visit::functions(module) {
             let first_loop = surveyor.needs_guard.len();
-            let counter = TripCounter::new(module, function);
-            let iterations = surveyor.survey_block(&function.body, &counter);
+            let trip_counter = TripCounter::new(module, function);
+            let iterations = surveyor.survey_block(&function.body, &trip_counter);
             surveyor.iterations_by_function.push(iterations);
             surveyed.push((function, first_loop..surveyor.needs_guard.len()));
         }
@@ -65,7 +65,7 @@ struct Surveyor {
 
 impl Surveyor {
     /// Judges each loop in a block, and gives the most iterations of the plain ones.
-    fn survey_block(&mut self, block: &Block, counter: &TripCounter) -> u64 {
+    fn survey_block(&mut self, block: &Block, trip_counter: &TripCounter) -> u64 {
         let mut total = 0_u64;
         let mut previous = None;
         for statement in block {
@@ -73,9 +73,9 @@ impl Surveyor {
                 continue;
             }
             let iterations = match visit::flow(statement) {
-                Flow::Loop(the_loop) => self.survey_loop(the_loop, previous, counter),
+                Flow::Loop(the_loop) => self.survey_loop(the_loop, previous, trip_counter),
                 Flow::Call(function) => self.iterations_by_function[function.index()],
-                Flow::Forward => self.survey_blocks(&visit::blocks(statement), counter),
+                Flow::Forward => self.survey_blocks(&visit::blocks(statement), trip_counter),
             };
             total = total.saturating_add(iterations);
             previous = Some(statement);
@@ -83,10 +83,10 @@ impl Surveyor {
         total
     }
 
-    fn survey_blocks(&mut self, blocks: &[&Block], counter: &TripCounter) -> u64 {
+    fn survey_blocks(&mut self, blocks: &[&Block], trip_counter: &TripCounter) -> u64 {
         let mut total = 0_u64;
         for block in blocks {
-            total = total.saturating_add(self.survey_block(block, counter));
+            total = total.saturating_add(self.survey_block(block, trip_counter));
         }
         total
     }
@@ -96,13 +96,13 @@ impl Surveyor {
         &mut self,
         the_loop: Loop,
         previous: Option<&Statement>,
-        counter: &TripCounter,
+        trip_counter: &TripCounter,
     ) -> u64 {
         let first_inner_loop = self.needs_guard.len();
-        let inner = self.survey_blocks(&[the_loop.body, the_loop.continuing], counter);
+        let inner = self.survey_blocks(&[the_loop.body, the_loop.continuing], trip_counter);
         self.needs_guard.push(false);
 
-        if let Some(trips) = counter.trip_count(the_loop, previous, self.budget) {
+        if let Some(trips) = trip_counter.trip_count(the_loop, previous, self.budget) {
             let per_trip = inner.saturating_add(1);
             // lavapipe counts the test that ends a loop as one more iteration.
             let iterations = trips.saturating_mul(per_trip).saturating_add(1);
@@ -126,13 +126,13 @@ impl Surveyor {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, parse};
+    use crate::rewrite::snippets::{fragment, parse};
 
     const BUDGET: u32 = 1000;
     const TEN_TRIPS: &str = "for (var k = 0; k < 10; k++) {}";
 
     fn survey(declarations: &str, statements: &str) -> Survey {
-        Survey::of(&parse(&looping(declarations, statements)), BUDGET)
+        Survey::of(&parse(&fragment(declarations, statements)), BUDGET)
     }
 
     #[test]

@@ -268,14 +268,14 @@ fn apply_to_floats(left: f32, op: Op, right: f32) -> Option<f32> {
 mod tests {
     use super::*;
     use crate::rewrite::ir::visit::Flow;
-    use crate::rewrite::snippets::{looping, parse};
+    use crate::rewrite::snippets::{fragment, parse};
 
     const LIMIT: u32 = 1000;
 
     /// The trip count of the first loop among `statements`.
     fn trips(statements: &str) -> Option<u64> {
         let declarations = "const N = 7; fn reset(i: ptr<function, i32>) { *i = 0; }";
-        let module = parse(&looping(declarations, statements));
+        let module = parse(&fragment(declarations, statements));
         let function = &module.entry_points[0].function;
         let counter = TripCounter::new(&module, function);
         for statement in visit::statements(&function.body) {

@@ -59,8 +59,8 @@ fn declaration_before(mark: &Span, all_tokens: &[Token]) -> Result<Option<(Keywo
         return Ok(None);
     }
 
-    // The last token ends the marked statement, which starts after the one before it
-    // ends.
+    // The last token is the marked statement's `;`. The statement starts where the
+    // statement before it has ended.
     let ends_statement = |token: &Token| matches!(token.text, ";" | "{" | "}");
     let start = tokens
         .iter()

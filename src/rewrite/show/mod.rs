@@ -94,11 +94,11 @@ fn cannot_show(name: &Span, why: &str) -> Diagnostic {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, shader, validate};
+    use crate::rewrite::snippets::{fragment, shader, validate};
 
     /// The name that is shown in a shader, which must stay valid.
     fn shown(declarations: &str, statements: &str) -> Result<Option<String>> {
-        let shader = shader(&looping(declarations, statements));
+        let shader = shader(&fragment(declarations, statements));
         let mut module = shader.module.clone();
         let name = show(&mut module, &shader, 0)?;
         validate(&module);

@@ -154,7 +154,7 @@ impl Steps<'_> {
 
     /// Gives the slot of each copy, with the slot of its original.
     fn copy_shared_samplers(&self, module: &mut Module) -> BTreeMap<Slot, Slot> {
-        if !own_slots::optional_ones_are_free(self.shader) {
+        if !own_slots::optional_bindings_are_free(self.shader) {
             return BTreeMap::new();
         }
         let bindings = if self.options.is_apart_from_fragment {
@@ -179,7 +179,7 @@ impl Steps<'_> {
     /// Gives the slot and the bytes of the buffer, if any table was moved there.
     fn move_tables(&self, module: &mut Module) -> Option<(Slot, Vec<u8>)> {
         let is_worth_it = self.capabilities.quirks.compiles_large_arrays_slowly;
-        if !is_worth_it || !own_slots::optional_ones_are_free(self.shader) {
+        if !is_worth_it || !own_slots::optional_bindings_are_free(self.shader) {
             return None;
         }
         let slot = own_slots::tables_slot(self.entry.kind);
@@ -226,7 +226,7 @@ fn make_twin(module: &Module, kind: StageKind) -> Option<Twin> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{cutting_long_loops, heavy_function, looping, shader};
+    use crate::rewrite::snippets::{cutting_long_loops, fragment, heavy_function, shader};
 
     fn options() -> StageOptions {
         StageOptions {
@@ -243,7 +243,7 @@ mod tests {
     }
 
     fn stage(declarations: &str, statements: &str) -> Arc<Stage> {
-        build(&looping(declarations, statements), &options()).unwrap()
+        build(&fragment(declarations, statements), &options()).unwrap()
     }
 
     fn twin_key(declarations: &str, statements: &str) -> u64 {
@@ -277,7 +277,7 @@ mod tests {
 
     #[test]
     fn an_override_counts_as_a_constant_bound() {
-        let wgsl = looping("override count = 4;", "for (var i = 0; i < count; i++) {}");
+        let wgsl = fragment("override count = 4;", "for (var i = 0; i < count; i++) {}");
         let is_guarded = |count: f64| {
             let options = StageOptions {
                 overrides: vec![(0, count.to_bits())],
@@ -295,7 +295,7 @@ mod tests {
         for level in 1..30 {
             functions += &format!("fn f{level}() {{ f{0}(); f{0}(); }}", level - 1);
         }
-        let error = build(&looping(&functions, "f29();"), &options()).unwrap_err();
+        let error = build(&fragment(&functions, "f29();"), &options()).unwrap_err();
         assert_eq!(error.code, Code::Limit);
     }
 

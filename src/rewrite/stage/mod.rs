@@ -22,7 +22,7 @@ pub use cache::StageCache;
 /// What a stage is built from, besides its shader and the device's capabilities.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StageOptions {
-    /// The index of each `override` that gets a value, with the bits of that as an `f64`.
+    /// The index of each `override` that gets a value, and that value's bits as an `f64`.
     pub overrides: Vec<(usize, u64)>,
     /// The most loop iterations that one invocation may make.
     pub loop_budget: u32,

@@ -57,7 +57,7 @@ struct Access {
 }
 
 impl Usage {
-    /// Reads a module that has one entry point, and nothing that this does not reach.
+    /// Reads a module that has been cut down to one entry point and what that reaches.
     pub(super) fn of(module: &Module, info: &ModuleInfo) -> Self {
         let entry_info = info.get_entry_point(0);
         let mut usage = Self {
@@ -215,7 +215,7 @@ fn differs_between_workgroups(input: &Option<Binding>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, parse, validate};
+    use crate::rewrite::snippets::{fragment, parse, validate};
 
     fn usage(wgsl: &str) -> Usage {
         let module = parse(wgsl);
@@ -225,7 +225,7 @@ mod tests {
     #[test]
     fn a_member_is_read_by_its_name_or_with_the_whole_variable() {
         let uniform = "struct U { a: f32, b: f32 } @group(0) @binding(0) var<uniform> u: U;";
-        let reads_b = |code| usage(&looping(uniform, code)).reads_member(Some((0, 0)), Some(1));
+        let reads_b = |code| usage(&fragment(uniform, code)).reads_member(Some((0, 0)), Some(1));
         assert!(reads_b("x = u.b;"));
         assert!(reads_b("let copy = u; x = copy.a;"));
         assert!(!reads_b("x = u.a;"));
@@ -235,10 +235,10 @@ mod tests {
     fn only_a_write_at_a_computed_index_is_scattered() {
         let array = "var<private> a: array<f32, 100>;";
         assert_eq!(
-            usage(&looping(array, "a[u32(x)] = x;")).scattered_bytes,
+            usage(&fragment(array, "a[u32(x)] = x;")).scattered_bytes,
             400
         );
-        assert_eq!(usage(&looping(array, "a[3] = x;")).scattered_bytes, 0);
+        assert_eq!(usage(&fragment(array, "a[3] = x;")).scattered_bytes, 0);
     }
 
     #[test]

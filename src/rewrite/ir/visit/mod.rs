@@ -294,11 +294,11 @@ fn base(expression: &Expression) -> Option<Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, parse};
+    use crate::rewrite::snippets::{fragment, parse};
 
     #[test]
     fn the_walk_enters_every_kind_of_block_in_source_order() {
-        let module = parse(&looping(
+        let module = parse(&fragment(
             "fn a() {} fn b() {} fn c() {} fn d() {} fn e() {} fn f() {} fn g() {}",
             "{ a(); }
             if x > 0.0 { b(); } else { c(); }

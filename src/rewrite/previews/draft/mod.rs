@@ -40,8 +40,12 @@ pub fn draft(exact: &Module, info: &ModuleInfo) -> Option<Module> {
     let mut draft = exact.clone();
     let mut replacements = vec![];
     for (function, function_info) in visit::functions_with_info(exact, info) {
-        let has_run = runs.finds_any_in(function);
-        replacements.push(has_run.then(|| roller::roll(function, function_info, runs, &mut draft)));
+        let replacement = if runs.finds_any_in(function) {
+            Some(roller::roll(function, function_info, runs, &mut draft))
+        } else {
+            None
+        };
+        replacements.push(replacement);
     }
     for (function, replacement) in visit::functions_mut(&mut draft).zip(replacements) {
         if let Some(rolled) = replacement {
@@ -58,15 +62,12 @@ pub fn draft(exact: &Module, info: &ModuleInfo) -> Option<Module> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{heavy_function, looping, parse, validate};
+    use crate::rewrite::snippets::{fragment, heavy_function, parse_without_names, validate};
 
     /// How many calls the entry point of the draft has, if there is a draft. The draft
     /// must be valid.
     fn calls_in_draft(declarations: &str, statements: &str) -> Option<usize> {
-        let mut exact = parse(&looping(declarations, statements));
-        for function in visit::functions_mut(&mut exact) {
-            function.named_expressions.clear();
-        }
+        let exact = parse_without_names(&fragment(declarations, statements));
         let draft = draft(&exact, &validate(&exact))?;
         validate(&draft);
         let statements = visit::statements(&draft.entry_points[0].function.body);

@@ -26,9 +26,14 @@ impl RunFinder<'_> {
     /// Whether any block of a function has a run.
     pub fn finds_any_in(self, function: &Function) -> bool {
         let inner_blocks = visit::statements(&function.body).flat_map(visit::blocks);
-        let mut blocks = std::iter::once(&function.body).chain(inner_blocks);
-        blocks
-            .any(|block| (0..block.len()).any(|start| self.leading_run(&block[start..]).is_some()))
+        for block in std::iter::once(&function.body).chain(inner_blocks) {
+            for start in 0..block.len() {
+                if self.leading_run(&block[start..]).is_some() {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// The longest run that starts with the first of `statements`.

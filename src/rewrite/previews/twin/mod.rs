@@ -186,14 +186,11 @@ impl Lifter<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rewrite::snippets::{looping, parse, validate};
+    use crate::rewrite::snippets::{fragment, parse_without_names, validate};
 
     /// The twin of a fragment stage, which must be valid.
     fn twin(declarations: &str, statements: &str) -> Option<LiftedNumbers> {
-        let mut exact = parse(&looping(declarations, statements));
-        for function in visit::functions_mut(&mut exact) {
-            function.named_expressions.clear();
-        }
+        let exact = parse_without_names(&fragment(declarations, statements));
         let twin = lift_numbers(&exact, (0, 997))?;
         validate(&twin.module);
         Some(twin)
