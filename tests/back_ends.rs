@@ -5,5 +5,3 @@
 mod opengl;
 mod translate;
 mod writers;
-
-const TEMPLATES: [&str; 5] = ["lights", "pbr", "march", "feedback", "particles"];

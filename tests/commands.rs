@@ -7,8 +7,6 @@ mod messages;
 
 use crate::support::*;
 
-const TEMPLATES: [&str; 5] = ["lights", "pbr", "march", "feedback", "particles"];
-
 /// A project whose folder `demo` has every template.
 fn all_templates() -> Project {
     let project = Project::new(&[]);

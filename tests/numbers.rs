@@ -63,14 +63,6 @@ fn no_edit_to_any_number_is_lost() {
     assert_eq!(compiles, 1, "only the `var<private>` needs a compile");
 }
 
-/// How many pixels differ by more than rounding.
-fn differing_pixels(a: &Picture, b: &Picture) -> usize {
-    let places = a.0.enumerate_pixels();
-    places
-        .filter(|&(x, y, _)| !near(a.at(x, y), b.at(x, y)))
-        .count()
-}
-
 #[test]
 fn the_twin_draws_at_once_and_the_exact_shader_takes_over() {
     let project = Project::with(
@@ -89,7 +81,7 @@ fn the_twin_draws_at_once_and_the_exact_shader_takes_over() {
     let exact = copy.render("--size 96x64");
     assert!(project.picture("out.png") == exact);
     // A ray that grazes an edge may fall on its other side.
-    let differing = differing_pixels(&twin, &exact);
+    let differing = twin.count_differing(&exact, 1);
     assert!(differing <= 6, "{differing} pixels differ");
     project.edit("s.ron", "0.6", "0.7");
     assert_eq!(live.applied("values")["preview"], false);

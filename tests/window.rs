@@ -14,11 +14,9 @@ fn the_window_shows_what_render_writes_and_then_rests() {
     let project = Project::with(LIGHTS_WGSL, LIGHTS_RON);
     let screen = Screen::new([320, 240]);
     let (live, _) = screen.open(&project, "s.wgsl");
-    let above_status_line =
-        |Picture(image)| image::imageops::crop_imm(&image, 0, 0, 320, 220).to_image();
-    let expected = above_status_line(project.render("--size 320x240"));
+    let expected = project.render("--size 320x240").above_status_line();
     eventually("the same picture", || {
-        above_status_line(screen.picture()) == expected
+        screen.picture().above_status_line() == expected
     });
     live.rests();
 }

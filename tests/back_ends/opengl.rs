@@ -2,7 +2,6 @@
 
 use std::process::Command;
 
-use super::TEMPLATES;
 use crate::support::*;
 
 #[derive(Clone, Copy)]
@@ -37,26 +36,6 @@ impl BackEnd {
     }
 }
 
-/// How many pixels differ by more than `tolerance` in some channel.
-fn count_unlike_pixels(
-    Picture(first): &Picture,
-    Picture(second): &Picture,
-    tolerance: u8,
-) -> usize {
-    let mut count = 0;
-    for (image::Rgba(one), image::Rgba(other)) in first.pixels().zip(second.pixels()) {
-        let mut channels = one.iter().zip(other);
-        if channels.any(|(one, other)| one.abs_diff(*other) > tolerance) {
-            count += 1;
-        }
-    }
-    count
-}
-
-fn above_status_line(Picture(image): Picture) -> Picture {
-    Picture(image::imageops::crop_imm(&image, 0, 0, 160, 100).to_image())
-}
-
 /// Without this, the other tests could pass with both pictures from one back end.
 #[test]
 fn hidden_drivers_cannot_draw() {
@@ -84,7 +63,7 @@ fn each_template_looks_as_it_does_on_vulkan() {
         );
         // The two filter textures a little differently, and a ray may just miss an edge
         // in one of them.
-        let unlike = count_unlike_pixels(&found, &expected, 8);
+        let unlike = found.count_differing(&expected, 8);
         assert!(unlike <= 10, "{shader} differs in {unlike} pixels");
     }
 }
@@ -94,9 +73,12 @@ fn the_window_shows_what_render_writes() {
     let project = Project::with(LIGHTS_WGSL, LIGHTS_RON);
     let screen = Screen::new([160, 120]);
     let _window = screen.start(&mut BackEnd::OpenGl.command(&project, "s.wgsl --size 160x120"));
-    let expected = above_status_line(BackEnd::OpenGl.render(&project, "s.wgsl"));
+    let expected = BackEnd::OpenGl
+        .render(&project, "s.wgsl")
+        .above_status_line();
     eventually("the same picture", || {
-        above_status_line(screen.picture()).largest_difference(&expected) <= 1
+        let shown = screen.picture().above_status_line();
+        shown.largest_difference(&expected) <= 1
     });
 }
 

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use wgpu_types::{DownlevelFlags, Features};
 use wgslive::internals::{Analyser, Capabilities, Files, Plan, Request, Role, Stage};
 
-use super::TEMPLATES;
 use super::translate::assert_translates;
 use crate::support::*;
 use Rewrite::*;

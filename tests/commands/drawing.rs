@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{TEMPLATES, all_templates};
+use super::all_templates;
 use crate::support::*;
 
 fn red_project() -> Project {

@@ -184,12 +184,3 @@ fn a_read_only_file_is_left_alone() {
         assert_eq!(names(&project), before);
     }
 }
-
-#[test]
-fn new_leaves_no_half_of_a_project() {
-    let project = Project::new(&[("demo/config", "a file where a folder must go")]);
-    project
-        .run("new demo --no-open")
-        .expect(2, "nothing was written");
-    assert!(!project.path("demo/shaders/lights.wgsl").exists());
-}

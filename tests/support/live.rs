@@ -156,7 +156,7 @@ impl Live {
         threads.iter().any(|stat| stat_field(stat, STATE) != "S")
     }
 
-    /// Reads `/proc/PID/{folder}/*{suffix}`, but for the files that go away meanwhile.
+    /// Reads `/proc/PID/{folder}/*{suffix}`, except the files that go away meanwhile.
     pub fn proc_files(&self, folder: &str, suffix: &str) -> Vec<String> {
         let entries = fs::read_dir(format!("/proc/{}/{folder}", self.child.id())).unwrap();
         entries

@@ -16,6 +16,9 @@ pub use screen::Screen;
 
 pub const LIGHTS_WGSL: &str = include_str!("../../shaders/lights.wgsl");
 pub const LIGHTS_RON: &str = include_str!("../../config/lights.ron");
+/// The names that `wgslive new --template` takes.
+pub const TEMPLATES: [&str; 5] = ["lights", "pbr", "march", "feedback", "particles"];
+
 pub const RED: [u8; 3] = [255, 0, 0];
 pub const GREEN: [u8; 3] = [0, 255, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
@@ -93,6 +96,26 @@ impl Picture {
             .pixels()
             .filter(|pixel| wanted([pixel[0], pixel[1], pixel[2]]))
             .count()
+    }
+
+    /// How many pixels differ by more than `tolerance` in some channel.
+    pub fn count_differing(&self, other: &Self, tolerance: u8) -> usize {
+        let mut count = 0;
+        for (image::Rgba(ours), image::Rgba(theirs)) in self.0.pixels().zip(other.0.pixels()) {
+            let mut channels = ours.iter().zip(theirs);
+            if channels.any(|(a, b)| a.abs_diff(*b) > tolerance) {
+                count += 1;
+            }
+        }
+        count
+    }
+
+    /// The part of a window's picture that its status line does not cover.
+    pub fn above_status_line(&self) -> Self {
+        const STATUS_LINE_HEIGHT: u32 = 20;
+        let width = self.0.width();
+        let height = self.0.height() - STATUS_LINE_HEIGHT;
+        Self(image::imageops::crop_imm(&self.0, 0, 0, width, height).to_image())
     }
 
     /// The most by which any channel of any pixel differs.
