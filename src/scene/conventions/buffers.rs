@@ -2,13 +2,13 @@
 
 use super::words::Words;
 
-/// The length of an array whose name says nothing.
-pub const DEFAULT_LENGTH: u64 = 1024;
+/// The least length of an array whose name says nothing.
+const DEFAULT_LENGTH: u64 = 1024;
 
-/// A buffer with one of these words in its name or its type's has an element for each light.
+/// A buffer has an element for each light if its name or its type's has one of these words.
 pub(super) const OF_LIGHTS: &[&str] = &["light", "lights"];
 
-/// The same, for each instance of the grid.
+/// With one of these words, it has an element for each instance of the grid.
 #[rustfmt::skip]
 pub(super) const OF_INSTANCES: &[&str] = &[
     "instance", "instances", "model", "models", "transform", "transforms", "object", "objects",
@@ -34,6 +34,17 @@ pub fn elements_of(variable_name: &str, type_name: &str) -> Option<Elements> {
     }
 }
 
+/// The length of an array of these `elements`, in a scene with so many lights and instances.
+pub fn length(elements: Option<Elements>, lights: u64, instances: u64) -> u64 {
+    match elements {
+        // A binding must have room for one element.
+        Some(Elements::Lights) => lights.max(1),
+        Some(Elements::Instances) => instances,
+        // Whatever its name, it may have an element for each instance.
+        None => DEFAULT_LENGTH.max(instances),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,5 +60,11 @@ mod tests {
             Some(Elements::Instances)
         );
         assert_eq!(elements_of("lightning", "array<f32>"), None);
+    }
+
+    #[test]
+    fn an_array_of_unknown_elements_has_room_for_every_instance() {
+        assert_eq!(length(None, 3, 27), 1024);
+        assert_eq!(length(None, 3, 5000), 5000);
     }
 }

@@ -8,6 +8,9 @@ use glam::{Mat4, Quat};
 use super::words::Words;
 use crate::layout::{Layout, Shape, words};
 
+/// The value of an override that nothing sets. Zero would be a poor size, count or divisor.
+pub const UNSET_OVERRIDE: f64 = 1.0;
+
 /// A name with one of these words is a colour. It starts white, and gets a picker.
 pub(super) const COLORS: &[&str] = &[
     "color", "colors", "colour", "colours", "col", "tint", "albedo", "diffuse", "specular", "rgb",
@@ -33,6 +36,7 @@ pub(super) const SWITCHES: &[&str] = &[
     "use", "has", "is", "show", "enable", "enabled", "on", "invert", "flip",
 ];
 
+/// Unlike the other rules, this keeps the digits of a word, so `use2` is no switch.
 pub fn is_switch(name: &str) -> bool {
     words(name)
         .iter()
@@ -43,7 +47,8 @@ pub fn is_color(name: &str) -> bool {
     Words::of(name).has_any(COLORS)
 }
 
-/// Four components, or the sixteen of a matrix. A smaller type takes the first ones.
+/// The default for a field of this name and type, as four components or the sixteen of a
+/// matrix. A smaller type takes the first of them.
 pub fn value(name: &str, layout: &Layout) -> Vec<f32> {
     if let Shape::Matrix { .. } = layout.shape {
         return Mat4::IDENTITY.to_cols_array().into();

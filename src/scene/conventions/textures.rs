@@ -1,8 +1,11 @@
 //! What a texture's name says that it holds.
 
+use wgpu_types::TextureViewDimension;
+
 use super::words::Words;
 use crate::layout::plain;
 use crate::scene::assets::Map;
+use crate::scene::config::Picture;
 
 const METALLIC: &[&str] = &["metal", "metals", "metallic", "metalness", "metalic"];
 const ROUGHNESS: &[&str] = &["rough", "roughness"];
@@ -26,10 +29,13 @@ pub(super) const NORMAL_FIRST_WORD: &str = "n";
 /// A name of only these words and single letters, such as `t_texture`, is the base colour.
 pub(super) const EMPTY_WORDS: &[&str] = &["tex", "texture"];
 
+/// A texture with this word gets the built-in noise.
+const NOISE: &str = "noise";
+
 /// An image in a texture with one of these words holds numbers, and not sRGB colours.
 #[rustfmt::skip]
 pub(super) const DATA: &[&str] = &[
-    "height", "heights", "heightfield", "displace", "displacement", "mask", "masks", "noise",
+    "height", "heights", "heightfield", "displace", "displacement", "mask", "masks", NOISE,
     "lut", "depth",
 ];
 
@@ -39,8 +45,28 @@ pub(super) const FEEDBACK: &[&str] = &[
     "previous_frame", "prev_frame", "last_frame", "back_buffer", "feedback",
 ];
 
-/// The map of the mesh's material that a name asks for.
-pub fn map_of(name: &str) -> Option<Map> {
+/// The map of the mesh's material that a texture asks for. Materials have only 2D maps.
+pub fn material_map(name: &str, dimension: TextureViewDimension) -> Option<Map> {
+    match dimension {
+        TextureViewDimension::D2 => map_of(name),
+        _ => None,
+    }
+}
+
+/// What a texture shows if neither the config, a pass nor a material gives it anything.
+pub fn default_source(name: &str, dimension: TextureViewDimension) -> Picture {
+    if let TextureViewDimension::Cube | TextureViewDimension::CubeArray = dimension {
+        return Picture::Sky;
+    }
+    match material_map(name, dimension) {
+        // A pattern in any map but the base colour would only spoil the shading.
+        Some(map) if map != Map::BaseColor => Picture::Color(map.neutral()),
+        _ if Words::of(name).has_any(&[NOISE]) => Picture::Noise,
+        _ => Picture::Checker,
+    }
+}
+
+fn map_of(name: &str) -> Option<Map> {
     let words = Words::of(name);
     if words.starts_with(NORMAL_FIRST_WORD) {
         return Some(Map::Normal);
@@ -58,10 +84,6 @@ pub fn map_of(name: &str) -> Option<Map> {
 /// Whether the texture's image holds numbers that are no colours, and so are not in sRGB.
 pub fn holds_data(name: &str) -> bool {
     Words::of(name).has_any(DATA) || map_of(name).is_some_and(|map| !map.is_color())
-}
-
-pub fn is_noise(name: &str) -> bool {
-    Words::of(name).has_any(&["noise"])
 }
 
 /// Whether the texture reads the last frame of its own pass.
@@ -109,6 +131,14 @@ mod tests {
     fn a_longer_word_is_no_data() {
         assert!(holds_data("heightmap") && holds_data("shadow_mask"));
         assert!(!holds_data("masked_man") && !holds_data("lute"));
+    }
+
+    #[test]
+    fn a_texture_that_nothing_fills_shows_what_suits_its_name() {
+        let source = |name| default_source(name, TextureViewDimension::D2);
+        assert_eq!(source("albedo"), Picture::Checker);
+        assert_eq!(source("blue_noise"), Picture::Noise);
+        assert_eq!(source("normal_map"), Picture::Color(Map::Normal.neutral()));
     }
 
     #[test]

@@ -46,6 +46,18 @@ pub fn meaning(holder: Option<Holder>, field: &str, layout: &Layout) -> Option<M
     None
 }
 
+/// Whether a field with this meaning is the user's own after all if it has a `// @range`,
+/// which asks for a slider.
+pub fn yields_to_range(meaning: Meaning) -> bool {
+    matches!(meaning, Meaning::Live(_) | Meaning::LiveWithModel(_))
+}
+
+/// Whether a field with this meaning is the user's own after all if it is in an array. The
+/// elements are things in the scene, and a particle's `time` is not the clock.
+pub fn yields_in_array(meaning: Meaning, layout: &Layout) -> bool {
+    matches!(meaning, Meaning::Live(_)) && !matches!(layout.shape, Shape::Matrix { .. })
+}
+
 /// The guess behind a field's [`meaning`], if the name may as well be the holder's own.
 pub fn guess_behind(holder: Option<Holder>, field: &str) -> Option<Guess> {
     let holder = holder?;

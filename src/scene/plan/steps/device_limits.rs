@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use wgpu_types::Limits;
 
-use super::stages::{PassStage, UNSET_OVERRIDE, used_globals};
+use super::stages::{PassStage, used_globals};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::rewrite::{FIRST_RESERVED, StageOptions, Usage};
+use crate::scene::conventions::defaults::UNSET_OVERRIDE;
 use crate::scene::plan::Caches;
 use crate::shader::{Capabilities, Entry, Global, Resource, Shader, StageKind, Varying};
 use crate::source::Span;

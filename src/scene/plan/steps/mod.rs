@@ -62,11 +62,9 @@ pub fn build(
     let shown_line = staged.marked.as_ref().map(|marked| marked.line.clone());
     let attached = attach::attach(staged, &context, loader, &mut notes)?;
     let bound = bind::bind(attached, &context, loader, &mut notes)?;
-    choose::note_undrawn_stages(
-        bound.passes.iter().map(|pass| &pass.staged),
-        config,
-        &mut notes,
-    );
+    if let Some(guess) = chosen.guess {
+        notes.guessed("passes", guess);
+    }
 
     // Which texture coordinates the mesh needs is known only once its maps are bound.
     context.geometry.mesh = loader.mesh_with_uvs(&context.mesh_choice, &bound.uv_needs)?;

@@ -10,13 +10,11 @@ use super::values;
 use crate::diagnostic::Result;
 use crate::rewrite::{Stage, StageOptions};
 use crate::scene::config::{Key, Node, PassConfig, TextureConfig, settings_of};
+use crate::scene::conventions::defaults::UNSET_OVERRIDE;
 use crate::scene::conventions::vertex_inputs;
 use crate::scene::plan::{Control, InputFact, Loader, Origin, Purpose};
 use crate::shader::{Entry, Global, Override, Shader, StageKind, Varying};
 use crate::source::Span;
-
-/// The value of an override that nothing sets. Zero would be a poor size, count or divisor.
-pub const UNSET_OVERRIDE: f64 = 1.0;
 
 /// The result of this step.
 pub struct StagedPasses {

@@ -4,14 +4,11 @@ use wgpu_types::TextureFormat;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::layout::Kind;
+use crate::scene::conventions::targets::{OFFSCREEN_FORMAT, SHADOW_MAP_SIDE};
 use crate::scene::plan::steps::stages::StagedPass;
 use crate::scene::plan::{DEPTH_FORMAT, Extent, Target, TargetKind};
 use crate::shader::{StageKind, Varying};
 
-/// The size of a pass that has only a vertex stage.
-const SHADOW_MAP_SIDE: u32 = 1024;
-/// The format of a picture that is not shown, but read by a later pass.
-const DEFAULT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 const MOST_COLOR_OUTPUTS: usize = 8;
 
 /// The indices of the targets that a pass draws on. A compute pass has none.
@@ -148,13 +145,13 @@ fn color_format(
     in_config: Option<TextureFormat>,
     for_screen: Option<TextureFormat>,
 ) -> TextureFormat {
-    match (channels, in_config.unwrap_or(DEFAULT_FORMAT)) {
+    match (channels, in_config.unwrap_or(OFFSCREEN_FORMAT)) {
         (1, TextureFormat::Rgba32Float) => TextureFormat::R32Float,
         (2, TextureFormat::Rgba32Float) => TextureFormat::Rg32Float,
         (1, TextureFormat::Rgba16Float) => TextureFormat::R16Float,
         (2, TextureFormat::Rgba16Float) => TextureFormat::Rg16Float,
         (1, _) => TextureFormat::R8Unorm,
         (2, _) => TextureFormat::Rg8Unorm,
-        _ => in_config.or(for_screen).unwrap_or(DEFAULT_FORMAT),
+        _ => in_config.or(for_screen).unwrap_or(OFFSCREEN_FORMAT),
     }
 }

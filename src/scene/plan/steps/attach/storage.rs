@@ -4,6 +4,7 @@ use wgpu_types::{TextureFormat, TextureViewDimension};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::config::Picture;
+use crate::scene::conventions::targets::storage_size;
 use crate::scene::plan::steps::context::Context;
 use crate::scene::plan::steps::stages::StagedPass;
 use crate::scene::plan::{Extent, Target, TargetKind};
@@ -64,22 +65,15 @@ pub fn target_for(
         }
         return Ok(index);
     }
-    let extent = config.size.map_or(default_extent(dimension), Extent::Fixed);
+    let extent = match config.size.or(storage_size(dimension)) {
+        Some(size) => Extent::Fixed(size),
+        None => Extent::Scaled(1.0),
+    };
     let target = Target {
         dimension,
         ..Target::new(name.clone(), TargetKind::Storage, format, extent)
     };
     Ok(target.add_to(targets))
-}
-
-fn default_extent(dimension: TextureViewDimension) -> Extent {
-    match dimension {
-        TextureViewDimension::D1 => Extent::Fixed([256, 1, 1]),
-        TextureViewDimension::D2 => Extent::Scaled(1.0),
-        TextureViewDimension::D3 => Extent::Fixed([64; 3]),
-        // With six square layers, a later pass can read the array as a cube.
-        _ => Extent::Fixed([256, 256, 6]),
-    }
 }
 
 fn cannot_show_image(global: &Global) -> Diagnostic {

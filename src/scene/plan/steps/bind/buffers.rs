@@ -17,7 +17,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::layout::Layout;
 use crate::scene::config::{BufferConfig, Placed, settings_of};
 use crate::scene::contract;
-use crate::scene::conventions::buffers::{DEFAULT_LENGTH, Elements, elements_of};
+use crate::scene::conventions::buffers;
 use crate::scene::plan::steps::attach::AttachedPass;
 use crate::scene::plan::steps::context::{Context, Notes};
 use crate::scene::plan::steps::device_limits;
@@ -194,18 +194,15 @@ impl<'a> BufferBinder<'a> {
         if let Some(length) = given.listed_length(layout) {
             return length;
         }
-        let instances = u64::from(self.context.geometry.grid.instances());
+        // The name of a buffer that a shader writes says nothing of what it starts with.
         let elements = if self.lasts(global) {
             None
         } else {
-            elements_of(&global.name, &layout.name)
+            buffers::elements_of(&global.name, &layout.name)
         };
-        match elements {
-            Some(Elements::Lights) => self.context.lights.len().max(1) as u64,
-            Some(Elements::Instances) => instances,
-            // Whatever its name, it may have an element for each instance.
-            None => DEFAULT_LENGTH.max(instances),
-        }
+        let lights = self.context.lights.len() as u64;
+        let instances = self.context.geometry.grid.instances().into();
+        buffers::length(elements, lights, instances)
     }
 
     fn find_leader(&self, leader: &Placed<String>, follower: usize) -> Result<usize> {

@@ -14,7 +14,7 @@ use crate::layout::Kind;
 use crate::scene::assets::{ImageOptions, Map, Pixels, Sampling};
 use crate::scene::config::{ColorSpace, Picture, Placed, TextureConfig};
 use crate::scene::conventions::Guess;
-use crate::scene::conventions::textures::{holds_data, is_noise, map_of};
+use crate::scene::conventions::textures::{default_source, holds_data, material_map};
 use crate::scene::plan::steps::context::{Context, Notes};
 use crate::scene::plan::{Binding, DEPTH_FORMAT, Extent, Loader, Origin, Target, TargetKind};
 use crate::shader::{Global, Sample};
@@ -161,10 +161,9 @@ impl<'a> TextureBinder<'a> {
         let chosen = self
             .dropped_picture(texture)
             .or_else(|| config.picture.clone());
-        let map = if chosen.is_none() && texture.dimension == Dimension::D2 {
-            map_of(name)
-        } else {
-            None
+        let map = match chosen {
+            Some(_) => None,
+            None => material_map(name, texture.dimension),
         };
         let is_linear = self.context.config.color_space() == ColorSpace::Linear;
         let origin = match &chosen {
@@ -174,7 +173,7 @@ impl<'a> TextureBinder<'a> {
             Some(_) => Origin::Config,
             None => Origin::Default,
         };
-        let picture = chosen.unwrap_or_else(|| texture.default_picture(map));
+        let picture = chosen.unwrap_or_else(|| default_source(name, texture.dimension));
 
         let holds_colors = is_linear && picture != Picture::Noise && !holds_data(name);
         let has_detail = matches!(picture, Picture::Files(_) | Picture::Sky);
@@ -362,16 +361,6 @@ impl Declared<'_> {
                 "declare a texture of the same kind: `texture_2d<f32>` for a picture, \
              `texture_depth_2d` for depth",
             ))
-    }
-
-    /// What it shows if nothing says. `map` is the material's map that its name asks for.
-    fn default_picture(self, map: Option<Map>) -> Picture {
-        match map {
-            _ if pictures::is_cube(self.dimension) => Picture::Sky,
-            Some(map) if map != Map::BaseColor => Picture::Color(map.neutral()),
-            _ if is_noise(&self.global.name) => Picture::Noise,
-            _ => Picture::Checker,
-        }
     }
 
     fn blank_target(self, name: String) -> Target {

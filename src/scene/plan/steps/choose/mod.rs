@@ -7,26 +7,21 @@ use std::sync::Arc;
 
 use glam::UVec3;
 
-use super::context::{Notes, named_mesh};
-use super::stages::StagedPass;
+use super::context::named_mesh;
 use super::stand_ins;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::config::{Config, MAX_PASSES, MeshChoice, PassConfig, Primitive, StageChoice};
-use crate::scene::conventions::fragment_inputs::FragmentInputs;
-use crate::scene::conventions::{Guess, entry_points, vertex_inputs};
+use crate::scene::conventions::{Guess, draws, entry_points};
 use crate::scene::plan::loader::named_here;
 use crate::scene::plan::{Geometry, Grid, Loader, Request};
 use crate::shader::{Entry, Shader, StageKind};
 use crate::source::shown;
 
-/// A built-in mesh is repeated this often along each axis for a shader that takes instances.
-const DEFAULT_CELLS: u32 = 3;
-/// The distance between instances, in lengths of the mesh's longest side.
-const DEFAULT_SPACING: f32 = 1.6;
-
 /// The result of this step.
 pub struct ChosenPasses {
     pub(super) passes: Vec<ChosenPass>,
+    /// It is there if the config lists no passes, and a fragment stage is left out.
+    pub(super) guess: Option<Guess>,
     pub(super) mesh_choice: MeshChoice,
     pub(super) geometry: Geometry,
 }
@@ -47,13 +42,6 @@ pub(super) struct EntryPoint {
     pub is_stand_in: bool,
 }
 
-/// Whether a draw is the only one in the frame.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Company {
-    Alone,
-    AmongPasses,
-}
-
 /// `main` is the shader that the request names.
 pub fn choose_passes(
     request: &Request,
@@ -61,8 +49,11 @@ pub fn choose_passes(
     main: &Arc<Shader>,
     loader: &mut Loader,
 ) -> Result<ChosenPasses> {
+    let mut guess = None;
     let passes = if config.passes.is_empty() {
-        suggested_passes(main, loader)?
+        let drawn = entry_points::main_entry(main, StageKind::Fragment);
+        guess = drawn.and_then(|drawn| entry_points::guess_behind(drawn, main));
+        suggested_passes(main, drawn, loader)?
     } else {
         listed_passes(&config.passes, main, loader)?
     };
@@ -76,17 +67,20 @@ pub fn choose_passes(
             Some(named) if request.mesh.is_none() => named_here(error, &named.span),
             _ => error,
         })?;
-    let wanted = config.grid.unwrap_or_default();
-    let grid = Grid {
-        cells: wanted
-            .count
-            .map_or_else(|| default_cells(&passes, &mesh_choice), UVec3::from),
-        spacing: wanted
-            .spacing
-            .unwrap_or(DEFAULT_SPACING * mesh.size.max_element()),
+    let in_config = config.grid.unwrap_or_default();
+    let cells = match in_config.count {
+        Some(count) => UVec3::from(count),
+        None => {
+            let entries = users_entry_points(&passes).map(|point| &point.entry);
+            draws::grid_cells(&mesh_choice, entries)
+        }
     };
+    let default_spacing = draws::GRID_SPACING * mesh.size.max_element();
+    let spacing = in_config.spacing.unwrap_or(default_spacing);
+    let grid = Grid { cells, spacing };
     Ok(ChosenPasses {
         passes,
+        guess,
         mesh_choice,
         geometry: Geometry { mesh, grid },
     })
@@ -109,6 +103,14 @@ impl ChosenPasses {
 }
 
 impl EntryPoint {
+    fn users(shader: &Arc<Shader>, entry: &Entry) -> Self {
+        Self {
+            shader: shader.clone(),
+            entry: entry.clone(),
+            is_stand_in: false,
+        }
+    }
+
     /// The one entry point in WGSL that wgslive has written.
     pub fn stand_in(wgsl: &str, loader: &mut Loader) -> Result<Self> {
         let shader = loader.stand_in(wgsl)?;
@@ -125,43 +127,26 @@ impl EntryPoint {
     }
 }
 
-/// Without `passes` in the config, only one fragment stage of the shader is drawn.
-pub(super) fn note_undrawn_stages<'a>(
-    mut passes: impl Iterator<Item = &'a StagedPass>,
-    config: &Config,
-    notes: &mut Notes,
-) {
-    if !config.passes.is_empty() {
-        return;
-    }
-    let Some(drawn) = passes.find_map(|pass| pass.stage(StageKind::Fragment)) else {
-        return;
-    };
-    let others: Vec<String> = entries_of_kind(&drawn.shader, StageKind::Fragment)
-        .map(|entry| entry.name.clone())
-        .filter(|name| *name != drawn.entry.name)
-        .collect();
-    if !others.is_empty() {
-        let drawn = drawn.entry.name.clone();
-        notes.guessed("passes", Guess::DrawnStage { drawn, others });
-    }
-}
-
-/// Every compute stage in its order, and then the main fragment stage.
-fn suggested_passes(main: &Arc<Shader>, loader: &mut Loader) -> Result<Vec<ChosenPass>> {
+/// The passes for a config that lists none: every compute stage in its order, and then the
+/// fragment stage that is `drawn`.
+fn suggested_passes(
+    main: &Arc<Shader>,
+    drawn: Option<&Entry>,
+    loader: &mut Loader,
+) -> Result<Vec<ChosenPass>> {
     let mut passes = vec![];
-    for entry in entries_of_kind(main, StageKind::Compute) {
+    for compute in entry_points::of_kind(main, StageKind::Compute) {
         passes.push(ChosenPass {
-            name: entry.name.clone(),
+            name: compute.name.clone(),
             config: PassConfig::default(),
-            entry_points: vec![users_entry_point(main, entry)],
+            entry_points: vec![EntryPoint::users(main, compute)],
         });
     }
-    if let Some(entry) = main_entry(main, StageKind::Fragment) {
-        let fragment = users_entry_point(main, entry);
-        let vertex = vertex_for(&fragment, Company::Alone, loader)?;
+    if let Some(drawn) = drawn {
+        let fragment = EntryPoint::users(main, drawn);
+        let vertex = vertex_stage(own_vertex_stage(&fragment), &fragment, loader)?;
         passes.push(ChosenPass {
-            name: entry.name.clone(),
+            name: drawn.name.clone(),
             config: PassConfig::default(),
             entry_points: vec![vertex, fragment],
         });
@@ -192,23 +177,26 @@ fn listed_entry_points(
     main: &Arc<Shader>,
     loader: &mut Loader,
 ) -> Result<Vec<EntryPoint>> {
-    let mut entry_points = vec![];
+    let mut stages = vec![];
     if let Some(choice) = &config.compute {
-        entry_points.push(find(choice, StageKind::Compute, main, loader)?);
+        stages.push(find(choice, StageKind::Compute, main, loader)?);
     }
     if let Some(choice) = &config.vertex {
-        entry_points.push(find(choice, StageKind::Vertex, main, loader)?);
+        stages.push(find(choice, StageKind::Vertex, main, loader)?);
     }
     if let Some(choice) = &config.fragment {
         let fragment = find(choice, StageKind::Fragment, main, loader)?;
         // The config's parser lets no pass have both a compute stage and a fragment stage.
-        match entry_points.last() {
-            Some(vertex) => interface::check(&vertex.entry, &fragment.entry)?,
-            None => entry_points.push(vertex_for(&fragment, Company::AmongPasses, loader)?),
+        if let Some(vertex) = stages.last() {
+            interface::check(&vertex.entry, &fragment.entry)?;
+        } else {
+            let own = own_vertex_stage(&fragment)
+                .filter(|vertex| !entry_points::is_effect(&fragment.entry, vertex));
+            stages.push(vertex_stage(own, &fragment, loader)?);
         }
-        entry_points.push(fragment);
+        stages.push(fragment);
     }
-    Ok(entry_points)
+    Ok(stages)
 }
 
 /// The name in the config, or else that of the pass's last entry point.
@@ -271,86 +259,40 @@ fn find(
         None => main.clone(),
     };
     let found = match &choice.entry {
-        Some(name) => entries_of_kind(&shader, kind).find(|entry| entry.name == *name),
-        None => main_entry(&shader, kind),
+        Some(name) => entry_points::of_kind(&shader, kind).find(|entry| entry.name == *name),
+        None => entry_points::main_entry(&shader, kind),
     };
     if let Some(entry) = found {
-        return Ok(users_entry_point(&shader, entry));
+        return Ok(EntryPoint::users(&shader, entry));
     }
 
     let mut message = format!("`{}` has no `@{kind}` function", shown(shader.path()));
     if let Some(name) = &choice.entry {
         message += &format!(" `{name}`");
     }
-    let known = entries_of_kind(&shader, kind).map(|entry| entry.name.as_str());
+    let known = entry_points::of_kind(&shader, kind).map(|entry| entry.name.as_str());
     Err(Diagnostic::error(Code::NoEntryPoint, message)
         .at(choice.span.clone(), "")
         .suggest(choice.entry.as_deref().unwrap_or_default(), known))
 }
 
-/// A name such as `fs_main` goes first, and then a stage that has an output.
-fn main_entry(shader: &Shader, kind: StageKind) -> Option<&Entry> {
-    entries_of_kind(shader, kind).min_by_key(|entry| {
-        (
-            !entry_points::is_main(&entry.name),
-            entry.outputs.is_empty(),
-        )
-    })
+/// The vertex stage in a fragment stage's own file that suits it best.
+fn own_vertex_stage(fragment: &EntryPoint) -> Option<&Entry> {
+    let fits = |vertex: &Entry| interface::check(vertex, &fragment.entry).is_ok();
+    entry_points::vertex_stage_for(&fragment.entry, &fragment.shader, fits)
 }
 
-/// The vertex stage in the fragment stage's own file that fits it best, or else a stand-in.
-fn vertex_for(fragment: &EntryPoint, company: Company, loader: &mut Loader) -> Result<EntryPoint> {
-    let belongs =
-        |vertex: &Entry| entry_points::belong_together(&vertex.name, &fragment.entry.name);
-    // A stage that fits goes first, then one of the same name, then the one with the least to spare.
-    let best = entries_of_kind(&fragment.shader, StageKind::Vertex).min_by_key(|vertex| {
-        let fits = interface::check(vertex, &fragment.entry).is_ok();
-        (!fits, !belongs(vertex), vertex.outputs.len())
-    });
-    let Some(vertex) = best else {
+/// The stage that runs before `fragment`: the one from its `own` file, or else a stand-in.
+fn vertex_stage(
+    own: Option<&Entry>,
+    fragment: &EntryPoint,
+    loader: &mut Loader,
+) -> Result<EntryPoint> {
+    let Some(vertex) = own else {
         return EntryPoint::stand_in_vertex(&fragment.entry, loader);
     };
-    // Among several passes, such a stage is an effect, whatever else the file can draw.
-    if company == Company::AmongPasses && !belongs(vertex) && reads_only_uvs(&fragment.entry) {
-        return EntryPoint::stand_in_vertex(&fragment.entry, loader);
-    }
     interface::check(vertex, &fragment.entry)?;
-    Ok(users_entry_point(&fragment.shader, vertex))
-}
-
-fn reads_only_uvs(fragment: &Entry) -> bool {
-    let has_only_pairs = fragment
-        .inputs
-        .iter()
-        .all(|input| input.layout.name == "vec2<f32>");
-    has_only_pairs && FragmentInputs::of(fragment).is_ok()
-}
-
-fn default_cells(passes: &[ChosenPass], mesh: &MeshChoice) -> UVec3 {
-    let takes_instances = users_entry_points(passes).any(|point| {
-        point.entry.kind == StageKind::Vertex
-            && vertex_inputs::has_instance_inputs(&point.entry.inputs)
-    });
-    if takes_instances && matches!(mesh, MeshChoice::Primitive(_)) {
-        UVec3::splat(DEFAULT_CELLS)
-    } else {
-        UVec3::ONE
-    }
-}
-
-fn entries_of_kind(shader: &Shader, kind: StageKind) -> impl Iterator<Item = &Entry> {
-    shader
-        .entries
-        .iter()
-        .filter(move |entry| entry.kind == kind)
-}
-
-fn users_entry_point(shader: &Arc<Shader>, entry: &Entry) -> EntryPoint {
-    EntryPoint {
-        shader: shader.clone(),
-        entry: entry.clone(),
-        is_stand_in: false,
-    }
+    Ok(EntryPoint::users(&fragment.shader, vertex))
 }
 
 fn users_entry_points(passes: &[ChosenPass]) -> impl Iterator<Item = &EntryPoint> {

@@ -3,7 +3,7 @@
 
 use crate::rewrite::Indexed;
 use crate::scene::config::{MAX_INSTANCES, settings_of};
-use crate::scene::conventions::vertex_inputs;
+use crate::scene::conventions::{draws, vertex_inputs};
 use crate::scene::plan::Binding;
 use crate::scene::plan::steps::bind::BoundPass;
 use crate::scene::plan::steps::context::Context;
@@ -19,12 +19,8 @@ pub fn vertices(pass: &BoundPass) -> u32 {
         .iter()
         .map(|array| indices_to_cover(array, pass))
         .max();
-    let one_triangle = 3;
-    pass.staged
-        .config
-        .vertices
-        .or(from_arrays)
-        .unwrap_or(one_triangle)
+    let in_config = pass.staged.config.vertices;
+    in_config.or(from_arrays).unwrap_or(draws::VERTEX_COUNT)
 }
 
 pub fn instances(pass: &BoundPass, context: &Context) -> u32 {

@@ -5,7 +5,7 @@ use wgpu_types::{self as wgt, PrimitiveTopology};
 use super::{counts, raster, vertex_buffers};
 use crate::diagnostic::Result;
 use crate::scene::assets::Topology;
-use crate::scene::conventions::Guess;
+use crate::scene::conventions::{Guess, draws};
 use crate::scene::conventions::fragment_inputs::FragmentInputs;
 use crate::scene::conventions::vertex_inputs::{self, Attribute, VertexSource};
 use crate::scene::plan::steps::bind::BoundPass;
@@ -98,8 +98,7 @@ fn premultiply(raster: &mut Raster, location: usize, clear: &mut [f32; 4]) {
 /// The pass's raster state, with the topology that these shapes need.
 fn raster_for(shapes: Shapes, mut raster: Raster, pass: &StagedPass) -> Raster {
     raster.primitive.topology = match shapes {
-        // Four vertices make no whole triangles as a list, and a quad as a strip.
-        Shapes::Vertices(4) if pass.config.topology.is_none() => PrimitiveTopology::TriangleStrip,
+        Shapes::Vertices(count) if pass.config.topology.is_none() => draws::topology(count),
         Shapes::Mesh(Topology::Lines) => PrimitiveTopology::LineList,
         Shapes::Mesh(Topology::Points) => PrimitiveTopology::PointList,
         _ => return raster,

@@ -7,7 +7,7 @@ use glam::Mat4;
 
 use super::{ELEMENTS_TOLD_APART, Filler, ModelField, Place};
 use crate::diagnostic::Result;
-use crate::layout::{Kind, Layout, Shape, is_padding};
+use crate::layout::{Kind, Layout, is_padding};
 use crate::scene::config::{Key, Node, parse_arguments};
 use crate::scene::conventions::defaults;
 use crate::scene::conventions::uniforms::{self, Input, Meaning};
@@ -193,14 +193,13 @@ impl Filler<'_> {
 /// The well-known meaning of a field, unless the field is the user's own after all.
 fn meaning_of(layout: &Layout, place: &Place, has_range: bool) -> Option<Meaning> {
     let meaning = uniforms::meaning(place.holder, place.name, layout)?;
-    // An array's elements are things in the scene, and their `width` is not the picture's.
-    let is_of_thing = place.index.is_some() && !matches!(layout.shape, Shape::Matrix { .. });
-    let is_users = match meaning {
-        Meaning::Live(_) => has_range || is_of_thing,
-        Meaning::LiveWithModel(_) => has_range,
-        Meaning::Model | Meaning::InverseModel | Meaning::Scene(_) => false,
-    };
-    (!is_users).then_some(meaning)
+    if has_range && uniforms::yields_to_range(meaning) {
+        return None;
+    }
+    if place.index.is_some() && uniforms::yields_in_array(meaning, layout) {
+        return None;
+    }
+    Some(meaning)
 }
 
 /// The panel has the first elements of an array. Of a long one that nothing fills, the very
