@@ -43,7 +43,9 @@ struct LoadedConfig {
 struct LayoutChecks {
     /// One line for each check, for the log and the status line.
     summaries: Vec<String>,
+    /// A shader's `LightUniforms` matches the built-in Rust struct.
     keeps_contract: bool,
+    /// The user's own Rust has a partner for it, so the built-in struct does not apply.
     replaces_contract: bool,
 }
 
@@ -51,6 +53,7 @@ impl Analyser {
     /// Analyses the scene that `request` asks for.
     pub fn analyse(&mut self, request: &Request, files: &mut Files) -> Analysis {
         let analysis = self.analyse_once(request, None, files);
+        // A diagnostic may be the fault of a tweak, and not of the files.
         if analysis.diagnostics.is_empty() || request.tweaks.is_empty() {
             return analysis;
         }
@@ -83,6 +86,8 @@ impl Analyser {
         plan::over_device_limits(shader, capabilities, &mut self.caches)
     }
 
+    /// Analyses with only the tweaks that still fit.
+    ///
     /// An edit may have removed or retyped a field that the panel has a value for. That
     /// is no mistake in the files, so the value is left out until it fits again.
     fn analyse_without_stale_tweaks(&mut self, request: &Request, files: &mut Files) -> Analysis {
@@ -104,8 +109,8 @@ impl Analyser {
         }
     }
 
-    /// Analyses the request just as it is. `report` is an audit that the caller has made
-    /// and tells itself. Without one, the analysis makes its own if `--rust` asks for it.
+    /// Analyses the request just as it is. `report` is an audit whose diagnostics the caller
+    /// reports. Without one, the analysis makes its own if `--rust` asks for it.
     pub(super) fn analyse_once(
         &mut self,
         request: &Request,
@@ -171,7 +176,8 @@ impl Analyser {
         Ok(LoadedConfig { config, source })
     }
 
-    /// An error that stops the work is returned, and all else goes into `diagnostics`.
+    /// Builds the plan. An error that stops the work is returned, and every other diagnostic
+    /// goes into `diagnostics`.
     fn plan(
         &mut self,
         request: &Request,

@@ -23,7 +23,7 @@ pub struct Options {
     pub paths: Vec<PathBuf>,
     /// Its shader is replaced by each file in turn.
     pub request: Request,
-    /// Of a shader's own errors, tell only those about layout or an unreadable file.
+    /// Of a shader's own errors, report only those about layout or an unreadable file.
     pub layout_only: bool,
     /// A struct that cannot be judged is an error, and not a warning.
     pub deny_unjudged: bool,
@@ -74,7 +74,7 @@ impl Checker {
     pub fn check(&mut self, options: &Options, files: &mut Files) -> (Findings, Snapshot) {
         let (outcome, snapshot) =
             files.with_pinned(Snapshot::default(), |files| self.check_all(options, files));
-        // No older version is ever gone back to, so each round counts as the good one.
+        // No older version is ever gone back to, so each check counts as the good one.
         self.analyser.sweep(true);
         self.auditor.sweep(true);
         let findings = outcome.unwrap_or_else(|error| Findings {
@@ -85,7 +85,7 @@ impl Checker {
     }
 
     fn check_all(&mut self, options: &Options, files: &mut Files) -> Result<Findings> {
-        let Targets { configs, shaders } = self.find_targets(options, files)?;
+        let FoundFiles { configs, shaders } = self.find_files(options, files)?;
         let mut diagnostics = vec![];
         for path in &configs {
             if let Err(error) = read_config(path, files) {
@@ -107,7 +107,7 @@ impl Checker {
         })
     }
 
-    fn find_targets(&mut self, options: &Options, files: &mut Files) -> Result<Targets> {
+    fn find_files(&mut self, options: &Options, files: &mut Files) -> Result<FoundFiles> {
         let exclude = &options.request.rust.exclude;
         let paths = self.auditor.find_shaders(&options.paths, exclude, files)?;
         if paths.is_empty() {
@@ -117,7 +117,7 @@ impl Checker {
         let (configs, shaders) = paths
             .into_iter()
             .partition(|path| CONFIG_EXTENSIONS.contains(&extension(path).as_str()));
-        Ok(Targets { configs, shaders })
+        Ok(FoundFiles { configs, shaders })
     }
 
     /// One audit of all the shaders together.
@@ -167,10 +167,10 @@ impl Checker {
             .iter()
             .map(|path| Job::new(path, &options.request, files))
             .collect();
-        // A pass of another shader's config is no picture on its own. That is known only
-        // once the config has been read, so the shaders with configs go first.
+        // A file that another shader's config names as a pass is not checked as a scene of its
+        // own. That is known only from the config, so the shaders with configs go first.
         jobs.sort_by_key(|job| Reverse(job.has_config));
-        let mut round = Round {
+        let mut checker = ShaderChecker {
             analyser: &mut self.analyser,
             report,
             files,
@@ -178,7 +178,7 @@ impl Checker {
         };
         let mut diagnostics = vec![];
         for job in &jobs {
-            diagnostics.extend(round.check(job));
+            diagnostics.extend(checker.check(job));
         }
         if options.layout_only {
             diagnostics
@@ -189,7 +189,7 @@ impl Checker {
 }
 
 /// The files under the paths that the user gave.
-struct Targets {
+struct FoundFiles {
     configs: Vec<PathBuf>,
     shaders: Vec<PathBuf>,
 }
@@ -197,7 +197,7 @@ struct Targets {
 /// One shader to check.
 struct Job {
     request: Request,
-    /// A config that cannot be read counts too, so that its error is told.
+    /// A config that cannot be read counts too, so that its error is reported.
     has_config: bool,
 }
 
@@ -215,8 +215,8 @@ impl Job {
     }
 }
 
-/// One pass through the shaders.
-struct Round<'a> {
+/// Checks the shaders of one run, one after another.
+struct ShaderChecker<'a> {
     analyser: &'a mut Analyser,
     report: Option<&'a Report>,
     files: &'a mut Files,
@@ -224,13 +224,13 @@ struct Round<'a> {
     in_scenes: HashSet<PathBuf>,
 }
 
-impl Round<'_> {
+impl ShaderChecker<'_> {
     fn check(&mut self, job: &Job) -> Vec<Diagnostic> {
         let request = &job.request;
         let loaded = self
             .analyser
             .shader(&request.shader, &request.capabilities, self.files);
-        // The analysis tells the error, and that of the config too.
+        // The analysis reports why a shader does not load, and any error in its config too.
         let Ok(shader) = loaded else {
             return self.check_as_scene(request);
         };

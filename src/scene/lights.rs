@@ -21,8 +21,9 @@ pub struct Light {
 }
 
 impl Light {
-    /// It has a direction because shaders normalise that, and zero times NaN is not dark.
-    const DARK: Self = Self {
+    /// It fills the places of an array that the config's lights leave empty. It needs a
+    /// direction, since normalising zero would give NaN, and zero times NaN is not dark.
+    pub(super) const DARK: Self = Self {
         direction: Vec3::NEG_Y,
         color: Vec3::ZERO,
     };

@@ -1,4 +1,4 @@
-//! glTF files. The tests here need no GPU, and those that draw are below.
+//! glTF files. The tests here need no GPU, and the submodules draw.
 
 #[cfg(feature = "gpu")]
 mod containers;

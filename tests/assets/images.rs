@@ -1,4 +1,4 @@
-//! Images as textures. The tests here need no GPU, and those that draw are below.
+//! Images as textures. The tests here need no GPU, and the submodules draw.
 
 #[cfg(feature = "gpu")]
 mod precision;

@@ -1,4 +1,4 @@
-//! OBJ and MTL files. The tests here need no GPU, and those that draw are below.
+//! OBJ and MTL files. The tests here need no GPU, and the submodules draw.
 
 #[cfg(feature = "gpu")]
 mod drawn;

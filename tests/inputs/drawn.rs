@@ -2,9 +2,9 @@
 
 use crate::support::*;
 
-/// Asserts that each WGSL condition holds in a fragment stage, at frame 3 and 4 seconds, in
-/// a picture of 40 by 20 pixels. The first is tried in the middle pixel, and each
-/// further one in the next column.
+/// Asserts that each WGSL condition holds in a fragment stage. The frame's number is 3, the
+/// time is 4 seconds, and the picture has 40 by 20 pixels. The first condition is tried in
+/// the middle pixel, and each further one in the next column.
 #[track_caller]
 pub fn assert_on_gpu(declarations: &str, config: &str, conditions: &[&str]) {
     let mut body = String::from("var holds = false;");

@@ -32,4 +32,5 @@ pub use mesh::{Mesh, Vertex};
 pub use pixels::{ImageOptions, Layers, Pixels};
 pub use sampling::Sampling;
 pub use surface::Topology;
+pub use texel::Encoding;
 pub use uv_choice::UvNeeds;

@@ -15,8 +15,8 @@ use crate::scene::config::color::to_linear;
 /// How an image becomes a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageOptions {
-    /// The image holds colours in sRGB, and not data. A float image is always linear.
-    pub srgb: bool,
+    /// It is sRGB for colours, and linear for data. A float image is always linear.
+    pub encoding: Encoding,
     pub mipmaps: bool,
     /// The device can filter 32-bit floats, or the shader asks for no filtering.
     pub allows_float32: bool,
@@ -58,19 +58,18 @@ pub enum Layers {
 
 impl Layers {
     /// Images of eight bits stay as they are. Anything finer becomes linear floats.
-    pub fn new(images: Vec<DynamicImage>, srgb: bool) -> Self {
+    pub fn new(images: Vec<DynamicImage>, encoding: Encoding) -> Self {
         if images.iter().all(is_eight_bit) {
             return Self::Bytes(images.into_iter().map(DynamicImage::into_rgba8).collect());
         }
-        let encoding = Encoding::srgb_if(srgb);
         let linear = images.into_iter().map(|image| into_linear(image, encoding));
         Self::from_floats(linear.collect())
     }
 
     /// One texel of a linear colour. It is stored in bytes, like an image, if it is for
     /// an sRGB texture and bytes can hold it.
-    pub fn solid(color: [f32; 4], srgb: bool) -> Self {
-        if srgb && color.into_iter().all(is_in_unit_range) {
+    pub fn solid(color: [f32; 4], encoding: Encoding) -> Self {
+        if encoding == Encoding::Srgb && color.into_iter().all(is_in_unit_range) {
             let texel = Encoding::Srgb.encode(color.into());
             Self::Bytes(vec![RgbaImage::from_pixel(1, 1, texel.into())])
         } else {
@@ -118,7 +117,7 @@ impl Layers {
         };
         let needs_float32 = matches!(self, Self::Floats { needs_float32, .. } if needs_float32);
         let (format, bytes) = match self {
-            Self::Bytes(images) if options.srgb => (
+            Self::Bytes(images) if options.encoding == Encoding::Srgb => (
                 TextureFormat::Rgba8UnormSrgb,
                 pack_bytes(images, levels, Encoding::Srgb),
             ),
@@ -194,8 +193,8 @@ mod tests {
     use super::*;
 
     fn data_texture(value: f32, allows_float32: bool) -> Arc<Pixels> {
-        Layers::solid([value; 4], false).into_pixels(ImageOptions {
-            srgb: false,
+        Layers::solid([value; 4], Encoding::Linear).into_pixels(ImageOptions {
+            encoding: Encoding::Linear,
             mipmaps: false,
             allows_float32,
         })

@@ -21,7 +21,7 @@ static BYTE_OF_LINEAR_STEP: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 /// How the red, green and blue bytes of a texel stand for numbers. Alpha is always
 /// linear.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     Srgb,
     Linear,

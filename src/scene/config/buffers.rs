@@ -1,7 +1,7 @@
 //! The key `buffers`.
 
 use super::node::{Node, Placed};
-use super::record::Keys;
+use super::record::KeySpans;
 use crate::diagnostic::Result;
 
 /// The settings of one storage buffer.
@@ -11,7 +11,7 @@ pub struct BufferConfig {
     pub length: Option<u32>,
     /// Another buffer, which is copied into this buffer after each pass that writes it.
     pub follows: Option<Placed<String>>,
-    pub keys: Keys,
+    pub keys: KeySpans,
 }
 
 pub(super) fn buffer(node: &Node) -> Result<BufferConfig> {

@@ -30,11 +30,13 @@ pub use edit::{Key, Setting, Tweak, apply_tweaks, find};
 pub use node::{Entry, Node, Placed, Value};
 pub use parse::{Language, parse, parse_arguments};
 pub use passes::{Blend, Cull, MAX_PASSES, PassConfig, StageChoice};
-pub use record::{Keys, Named, settings_of};
+pub use record::{KeySpans, Named, settings_of};
 pub use scene::{
-    CameraConfig, Grid, LightConfig, MAX_INSTANCES, MeshChoice, Primitive, default_lights,
+    CameraConfig, GridConfig, LightConfig, MAX_INSTANCES, MeshChoice, Primitive, default_lights,
 };
-pub use textures::{Picture, PictureKey, SamplerConfig, TextureConfig};
+pub use textures::{
+    MAX_COLOR_OUTPUTS, PATTERNS, SamplerConfig, TextureConfig, TextureSource, TextureSourceKey,
+};
 
 use crate::diagnostic::Result;
 use crate::source::Source;
@@ -54,7 +56,7 @@ pub struct Config {
     pub background: Option<[f32; 4]>,
     pub camera: Option<CameraConfig>,
     pub mesh: Option<Placed<MeshChoice>>,
-    pub grid: Option<Grid>,
+    pub grid: Option<GridConfig>,
     pub textures: Vec<Named<TextureConfig>>,
     pub samplers: Vec<Named<SamplerConfig>>,
     /// These stay nodes, since only the shader's types say how to read them.
@@ -64,7 +66,7 @@ pub struct Config {
     pub passes: Vec<PassConfig>,
     pub srgb: Option<bool>,
     pub loop_budget: Option<u32>,
-    pub keys: Keys,
+    pub keys: KeySpans,
 }
 
 impl Config {
@@ -116,13 +118,13 @@ pub fn candidate_paths(shader: &Path) -> Vec<PathBuf> {
     let shader_folder = shader.parent().unwrap_or(Path::new(""));
     let config_folder = folder_above(shader_folder).join("config");
 
-    let mut places = vec![];
+    let mut paths = vec![];
     for extension in ["ron", "json"] {
         let file_name = name.with_extension(extension);
-        places.push(shader_folder.join(&file_name));
-        places.push(config_folder.join(&file_name));
+        paths.push(shader_folder.join(&file_name));
+        paths.push(config_folder.join(&file_name));
     }
-    places
+    paths
 }
 
 /// Avoids `..` where it can, since `config/` reads better than `shaders/../config/`.

@@ -6,7 +6,7 @@ use wgpu_types::{PrimitiveTopology, TextureFormat};
 
 use super::color::ColorSpace;
 use super::node::{Entry, Node, Placed, Value};
-use super::record::{Keys, Named, Record};
+use super::record::{KeySpans, Named, Record};
 use super::textures::{self, TextureConfig};
 use crate::diagnostic::Result;
 use crate::source::Span;
@@ -105,7 +105,7 @@ pub struct PassConfig {
     /// Values for this pass alone, which go over the shared ones.
     pub uniforms: Vec<Entry>,
     pub textures: Vec<Named<TextureConfig>>,
-    pub keys: Keys,
+    pub keys: KeySpans,
 }
 
 pub(super) fn passes(node: &Node, space: ColorSpace) -> Result<Vec<PassConfig>> {

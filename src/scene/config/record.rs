@@ -74,8 +74,8 @@ impl<'a> Record<'a> {
     }
 
     /// The places of the keys that have a value.
-    pub fn keys(&self) -> Keys {
-        Keys(self.given_entries().map(Entry::placed_key).collect())
+    pub fn keys(&self) -> KeySpans {
+        KeySpans(self.given_entries().map(Entry::placed_key).collect())
     }
 
     fn given_entries(&self) -> impl Iterator<Item = &'a Entry> + use<'a> {
@@ -100,9 +100,9 @@ impl<'a> Record<'a> {
 /// Where each key of a record is, so that a warning can point at a key that turns out
 /// to do nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Keys(Vec<Placed<String>>);
+pub struct KeySpans(Vec<Placed<String>>);
 
-impl Keys {
+impl KeySpans {
     /// The place of `key`, if the record gives it a value.
     pub fn span(&self, key: &str) -> Option<Span> {
         let placed = self.0.iter().find(|placed| placed.value == key)?;

@@ -174,15 +174,15 @@ pub(super) fn mesh(node: &Node) -> Result<Placed<MeshChoice>> {
 
 /// How the instances of the mesh are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Grid {
+pub struct GridConfig {
     /// The number of instances along x, y and z.
     pub count: Option<[u32; 3]>,
     /// The distance from one instance to the next.
     pub spacing: Option<f32>,
 }
 
-pub(super) fn grid(node: &Node) -> Result<Grid> {
-    node.record(|record| Grid {
+pub(super) fn grid(node: &Node) -> Result<GridConfig> {
+    node.record(|record| GridConfig {
         count: record.get("count", grid_count),
         spacing: record.get("spacing", |node| node.float_within(0.0, MAX_SPACING)),
     })

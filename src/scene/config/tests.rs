@@ -96,33 +96,36 @@ fn texture(text: &str) -> TextureConfig {
 }
 
 #[track_caller]
-fn picture(text: &str) -> PictureKey {
-    texture(text).picture.unwrap().key()
+fn source(text: &str) -> TextureSourceKey {
+    texture(text).source.unwrap().key()
 }
 
 #[test]
 fn text_as_a_texture_is_a_pattern_a_file_or_else_a_pass() {
-    assert_eq!(picture(r#""flat_normal""#), PictureKey::FlatNormal);
+    assert_eq!(source(r#""flat_normal""#), TextureSourceKey::FlatNormal);
     assert_eq!(
-        picture(r#""a.png""#),
-        PictureKey::Files(vec!["scenes/a.png".into()])
+        source(r#""a.png""#),
+        TextureSourceKey::Files(vec!["scenes/a.png".into()])
     );
-    assert_eq!(picture(r#""scene""#), PictureKey::Pass("scene".into()));
+    assert_eq!(source(r#""scene""#), TextureSourceKey::Pass("scene".into()));
 }
 
 #[test]
 fn a_pattern_in_a_newtype_is_not_taken_for_a_file() {
-    assert_eq!(picture(r#"(pattern: Kind("noise"))"#), PictureKey::Noise);
+    assert_eq!(
+        source(r#"(pattern: Kind("noise"))"#),
+        TextureSourceKey::Noise
+    );
 }
 
 #[test]
-fn the_key_of_a_picture_does_not_depend_on_its_place() {
-    assert_eq!(picture(r#""a.png""#), picture(r#"(file: "a.png")"#));
+fn the_key_of_a_source_does_not_depend_on_its_place() {
+    assert_eq!(source(r#""a.png""#), source(r#"(file: "a.png")"#));
 }
 
 #[test]
-fn a_hex_colour_and_the_same_numbers_are_different_pictures() {
-    assert_ne!(picture(r##""#fff""##), picture("(1, 1, 1)"));
+fn a_hex_colour_and_the_same_numbers_are_different_sources() {
+    assert_ne!(source(r##""#fff""##), source("(1, 1, 1)"));
 }
 
 #[test]
@@ -140,7 +143,7 @@ fn shared_texture_settings_fill_the_gaps_in_those_of_a_pass() {
 }
 
 #[test]
-fn shared_texture_settings_do_not_apply_to_another_picture() {
+fn shared_texture_settings_do_not_apply_to_another_source() {
     let shared = texture(r#"(file: "a.png", filter: "nearest")"#);
     assert_eq!(texture(r#""b.png""#).over(shared).sampler.filter, None);
 }

@@ -6,17 +6,18 @@ use wgpu_types::{AddressMode, FilterMode};
 
 use super::color::ColorSpace;
 use super::node::{Node, Placed, Value, look_up};
-use super::record::{Keys, Record};
+use super::record::{KeySpans, Record};
 use crate::diagnostic::Result;
 
-/// A pass has at most eight colour outputs.
-const LAST_OUTPUT: u32 = 7;
+/// The most colour outputs that any device gives a pass.
+pub const MAX_COLOR_OUTPUTS: u32 = 8;
 
-const PATTERNS: &[(&str, Picture)] = &[
-    ("checker", Picture::Checker),
-    ("noise", Picture::Noise),
-    ("flat_normal", Picture::FlatNormal),
-    ("sky", Picture::Sky),
+/// The built-in textures, by their names in a config.
+pub const PATTERNS: &[(&str, TextureSource)] = &[
+    ("checker", TextureSource::Checker),
+    ("noise", TextureSource::Noise),
+    ("flat_normal", TextureSource::FlatNormal),
+    ("sky", TextureSource::Sky),
 ];
 
 const FILTERS: &[(&str, FilterMode)] = &[
@@ -32,7 +33,7 @@ const WRAPS: &[(&str, AddressMode)] = &[
 
 /// What a texture shows.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Picture {
+pub enum TextureSource {
     Checker,
     Noise,
     FlatNormal,
@@ -47,10 +48,10 @@ pub enum Picture {
     Pass(Placed<String>),
 }
 
-/// A [`Picture`] as the key of a cache. It has no spans, so it stays the same when the
-/// picture moves in the config. A colour is kept as the bits of its floats.
+/// A [`TextureSource`] as the key of a cache. It has no spans, so it stays the same when the
+/// source moves in the config. A colour is kept as the bits of its floats.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum PictureKey {
+pub enum TextureSourceKey {
     Checker,
     Noise,
     FlatNormal,
@@ -61,19 +62,19 @@ pub enum PictureKey {
     Pass(String),
 }
 
-impl Picture {
-    pub fn key(&self) -> PictureKey {
+impl TextureSource {
+    pub fn key(&self) -> TextureSourceKey {
         match self {
-            Self::Checker => PictureKey::Checker,
-            Self::Noise => PictureKey::Noise,
-            Self::FlatNormal => PictureKey::FlatNormal,
-            Self::Sky => PictureKey::Sky,
-            Self::Color(color) => PictureKey::Color(color.map(f32::to_bits)),
-            Self::Hex(color) => PictureKey::Hex(color.map(f32::to_bits)),
+            Self::Checker => TextureSourceKey::Checker,
+            Self::Noise => TextureSourceKey::Noise,
+            Self::FlatNormal => TextureSourceKey::FlatNormal,
+            Self::Sky => TextureSourceKey::Sky,
+            Self::Color(color) => TextureSourceKey::Color(color.map(f32::to_bits)),
+            Self::Hex(color) => TextureSourceKey::Hex(color.map(f32::to_bits)),
             Self::Files(paths) => {
-                PictureKey::Files(paths.iter().map(|path| path.value.clone()).collect())
+                TextureSourceKey::Files(paths.iter().map(|path| path.value.clone()).collect())
             }
-            Self::Pass(name) => PictureKey::Pass(name.value.clone()),
+            Self::Pass(name) => TextureSourceKey::Pass(name.value.clone()),
         }
     }
 }
@@ -81,7 +82,7 @@ impl Picture {
 /// The settings of one texture variable.
 #[derive(Clone, Debug, Default)]
 pub struct TextureConfig {
-    pub picture: Option<Picture>,
+    pub source: Option<TextureSource>,
     /// Whether the image holds colours, and not data.
     pub srgb: Option<bool>,
     pub mipmaps: Option<bool>,
@@ -91,16 +92,16 @@ pub struct TextureConfig {
     pub size: Option<[u32; 3]>,
     /// The settings for the samplers that read this texture.
     pub sampler: SamplerConfig,
-    pub keys: Keys,
+    pub keys: KeySpans,
 }
 
 impl TextureConfig {
     /// Lays these settings, which are a pass's own, over the `shared` ones.
     ///
-    /// The shared settings were made for the shared picture, so none of them apply if
-    /// the pass names a picture of its own.
+    /// The shared settings were made for the shared source, so none of them apply if
+    /// the pass names a source of its own.
     pub fn over(&self, shared: Self) -> Self {
-        if self.picture.is_some() {
+        if self.source.is_some() {
             return self.clone();
         }
         let output = match self.keys.span("output") {
@@ -108,15 +109,12 @@ impl TextureConfig {
             None => shared.output,
         };
         Self {
-            picture: shared.picture,
+            source: shared.source,
             srgb: self.srgb.or(shared.srgb),
             mipmaps: self.mipmaps.or(shared.mipmaps),
             output,
             size: self.size.or(shared.size),
-            sampler: SamplerConfig {
-                filter: self.sampler.filter.or(shared.sampler.filter),
-                wrap: self.sampler.wrap.or(shared.sampler.wrap),
-            },
+            sampler: self.sampler.over(shared.sampler),
             keys: self.keys.followed_by(&shared.keys),
         }
     }
@@ -129,19 +127,29 @@ pub struct SamplerConfig {
     pub wrap: Option<AddressMode>,
 }
 
-/// Reads a record of settings, or the short form, which is a picture alone.
+impl SamplerConfig {
+    /// These settings, with the `other` ones where these have a gap.
+    pub fn over(self, other: Self) -> Self {
+        Self {
+            filter: self.filter.or(other.filter),
+            wrap: self.wrap.or(other.wrap),
+        }
+    }
+}
+
+/// Reads a record of settings, or the short form, which is a source alone.
 pub(super) fn texture(node: &Node) -> Result<TextureConfig> {
     if !matches!(node.value, Value::Record(_)) {
         return Ok(TextureConfig {
-            picture: Some(short_form(node)?),
+            source: Some(short_form(node)?),
             ..TextureConfig::default()
         });
     }
-    let mut pictures = vec![];
+    let mut sources = vec![];
     let mut texture = node.record(|record| {
-        pictures = given_pictures(record);
+        sources = given_sources(record);
         TextureConfig {
-            picture: None,
+            source: None,
             output: record.get("output", output).unwrap_or(0),
             srgb: record.get("srgb", Node::boolean),
             mipmaps: record.get("mipmaps", Node::boolean),
@@ -150,51 +158,51 @@ pub(super) fn texture(node: &Node) -> Result<TextureConfig> {
             keys: record.keys(),
         }
     })?;
-    if pictures.len() > 1 {
+    if sources.len() > 1 {
         return Err(node.invalid(
             "a texture has one source",
             "keep one of `file`, `color`, `pattern` and `pass`",
         ));
     }
-    texture.picture = pictures.pop();
+    texture.source = sources.pop();
     Ok(texture)
 }
 
 /// Reads the keys that each say what a texture shows.
-fn given_pictures(record: &mut Record) -> Vec<Picture> {
-    let pictures = [
+fn given_sources(record: &mut Record) -> Vec<TextureSource> {
+    let sources = [
         record.get("file", files),
         record.get("color", color),
         record.get("pattern", |node| node.choice(PATTERNS)),
-        record.get("pass", Node::text).map(Picture::Pass),
+        record.get("pass", Node::text).map(TextureSource::Pass),
     ];
-    pictures.into_iter().flatten().collect()
+    sources.into_iter().flatten().collect()
 }
 
 /// Tells from the value alone whether it is a pattern, files, a pass or a colour.
-fn short_form(node: &Node) -> Result<Picture> {
+fn short_form(node: &Node) -> Result<TextureSource> {
     let is_text = |node: &Node| matches!(node.value, Value::Text(_));
     match &node.value {
         Value::Text(text) if text.starts_with('#') => color(node),
         Value::Text(text) => match look_up(text, PATTERNS) {
             Some(pattern) => Ok(pattern),
             None if text.contains('.') => files(node),
-            None => node.text().map(Picture::Pass),
+            None => node.text().map(TextureSource::Pass),
         },
         Value::List(items) if items.first().is_some_and(is_text) => files(node),
         _ => color(node),
     }
 }
 
-fn color(node: &Node) -> Result<Picture> {
+fn color(node: &Node) -> Result<TextureSource> {
     match node.without_newtype().value {
-        Value::Text(_) => node.color(ColorSpace::Srgb).map(Picture::Hex),
-        _ => node.color(ColorSpace::Linear).map(Picture::Color),
+        Value::Text(_) => node.color(ColorSpace::Srgb).map(TextureSource::Hex),
+        _ => node.color(ColorSpace::Linear).map(TextureSource::Color),
     }
 }
 
 /// Reads one path, or a list of at least one.
-fn files(node: &Node) -> Result<Picture> {
+fn files(node: &Node) -> Result<TextureSource> {
     let items = match &node.value {
         Value::List(items) if !items.is_empty() => items.as_slice(),
         _ => std::slice::from_ref(node),
@@ -204,11 +212,11 @@ fn files(node: &Node) -> Result<Picture> {
         let path = item.resolve_path(&item.text()?.value);
         paths.push(item.placed(path));
     }
-    Ok(Picture::Files(paths))
+    Ok(TextureSource::Files(paths))
 }
 
 fn output(node: &Node) -> Result<u32> {
-    node.whole(0, LAST_OUTPUT)
+    node.whole(0, MAX_COLOR_OUTPUTS - 1)
 }
 
 pub(super) fn sampler(node: &Node) -> Result<SamplerConfig> {

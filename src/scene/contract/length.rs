@@ -8,10 +8,10 @@ use crate::layout::Field;
 use crate::shader::{FileSet, Outline, code_tokens};
 use crate::source::Span;
 
-/// Aliases and constants that lead to others, at most. It also ends a cycle.
-const MOST_STEPS: usize = 32;
+/// At most so many aliases or constants are followed in a row, which also ends a cycle.
+const MAX_STEPS: usize = 32;
 
-/// The source of an array's length. It is empty where that cannot be told.
+/// Where an array's length is written. Both fields are `None` if that cannot be told.
 #[derive(Default)]
 pub(super) struct WrittenLength {
     /// The name of the constant that gives the length, where it is declared. If that
@@ -29,7 +29,7 @@ impl WrittenLength {
         let Some(mut length) = length_expression(field, &set) else {
             return written;
         };
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let Some(constant) = length.definition(&set) else {
                 break;
             };
@@ -61,7 +61,7 @@ fn length_expression<'a>(field: &Field, set: &FileSet<'a>) -> Option<Phrase<'a>>
     let mut members = file.declarations.iter().flat_map(|outer| &outer.members);
     let member = members.find(|member| member.name == name.range)?;
     let mut ty = Phrase::new(file, &member.ty);
-    for _ in 0..MOST_STEPS {
+    for _ in 0..MAX_STEPS {
         match ty.definition(set) {
             Some(alias) => ty = alias.value,
             None => break,

@@ -22,13 +22,13 @@ use length::WrittenLength;
 /// fewer lights, and the rest are then dark.
 const DEFAULT_LENGTH: usize = 3;
 
-/// How a shader that does not break the contract stands to it.
+/// The outcome for a shader that does not break the contract.
 pub enum Contract {
     /// The shader has no such struct.
     DoesNotApply,
     /// The struct matches. The text says so, for the log and the status line.
     Kept(String),
-    /// The user's own Rust has the struct's partner, or a `// @rust(..)` decides on that.
+    /// The user's own Rust has the struct's partner, or a `// @rust(..)` is on the struct.
     Replaced,
 }
 
@@ -63,6 +63,7 @@ pub fn check_shader(shader: &Shader, config: &Config, report: Option<&Report>) -
     )))
 }
 
+/// Whether the audit judges the struct, so that the contract does not.
 fn is_replaced(layout: &Layout, shader: &Shader, report: &Report) -> bool {
     let Some(name) = &layout.span else {
         return false;

@@ -8,21 +8,21 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::layout::Kind;
 use crate::shader::{Entry, Varying};
 
-/// An input with one of these words gets its place in clip space.
+/// An input with one of these words gets its position in clip space.
 pub(super) const CLIP: &[&str] = &["clip", "ndc"];
 
-/// The shaders of wgsl-playground expect their place in clip space under this name.
+/// The shaders of wgsl-playground expect their position in clip space under this name.
 pub(super) const PLAYGROUND_NAME: &str = "coord";
 
-/// An input with one of these words surely wants its place from 0 to 1.
+/// An input with one of these words clearly asks for coordinates from 0 to 1.
 #[rustfmt::skip]
-pub(super) const PICTURE_PLACE: &[&str] = &[
+pub(super) const PICTURE_UV: &[&str] = &[
     "uv", "uvs", "tex", "texture", "texcoord", "texcoords", "st",
 ];
 
 /// What the vertex stage draws, and what it gives to each input.
 pub struct FragmentInputs {
-    /// Otherwise one triangle covers the whole picture.
+    /// The vertex stage draws the mesh, and not one triangle that covers the whole picture.
     pub are_on_mesh: bool,
     /// An input is the second set of texture coordinates.
     pub has_second_uv: bool,
@@ -30,6 +30,7 @@ pub struct FragmentInputs {
     pub sources: Vec<FragmentSource>,
 }
 
+/// Where one input of a fragment stage gets its value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FragmentSource {
     pub value: Interpolated,
@@ -40,8 +41,8 @@ pub struct FragmentSource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolated {
     Gradient,
-    ClipPlace,
-    PicturePlace,
+    ClipPosition,
+    PictureUv,
     Uv,
     SecondUv,
     Normal,
@@ -56,8 +57,8 @@ impl Interpolated {
     pub fn describe(self) -> String {
         match self {
             Self::Gradient => "a gradient over the picture".into(),
-            Self::ClipPlace => "the place in the picture, from -1 to 1 with Y up".into(),
-            Self::PicturePlace => "the place in the picture, from 0 to 1 with Y down".into(),
+            Self::ClipPosition => "the place in the picture, from -1 to 1 with Y up".into(),
+            Self::PictureUv => "the place in the picture, from 0 to 1 with Y down".into(),
             Self::Uv => Attribute::Uv.describe(),
             Self::SecondUv => Attribute::SecondUv.describe(),
             Self::Normal => Attribute::Normal.describe(),
@@ -72,9 +73,10 @@ impl Interpolated {
 impl FragmentInputs {
     /// It fails if an input asks for something that wgslive does not have.
     pub fn of(fragment: &Entry) -> Result<Self> {
-        Self::for_inputs(&fragment.inputs).map_err(|input| unwritten(input, fragment))
+        Self::for_inputs(&fragment.inputs).map_err(|input| not_written(input, fragment))
     }
 
+    /// The error is the first input that cannot be supplied.
     fn for_inputs(inputs: &[Varying]) -> Result<Self, &Varying> {
         let named = vertex_inputs::attributes_by_name(inputs);
         let mut attributes = vec![];
@@ -88,7 +90,7 @@ impl FragmentInputs {
         let mut sources = vec![];
         for (index, input) in inputs.iter().enumerate() {
             let value = value_for(&input.name, attributes[index], are_on_mesh);
-            let is_sure = named[index].is_some() && (are_on_mesh || names_a_place(&input.name));
+            let is_sure = named[index].is_some() && (are_on_mesh || names_coordinates(&input.name));
             let guess = if is_sure {
                 None
             } else {
@@ -104,7 +106,8 @@ impl FragmentInputs {
     }
 }
 
-/// It is zero unless the input is made of `f32`, which is all that wgslive's stage writes.
+/// The number of an input's components, or zero unless they are `f32`. wgslive's own vertex
+/// stage writes no other type.
 pub fn f32_components(input: &Varying) -> usize {
     match input.layout.lanes() {
         Some((scalar, offsets)) if scalar.kind == Kind::Float && scalar.bytes == 4 => offsets.len(),
@@ -112,14 +115,15 @@ pub fn f32_components(input: &Varying) -> usize {
     }
 }
 
-/// `named` is the attribute that the input's name asks for.
+/// The attribute for an input whose name asks for `named`. If it asks for none, a first
+/// `vec2f` is taken for a `uv`.
 fn attribute_for(input: &Varying, named: Option<Attribute>) -> Option<Attribute> {
     let components = f32_components(input);
     if components >= 2 && named.is_some() {
         return named;
     }
-    let may_be_place = input.location == 0 || Words::of(&input.name).has_any(&["clip"]);
-    (components == 2 && may_be_place).then_some(Attribute::Uv)
+    let may_be_uv = input.location == 0 || Words::of(&input.name).has_any(&["clip"]);
+    (components == 2 && may_be_uv).then_some(Attribute::Uv)
 }
 
 /// Whether the input asks for more than a triangle over the whole picture can give.
@@ -136,12 +140,12 @@ fn value_for(name: &str, attribute: Attribute, is_on_mesh: bool) -> Interpolated
     if !is_on_mesh {
         return match attribute {
             Attribute::Color => Interpolated::Gradient,
-            _ if says_clip || name == PLAYGROUND_NAME => Interpolated::ClipPlace,
-            _ => Interpolated::PicturePlace,
+            _ if says_clip || name == PLAYGROUND_NAME => Interpolated::ClipPosition,
+            _ => Interpolated::PictureUv,
         };
     }
     match attribute {
-        _ if says_clip => Interpolated::ClipPlace,
+        _ if says_clip => Interpolated::ClipPosition,
         Attribute::Uv => Interpolated::Uv,
         Attribute::SecondUv => Interpolated::SecondUv,
         Attribute::Normal => Interpolated::Normal,
@@ -152,13 +156,13 @@ fn value_for(name: &str, attribute: Attribute, is_on_mesh: bool) -> Interpolated
     }
 }
 
-/// Whether the name leaves no doubt about which place in the picture it wants.
-fn names_a_place(name: &str) -> bool {
+/// Whether the name leaves no doubt about which coordinates of the picture it wants.
+fn names_coordinates(name: &str) -> bool {
     let words = Words::of(name);
-    words.has_any(PICTURE_PLACE) || words.has_any(CLIP)
+    words.has_any(PICTURE_UV) || words.has_any(CLIP)
 }
 
-fn unwritten(input: &Varying, fragment: &Entry) -> Diagnostic {
+fn not_written(input: &Varying, fragment: &Entry) -> Diagnostic {
     let message = format!(
         "no vertex stage writes `{}`, which `{}` reads at `@location({})`",
         input.name, fragment.name, input.location
@@ -177,29 +181,29 @@ mod tests {
     use super::*;
     use crate::scene::conventions::vertex_inputs::tests::inputs;
 
-    fn settle(declared: &[(&str, u64)]) -> FragmentInputs {
+    fn choose(declared: &[(&str, u64)]) -> FragmentInputs {
         FragmentInputs::for_inputs(&inputs(declared)).unwrap()
     }
 
     #[test]
     fn a_uv_alone_covers_the_picture() {
-        let settled = settle(&[("uv", 2)]);
-        assert!(!settled.are_on_mesh);
-        assert_eq!(settled.sources[0].value, Interpolated::PicturePlace);
-        assert_eq!(settled.sources[0].guess, None);
+        let chosen = choose(&[("uv", 2)]);
+        assert!(!chosen.are_on_mesh);
+        assert_eq!(chosen.sources[0].value, Interpolated::PictureUv);
+        assert_eq!(chosen.sources[0].guess, None);
     }
 
     #[test]
     fn a_normal_brings_the_mesh_and_makes_the_uv_the_meshs() {
-        let settled = settle(&[("uv", 2), ("world_normal", 3)]);
-        assert!(settled.are_on_mesh);
-        assert_eq!(settled.sources[0].value, Interpolated::Uv);
+        let chosen = choose(&[("uv", 2), ("world_normal", 3)]);
+        assert!(chosen.are_on_mesh);
+        assert_eq!(chosen.sources[0].value, Interpolated::Uv);
     }
 
     #[test]
     fn coord_is_guessed_to_be_in_clip_space() {
-        let guess = Guess::FragmentInput(Interpolated::ClipPlace);
-        assert_eq!(settle(&[("coord", 2)]).sources[0].guess, Some(guess));
+        let guess = Guess::FragmentInput(Interpolated::ClipPosition);
+        assert_eq!(choose(&[("coord", 2)]).sources[0].guess, Some(guess));
     }
 
     #[test]

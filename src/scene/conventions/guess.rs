@@ -11,17 +11,21 @@ use crate::diagnostic::list;
 pub enum Guess {
     /// A field such as `fog.far` got the value of that well-known name.
     AmbiguousName(Input),
+    /// A vertex input with an unknown name got the attribute that is usual at its location.
     AttributeByLocation(Attribute),
+    /// A vertex stage's second position got the instance's.
     SecondPosition,
+    /// A 2D position got the corners of a quad, and not the mesh.
     QuadCorner,
+    /// An input for the second set of texture coordinates got the first.
     OnlyUv,
+    /// A fragment input got this from wgslive's own vertex stage.
     FragmentInput(Interpolated),
+    /// An image was not converted from sRGB.
     DataTexture,
     /// Of several fragment stages, one is drawn.
-    DrawnStage {
-        drawn: String,
-        others: Vec<String>,
-    },
+    DrawnStage { drawn: String, others: Vec<String> },
+    /// A compute stage runs only at the start.
     RunsOnce,
     /// A compute pass runs enough workgroups to cover this.
     Workgroups(Area),

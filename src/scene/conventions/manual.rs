@@ -104,7 +104,7 @@ fn the_page_lists_the_words_of_stage_inputs() {
     assert_lists(
         "Fragment inputs",
         &[
-            fragment_inputs::PICTURE_PLACE,
+            fragment_inputs::PICTURE_UV,
             fragment_inputs::CLIP,
             &[fragment_inputs::PLAYGROUND_NAME],
             COLOR,

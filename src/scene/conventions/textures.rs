@@ -5,7 +5,7 @@ use wgpu_types::TextureViewDimension;
 use super::words::Words;
 use crate::layout::plain;
 use crate::scene::assets::Map;
-use crate::scene::config::Picture;
+use crate::scene::config::TextureSource;
 
 const METALLIC: &[&str] = &["metal", "metals", "metallic", "metalness", "metalic"];
 const ROUGHNESS: &[&str] = &["rough", "roughness"];
@@ -54,15 +54,15 @@ pub fn material_map(name: &str, dimension: TextureViewDimension) -> Option<Map> 
 }
 
 /// What a texture shows if neither the config, a pass nor a material gives it anything.
-pub fn default_source(name: &str, dimension: TextureViewDimension) -> Picture {
+pub fn default_source(name: &str, dimension: TextureViewDimension) -> TextureSource {
     if let TextureViewDimension::Cube | TextureViewDimension::CubeArray = dimension {
-        return Picture::Sky;
+        return TextureSource::Sky;
     }
     match material_map(name, dimension) {
         // A pattern in any map but the base colour would only spoil the shading.
-        Some(map) if map != Map::BaseColor => Picture::Color(map.neutral()),
-        _ if Words::of(name).has_any(&[NOISE]) => Picture::Noise,
-        _ => Picture::Checker,
+        Some(map) if map != Map::BaseColor => TextureSource::Color(map.neutral()),
+        _ if Words::of(name).has_any(&[NOISE]) => TextureSource::Noise,
+        _ => TextureSource::Checker,
     }
 }
 
@@ -136,9 +136,12 @@ mod tests {
     #[test]
     fn a_texture_that_nothing_fills_shows_what_suits_its_name() {
         let source = |name| default_source(name, TextureViewDimension::D2);
-        assert_eq!(source("albedo"), Picture::Checker);
-        assert_eq!(source("blue_noise"), Picture::Noise);
-        assert_eq!(source("normal_map"), Picture::Color(Map::Normal.neutral()));
+        assert_eq!(source("albedo"), TextureSource::Checker);
+        assert_eq!(source("blue_noise"), TextureSource::Noise);
+        assert_eq!(
+            source("normal_map"),
+            TextureSource::Color(Map::Normal.neutral())
+        );
     }
 
     #[test]

@@ -49,6 +49,7 @@ pub(super) const OFFSETS: &[&str] = &["offset", "translation"];
 
 /// With a number at its end, a name with one of these words is a column of a matrix.
 pub(super) const COLUMNS: &[&str] = &["matrix", "mat", "col", "column", "row"];
+/// These words say that the matrix is the instance's model matrix.
 pub(super) const MODELS: &[&str] = &["model", "transform", "world", "matrix"];
 
 /// These words mark the second set of texture coordinates. Bevy calls it `uv_b`.
@@ -203,11 +204,11 @@ fn by_name(name: &str) -> Option<Attribute> {
     {
         return Some(column);
     }
-    let is_place = match named {
+    let is_position = match named {
         Some(attribute) => attribute == Attribute::Position,
         None => words.has_any(OFFSETS),
     };
-    if is_place && words.has_any(OF_INSTANCE) {
+    if is_position && words.has_any(OF_INSTANCE) {
         return Some(Attribute::InstanceOffset);
     }
     if named == Some(Attribute::Position) && words.has_any(IN_TEXTURE) {
@@ -221,7 +222,8 @@ fn look_up(table: &[(Attribute, &[&str])], word: &str) -> Option<Attribute> {
     Some(*attribute)
 }
 
-/// For a name such as `model_matrix_2`. `named` is what its words mean without the number.
+/// The column that a name such as `model_matrix_2` asks for. `named` is what its words mean
+/// without the number.
 fn matrix_column(words: &Words, number: u32, named: Option<Attribute>) -> Option<Attribute> {
     let says_column = words.has_any(COLUMNS);
     if says_column && words.has_any(&["normal"]) && number < 3 {
@@ -234,6 +236,7 @@ fn matrix_column(words: &Words, number: u32, named: Option<Attribute>) -> Option
     None
 }
 
+/// The number of the set of texture coordinates that a name asks for.
 fn uv_set(name: &str) -> u32 {
     match last_number(name) {
         Some(number) => number,
@@ -268,7 +271,7 @@ fn usual_at_location(input: &Varying) -> Option<Attribute> {
     }
 }
 
-/// It is zero for an input of integers.
+/// The number of an input's components, or zero if they are integers.
 fn float_components(input: &Varying) -> usize {
     match input.layout.lanes() {
         Some((scalar, offsets)) if scalar.kind == Kind::Float => offsets.len(),

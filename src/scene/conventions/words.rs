@@ -1,4 +1,4 @@
-//! A name as whole words. `highlight` has no `light` in it, and `pointLight2` has.
+//! A name as whole words. `pointLight2` has the word `light`, and `highlight` does not.
 
 /// Two of these in a row count as two words even with nothing between them, as in
 /// `basecolor` or `pointlight`.

@@ -21,6 +21,7 @@ pub struct BufferRecipe {
     pub(super) given_elements: BTreeMap<Option<u32>, u64>,
 }
 
+/// What is written at one offset of a buffer.
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
     pub offset: u64,
@@ -32,6 +33,7 @@ pub(super) struct Piece {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Content {
     Bytes(Vec<u8>),
+    /// A value that is computed for each frame.
     Live {
         input: Input,
         field: NumberField,
@@ -66,7 +68,7 @@ pub(super) struct ModelMatrix {
 #[derive(Clone, Debug)]
 pub(super) struct NumberField(pub Arc<Layout>);
 
-/// Two recipes are equal if they give the same bytes, whichever of those are read.
+/// Two recipes are equal if they give the same bytes, whether or not a pass reads those.
 impl PartialEq for BufferRecipe {
     fn eq(&self, other: &Self) -> bool {
         self.size == other.size && same_effect(self.pieces.iter(), other.pieces.iter())
@@ -99,6 +101,13 @@ impl BufferRecipe {
             }],
             given_elements: BTreeMap::new(),
         })
+    }
+
+    /// How many elements the user has given to the array in this member of the variable.
+    pub(super) fn given_length(&self, member: Option<u32>) -> u64 {
+        let of_member = self.given_elements.get(&member);
+        let of_variable = self.given_elements.get(&None);
+        of_member.or(of_variable).copied().unwrap_or(0)
     }
 
     pub fn is_zero(&self) -> bool {

@@ -5,9 +5,10 @@ use glam::{Mat4, Quat, Vec2, Vec3};
 
 use crate::scene::config::CameraConfig;
 
-/// The default grid of cubes is seen from here, and any other scene from as far for its size.
+/// The default grid of cubes is seen from here. For another scene, this is scaled by how much
+/// larger or smaller that scene is.
 const USUAL_POSITION: Vec3 = Vec3::new(5.0, 4.0, 8.0);
-/// A corner of that grid.
+/// A corner of the default grid, which gives its size.
 const USUAL_CORNER: Vec3 = Vec3::splat(2.1);
 const USUAL_FOV_DEGREES: f32 = 45.0;
 
@@ -59,7 +60,8 @@ impl Camera {
         to_target.min(self.scene_radius * 4.0) / 100.0
     }
 
-    /// The distance of the far plane. Vertex stages move things far beyond the mesh.
+    /// The distance of the far plane. It leaves much room, since a vertex stage may move
+    /// things far beyond the mesh.
     pub fn far(&self) -> f32 {
         let to_far_side = self.position.distance(self.scene_center) + self.scene_radius;
         to_far_side * 100.0

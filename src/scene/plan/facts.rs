@@ -12,6 +12,7 @@ use crate::scene::conventions::Guess;
 use crate::shader::Shader;
 use crate::source::{Source, Span, printable, shown};
 
+/// What is known of one plan, apart from what it draws.
 #[derive(Debug, Default)]
 pub struct Facts {
     /// The path of the shader that was asked for.
@@ -24,7 +25,7 @@ pub struct Facts {
     pub framing: Framing,
     /// A sentence for each layout check that holds.
     pub checks: Vec<String>,
-    /// One of those is the check of `LightUniforms` against the built-in Rust struct.
+    /// One of the `checks` is that of `LightUniforms` against the built-in Rust struct.
     pub keeps_contract: bool,
     /// It is `None` unless a shader reads the lights.
     pub lighting: Option<Lighting>,
@@ -42,6 +43,7 @@ pub struct Framing {
     pub mesh: Option<MeshChoice>,
 }
 
+/// The lights of the scene, for the panel's controls.
 #[derive(Debug)]
 pub struct Lighting {
     pub lights: Vec<LightConfig>,
@@ -51,19 +53,23 @@ pub struct Lighting {
 /// What the numbers in the shown target mean.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ScreenColors {
+    /// The colours are multiplied by their alpha.
     pub premultiplied: bool,
     pub space: ColorSpace,
 }
 
-/// Where one input of a shader gets its value.
+/// One input of a shader, as the panel and the log show it.
 #[derive(Clone, Debug)]
 pub struct InputFact {
     pub name: String,
     pub origin: Origin,
     /// It is there for a value that the user may change in the panel.
     pub control: Option<Control>,
+    /// It is in an array, and past the first element, as `a[1].b` is.
+    pub(super) is_in_later_element: bool,
 }
 
+/// Where an input gets its value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
     Config,
@@ -108,12 +114,14 @@ impl Facts {
             ));
         }
         let mut unset = vec![];
-        for InputFact { name, origin, .. } in &self.inputs {
-            match origin {
+        for input in &self.inputs {
+            let name = &input.name;
+            match &input.origin {
                 Origin::Guessed(guess) => {
                     news.push(format!("by a guess, `{name}` is {}", guess.taken_for()));
                 }
-                Origin::Default if is_in_first_elements(name) => unset.push(name),
+                // An array's first element stands for the others.
+                Origin::Default if !input.is_in_later_element => unset.push(name),
                 _ => {}
             }
         }
@@ -150,13 +158,11 @@ impl Facts {
         {
             return false;
         }
-        matches!(&path[0], Key::Name(key) if ["lights", "ambient", "camera"].contains(&key.as_str()))
+        let Key::Name(key) = &path[0] else {
+            return false;
+        };
+        matches!(key.as_str(), "lights" | "ambient" | "camera")
     }
-}
-
-/// An array's first element stands for the others, so `a[0].b` is told and `a[1].b` is not.
-fn is_in_first_elements(name: &str) -> bool {
-    name.split('[').skip(1).all(|rest| rest.starts_with("0]"))
 }
 
 impl Origin {
@@ -210,25 +216,6 @@ impl Control {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn unset(names: &[&str]) -> Option<String> {
-        let input = |name: &&str| InputFact {
-            name: (*name).into(),
-            origin: Origin::Default,
-            control: None,
-        };
-        let facts = Facts {
-            inputs: names.iter().map(input).collect(),
-            ..Facts::default()
-        };
-        facts.surprises()
-    }
-
-    #[test]
-    fn an_arrays_first_element_is_told_for_all() {
-        let news = unset(&["a[0].x", "a[1].x"]).unwrap();
-        assert_eq!(news, "nothing sets `a[0].x`, so it has a default value");
-    }
 
     #[test]
     fn an_unsigned_control_takes_no_fraction_and_no_negative_number() {

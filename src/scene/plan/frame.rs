@@ -35,8 +35,8 @@ impl Frame {
         }
     }
 
-    /// Up to four components, or the sixteen of a matrix. `target_size` is the size of
-    /// what the pass draws on, which may differ from the picture's.
+    /// The input as up to four components, or the sixteen of a matrix. `target_size` is the
+    /// size of what the pass draws on, which may differ from the picture's.
     pub(super) fn value_of(&self, input: Input, target_size: [u32; 2]) -> Vec<f64> {
         let size = UVec2::from(target_size).as_vec2();
         let camera = &self.camera;
@@ -45,24 +45,25 @@ impl Frame {
             Input::Time => vec![self.seconds],
             Input::Delta => vec![self.delta_seconds],
             Input::FrameIndex => vec![self.index as f64],
-            Input::Resolution => widen([size.x, size.y, 1.0, 1.0]),
-            Input::Width => widen([size.x]),
-            Input::Height => widen([size.y]),
-            Input::Texel => widen([1.0 / size.x, 1.0 / size.y, size.x, size.y]),
-            Input::Aspect => widen([self.aspect()]),
+            Input::Resolution => to_f64([size.x, size.y, 1.0, 1.0]),
+            Input::Width => to_f64([size.x]),
+            Input::Height => to_f64([size.y]),
+            Input::Texel => to_f64([1.0 / size.x, 1.0 / size.y, size.x, size.y]),
+            Input::Aspect => to_f64([self.aspect()]),
             Input::Mouse => {
                 let pointer = self.pointer * (size / UVec2::from(self.size).as_vec2());
-                widen([pointer.x, pointer.y, left, right])
+                to_f64([pointer.x, pointer.y, left, right])
             }
-            Input::MouseDown => widen([left]),
-            Input::Arrows => widen([0, 1, 2, 3].map(|index| self.key(index))),
-            Input::Key(index) => widen([self.key(index)]),
-            Input::Eye => widen(camera.position.extend(1.0).to_array()),
+            Input::MouseDown => to_f64([left]),
+            // They are the first four of `KEYS`.
+            Input::Arrows => to_f64([0, 1, 2, 3].map(|index| self.key(index))),
+            Input::Key(index) => to_f64([self.key(index)]),
+            Input::Eye => to_f64(camera.position.extend(1.0).to_array()),
             Input::Forward => direction(camera.forward()),
             Input::Right => direction(camera.right()),
             Input::Up => direction(camera.up()),
-            Input::Near => widen([camera.near()]),
-            Input::Far => widen([camera.far()]),
+            Input::Near => to_f64([camera.near()]),
+            Input::Far => to_f64([camera.far()]),
             Input::View => matrix(self.view()),
             Input::Projection => matrix(self.projection()),
             Input::ViewProjection => matrix(self.projection() * self.view()),
@@ -99,16 +100,16 @@ impl Frame {
     }
 }
 
-fn widen<const N: usize>(numbers: [f32; N]) -> Vec<f64> {
+fn to_f64<const N: usize>(numbers: [f32; N]) -> Vec<f64> {
     numbers.map(f64::from).into()
 }
 
 fn direction(vector: Vec3) -> Vec<f64> {
-    widen(vector.extend(0.0).to_array())
+    to_f64(vector.extend(0.0).to_array())
 }
 
 fn matrix(matrix: Mat4) -> Vec<f64> {
-    widen(matrix.to_cols_array())
+    to_f64(matrix.to_cols_array())
 }
 
 #[cfg(test)]

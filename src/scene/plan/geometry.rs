@@ -9,6 +9,7 @@ use crate::scene::assets::Mesh;
 /// The third vertex buffer, for inputs that no attribute fits: four zeros, then four ones.
 pub const CONSTANTS: [f32; 8] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
 
+/// What a vertex stage with inputs draws.
 #[derive(Clone, Debug)]
 pub struct Geometry {
     pub mesh: Arc<Mesh>,
@@ -53,8 +54,8 @@ impl Grid {
         self.cells.element_product()
     }
 
-    /// The place of an instance. The nearest to the default camera comes first, which
-    /// spares the shading of what it hides.
+    /// The position of an instance. The instance nearest to the default camera comes first,
+    /// so that the pixels which it hides are not shaded.
     pub fn offset(&self, index: u32) -> Vec3 {
         let columns = self.cells.x;
         let rows = self.cells.y;

@@ -9,18 +9,18 @@ use wgpu_types::TextureViewDimension;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::rewrite::{Stage, StageCache, StageOptions};
 use crate::scene::assets::{BakedMap, ImageOptions, Map, Mesh, Pixels, UvNeeds, bake_map};
-use crate::scene::config::{MeshChoice, PictureKey};
+use crate::scene::config::{MeshChoice, TextureSourceKey};
 use crate::shader::{Capabilities, Entry, Shader};
 use crate::source::{Files, Memo, Source, Span};
 
 type Meshes = Memo<MeshChoice, Result<Arc<Mesh>>>;
 
-/// What has been loaded. It is good for one set of capabilities.
+/// What has been loaded. It holds only for the capabilities that it was loaded with.
 #[derive(Default)]
 pub struct Caches {
     pub(super) stages: StageCache,
     shaders: Memo<PathBuf, Result<Arc<Shader>>>,
-    /// By their WGSL.
+    /// The key is the stand-in's WGSL.
     stand_ins: Memo<String, Result<Arc<Shader>>>,
     meshes: Meshes,
     meshes_with_uvs: Memo<(MeshChoice, UvNeeds), Result<Arc<Mesh>>>,
@@ -31,7 +31,7 @@ pub struct Caches {
 /// All that the pixels of a texture are made from, apart from the content of files.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct PixelsKey {
-    pub picture: PictureKey,
+    pub source: TextureSourceKey,
     pub dimension: TextureViewDimension,
     pub options: ImageOptions,
 }
@@ -123,8 +123,8 @@ impl Loader<'_> {
     }
 }
 
-/// A result that is made from a mesh asks for the mesh through this, and so holds only
-/// as long as the mesh's files do.
+/// Loads a mesh through its cache. Whatever is made from a mesh calls this inside its own
+/// cache's closure, so that it is made again when the mesh's files change.
 fn load_mesh(cache: &mut Meshes, choice: &MeshChoice, files: &mut Files) -> Result<Arc<Mesh>> {
     cache.get(choice.clone(), files, |files| Mesh::load(choice, files))
 }

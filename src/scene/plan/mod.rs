@@ -100,7 +100,7 @@ impl Plan {
             || self.passes.iter().any(Pass::builds_on_last_frame)
     }
 
-    /// Whether frames write anything that the next ones keep.
+    /// Whether it has a buffer or a target that keeps its content from frame to frame.
     pub fn has_stores(&self) -> bool {
         !self.buffers.is_empty() || self.targets.iter().any(Target::is_lasting)
     }
@@ -118,7 +118,7 @@ impl Plan {
         })
     }
 
-    /// Whether the buffer with this index follows one that `pass` writes.
+    /// Whether `pass` writes the buffer that is copied into the one with this index.
     pub fn is_fed_by(&self, buffer: usize, pass: &Pass) -> bool {
         let leader = self.buffers[buffer].follows;
         pass.written_buffers()

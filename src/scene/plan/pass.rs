@@ -17,7 +17,7 @@ use crate::source::Span;
 pub struct Pass {
     pub name: String,
     pub purpose: Purpose,
-    /// The name of its last entry point that the user wrote.
+    /// The place of the name of its last entry point that the user wrote.
     pub span: Option<Span>,
     /// The program with the user's code as it is written.
     pub exact: Arc<Program>,
@@ -25,6 +25,7 @@ pub struct Pass {
     pub previews: Vec<Arc<dyn Preview>>,
     /// It is the same for two versions of the pass that differ only in their numbers.
     pub key_without_numbers: u64,
+    /// Each stage, with the shader that it was made from.
     pub stages: Vec<(Arc<Shader>, Arc<Stage>)>,
     /// The key `None` is the `var<immediate>`.
     pub bindings: BTreeMap<Option<Slot>, Binding>,
@@ -38,7 +39,7 @@ pub enum Purpose {
     User,
     /// It copies a picture to the screen, where that cannot be drawn there directly.
     Screen,
-    /// It draws the value that `// @show` marks, after the user's pass has drawn as ever.
+    /// It draws the value that `// @show` marks, after the user's pass has drawn as usual.
     ShownValue,
     /// It draws a pass again into 32-bit floats, for the probe to read.
     Probe,
@@ -57,6 +58,7 @@ pub enum Binding {
     Target {
         /// An index into the plan's targets.
         index: usize,
+        /// It sees what the last frame left in the target.
         last_frame: bool,
         /// It sees all the target's levels, and not just the first.
         mipmaps: bool,
@@ -72,6 +74,7 @@ pub struct Sampler {
     pub comparison: bool,
 }
 
+/// What a pass does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Work {
     Draw(Draw),
@@ -89,6 +92,7 @@ pub enum Dispatch {
     },
 }
 
+/// What a render pass draws, and on which targets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draw {
     /// The index of the target at each `@location`.
@@ -98,7 +102,7 @@ pub struct Draw {
     pub clear: Option<[f32; 4]>,
     pub shapes: Shapes,
     pub instances: u32,
-    /// It is the same pass as the one before, for the mesh's lines or points.
+    /// It draws the mesh's lines or points, for the same pass of the user's as the draw before.
     pub continues: bool,
 }
 
@@ -114,7 +118,16 @@ pub enum Shapes {
 }
 
 impl Binding {
-    /// The values in it that may be others in each frame.
+    /// The first level of the target with this index, as it is in this frame.
+    pub(super) fn plain_target(index: usize) -> Self {
+        Self::Target {
+            index,
+            last_frame: false,
+            mipmaps: false,
+        }
+    }
+
+    /// The inputs in it that may change with each frame.
     pub fn live_inputs(&self) -> impl Iterator<Item = Input> {
         let recipe = match self {
             Self::Bytes(recipe) => Some(recipe),
@@ -123,7 +136,7 @@ impl Binding {
         recipe.into_iter().flat_map(|recipe| recipe.inputs())
     }
 
-    /// All that it can be, whichever part of the mesh is drawn.
+    /// The binding of each material, or this binding alone if all materials share it.
     pub fn variants(&self) -> &[Self] {
         match self {
             Self::ByMaterial(all) => all,
@@ -153,7 +166,7 @@ impl Purpose {
 }
 
 impl Pass {
-    /// The values that it reads and that may be others in each frame.
+    /// The inputs that it reads and that may change with each frame.
     pub fn live_inputs(&self) -> impl Iterator<Item = Input> {
         self.bindings.values().flat_map(Binding::live_inputs)
     }
@@ -205,8 +218,8 @@ impl Pass {
         self.purpose == Purpose::Probe
     }
 
-    /// Whether it runs another pass's code a second time, only to look inside. It must
-    /// then leave no trace in storage.
+    /// Whether it runs another pass's code a second time, for `// @show` or for the probe.
+    /// What it writes to storage must then not be kept.
     pub fn is_second_look(&self) -> bool {
         self.purpose.is_second_look()
     }

@@ -10,7 +10,7 @@ use crate::shader::Capabilities;
 
 /// Another way to draw a pass, which may round differently or run slower.
 pub trait Preview: Debug + Send + Sync {
-    /// The key of its program. It is known without making that.
+    /// The key of its program. It is known without making the program.
     fn key(&self) -> u64;
 
     fn timing(&self) -> Timing;
@@ -71,8 +71,8 @@ struct Draft {
 }
 
 impl Preview for Draft {
-    /// A draft follows from the exact program alone, so any key will do that only this
-    /// program leads to.
+    /// The exact program decides its draft, so the key is made from the exact one's. Its bits
+    /// are flipped to tell the two apart.
     fn key(&self) -> u64 {
         !self.exact.key
     }

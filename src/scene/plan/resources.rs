@@ -30,7 +30,7 @@ pub enum TargetKind {
     Color,
     Depth,
     Storage,
-    /// For a binding that nothing feeds. It holds zeros, or the far plane.
+    /// For a texture that no pass writes and no image fits. It holds zeros, or the far plane.
     Blank,
 }
 
@@ -42,7 +42,8 @@ pub enum Extent {
     Fixed([u32; 3]),
 }
 
-/// A storage buffer that shaders write. It lasts for as long as this description does.
+/// A storage buffer that shaders write. Its content is kept across a reload if the new plan
+/// has an equal buffer.
 #[derive(Clone, Debug)]
 pub struct Buffer {
     pub name: String,
@@ -78,7 +79,7 @@ impl Target {
         targets.len() - 1
     }
 
-    /// Few devices can blend into such a target, or antialias it.
+    /// Whether it holds 32-bit floats, which few devices can blend into or antialias.
     pub(super) fn is_float32(&self) -> bool {
         matches!(
             self.format,
@@ -91,7 +92,7 @@ impl Target {
         self.has_history || self.kind == TargetKind::Storage
     }
 
-    /// Whether this is `other` as a later plan has it, at whatever size.
+    /// Whether this target of a new plan is the same as `other` of an old one, at any size.
     pub fn continues(&self, other: &Self) -> bool {
         self.name == other.name
             && self.kind == other.kind

@@ -13,6 +13,7 @@ use super::decode::{Orientation, decode};
 use super::material::{Image, Map};
 use super::mesh::Mesh;
 use super::pixels::{ImageOptions, Layers, Pixels};
+use super::texel::Encoding;
 use super::texture::{ALPHA, Component, Texture};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, push_once};
 use crate::scene::config::color::to_srgb;
@@ -54,7 +55,7 @@ pub fn bake_map(mesh: &Mesh, map: Map, options: ImageOptions, files: &mut Files)
     let mut warnings = vec![];
     for (group, baked) in groups.iter().zip(baked_groups) {
         for (texture, pixels) in group.textures.iter().zip(baked.pixels) {
-            pixels_by_key.insert(PixelsKey::of(texture), pixels);
+            pixels_by_key.insert(TextureKey::of(texture), pixels);
         }
         if let Some(warning) = baked.warning {
             push_once(&mut warnings, warning);
@@ -62,7 +63,7 @@ pub fn bake_map(mesh: &Mesh, map: Map, options: ImageOptions, files: &mut Files)
     }
     let by_material = textures
         .iter()
-        .map(|texture| pixels_by_key[&PixelsKey::of(texture)].clone())
+        .map(|texture| pixels_by_key[&TextureKey::of(texture)].clone())
         .collect();
     BakedMap {
         by_material,
@@ -73,7 +74,7 @@ pub fn bake_map(mesh: &Mesh, map: Map, options: ImageOptions, files: &mut Files)
 /// All that a texture's pixels depend on. Floats are kept as bits, so that it can be
 /// hashed.
 #[derive(PartialEq, Eq, Hash)]
-struct PixelsKey {
+struct TextureKey {
     images: [Option<usize>; 4],
     components: [Component; 4],
     scales: [u32; 4],
@@ -81,7 +82,7 @@ struct PixelsKey {
     bump_strength: Option<u32>,
 }
 
-impl PixelsKey {
+impl TextureKey {
     fn of(texture: &Texture) -> Self {
         let channels = texture.channels;
         Self {
@@ -112,7 +113,7 @@ fn group_by_images<'a>(textures: &[&'a Texture]) -> Vec<Group<'a>> {
     let mut seen = HashSet::new();
     let mut by_images: BTreeMap<BTreeSet<usize>, Vec<&Texture>> = BTreeMap::new();
     for &texture in textures {
-        if seen.insert(PixelsKey::of(texture)) {
+        if seen.insert(TextureKey::of(texture)) {
             let images = texture.images().collect();
             by_images.entry(images).or_default().push(texture);
         }
@@ -204,8 +205,8 @@ impl Baker<'_> {
         }
     }
 
-    /// Gives each texture the pixels of the first, where copies would take too much
-    /// memory.
+    /// Gives every texture the pixels of the first. It is for a group whose copies of the
+    /// image would take too much memory.
     fn bake_first_for_all(&self, group: &Group, images: DecodedImages) -> BakedGroup {
         let count = group.textures.len();
         let message = format!(
@@ -227,7 +228,7 @@ impl Baker<'_> {
         let mut image = combine(texture, images, self.map);
         // A shader that takes its colours unconverted expects them in sRGB, as bytes have
         // them. Floats are linear, so they are converted.
-        let wants_srgb_numbers = self.map.is_color() && !self.options.srgb;
+        let wants_srgb_numbers = self.map.is_color() && self.options.encoding == Encoding::Linear;
         if wants_srgb_numbers && let DynamicImage::ImageRgba32F(floats) = &mut image {
             for pixel in floats.pixels_mut() {
                 for channel in &mut pixel.0[..ALPHA] {
@@ -235,7 +236,7 @@ impl Baker<'_> {
                 }
             }
         }
-        Layers::new(vec![image], self.options.srgb).into_pixels(self.options)
+        Layers::new(vec![image], self.options.encoding).into_pixels(self.options)
     }
 }
 

@@ -35,8 +35,8 @@ impl Key {
         matches!(self, Self::Index(_))
     }
 
-    /// The node to look this key up in. A name looks through newtypes. An index does not,
-    /// since it may be meant for a tuple of one item.
+    /// The node to look this key up in. For a name, that is what a newtype holds. For an index
+    /// it is the node itself, since what looks like a newtype may be a tuple of one item.
     pub(super) fn container<'a>(&self, node: &'a Node) -> &'a Node {
         match self {
             Self::Name(_) => node.without_newtype(),

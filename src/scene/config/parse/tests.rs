@@ -70,7 +70,7 @@ fn a_mistyped_file_is_read_if_the_ron_crate_reads_it() {
     // `ron::Value` drops a repeated key in silence, and takes `Some 1` against its own
     // grammar.
     let is_refused_on_purpose = |error: &Diagnostic| {
-        error.message.contains("given twice") || error.message.contains("after `Some`")
+        error.code == Code::ConfigKey || error.message.contains("after `Some`")
     };
     let mut compared = 0;
     for seed in seeds(4000) {

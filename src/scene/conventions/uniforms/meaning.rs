@@ -11,18 +11,19 @@ pub const KEYS: [&str; 43] = [
 /// What a well-known name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
-    /// A value that may be another in each frame.
+    /// A value that may change with each frame.
     Live(Input),
     /// A matrix of the camera, multiplied by the model matrix, as in `mvp`.
     LiveWithModel(Input),
-    /// The mesh is in world space already, so this moves only the instances of a grid.
+    /// The model matrix. The mesh is in world space already, so it moves only the instances
+    /// of a grid.
     Model,
     InverseModel,
     /// A value that the config and the mesh decide.
     Scene(SceneValue),
 }
 
-/// A value that may be another in each frame.
+/// A value that may change with each frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     Time,

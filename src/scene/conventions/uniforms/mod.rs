@@ -58,7 +58,7 @@ pub fn yields_in_array(meaning: Meaning, layout: &Layout) -> bool {
     matches!(meaning, Meaning::Live(_)) && !matches!(layout.shape, Shape::Matrix { .. })
 }
 
-/// The guess behind a field's [`meaning`], if the name may as well be the holder's own.
+/// The guess behind a field's [`meaning`], if its name could also describe the holder.
 pub fn guess_behind(holder: Option<Holder>, field: &str) -> Option<Guess> {
     let holder = holder?;
     let is_general = |name: &str| Words::of(name).has_any(table::GENERAL_HOLDERS);
@@ -71,7 +71,7 @@ pub fn guess_behind(holder: Option<Holder>, field: &str) -> Option<Guess> {
 }
 
 /// The table, by each name as [`simplify`] gives it. A name may have a meaning for each
-/// type: `keys` is a vector of the arrow keys, and `key_s` a scalar.
+/// type: `keys` is the arrow keys for a vector, and `key_s` for a scalar.
 static BY_NAME: LazyLock<HashMap<String, Vec<(Meaning, Takes)>>> = LazyLock::new(|| {
     let mut by_name: HashMap<String, Vec<_>> = HashMap::new();
     for (meaning, takes, names) in table::NAMES {

@@ -117,16 +117,17 @@ pub const BARE_MATRICES: &[&str] = &["matrix", "transform"];
 /// The fields of a holder with one of these words are a light's.
 pub const LIGHT_HOLDERS: &[&str] = &["light", "lights", "lighting", "sun"];
 
-/// A shadow has its light's matrix, but a colour and a place of its own.
+/// Only the matrices of a holder with one of these words are a light's. A shadow has a
+/// colour and a position of its own.
 pub const SHADOW_HOLDERS: &[&str] = &["shadow", "shadows"];
 
 /// The fields of a holder with one of these words are the camera's.
 pub const CAMERA_HOLDERS: &[&str] = &["cam", "camera", "cameras", "viewer"];
 
-/// So are those of a holder whose name starts with this word.
+/// The fields of a holder whose name starts with this word are the camera's too.
 pub const CAMERA_FIRST_WORD: &str = "view";
 
-/// These names may as well be a thing's own, as in `fog.far` and `line.width`.
+/// These names could also describe a thing in the scene, as in `fog.far` and `line.width`.
 pub const AMBIGUOUS: &[(&str, Input)] = &[
     ("t", Time),
     ("frame", FrameIndex),

@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use crate::diagnostic::{Code, Diagnostic, push_once};
 use crate::rewrite::SOFTWARE_LOOP_LIMIT;
 use crate::scene::config::{
-    ColorSpace, Config, DEFAULT_AMBIENT, Keys, LightConfig, MeshChoice, color,
+    ColorSpace, Config, DEFAULT_AMBIENT, KeySpans, LightConfig, MeshChoice, color,
 };
 use crate::scene::conventions::Guess;
 use crate::scene::plan::{Geometry, InputFact, Origin, Request};
 use crate::shader::Capabilities;
+
+/// How the note ends on the last warning for an unknown name in the config.
+pub const MORE_UNKNOWN: &str = "names after this one are unknown too";
 
 const DEFAULT_LOOP_BUDGET: u32 = 1_000_000;
 const DEFAULT_BACKGROUND: &str = "#101014";
@@ -69,7 +72,7 @@ impl Context<'_> {
 }
 
 impl Notes {
-    /// Several passes may find the same fault, and it is told once.
+    /// Adds a warning, unless another pass has brought the same one.
     pub fn warn(&mut self, warning: Diagnostic) {
         push_once(&mut self.warnings, warning);
     }
@@ -80,9 +83,9 @@ impl Notes {
         }
     }
 
-    /// Warns that each of the `idle` keys does nothing, if it is among those `written`.
-    pub fn warn_of_idle_keys(&mut self, written: &Keys, idle: &[&str], reason: &str) {
-        for key in idle {
+    /// Warns that each of the `unused` keys does nothing, if the config has `written` it.
+    pub fn warn_of_unused_keys(&mut self, written: &KeySpans, unused: &[&str], reason: &str) {
+        for key in unused {
             if let Some(span) = written.span(key) {
                 let message = format!("`{key}` does nothing here: {reason}");
                 self.warn(Diagnostic::warning(Code::ConfigUnused, message).at(span, ""));
@@ -100,19 +103,22 @@ impl Notes {
             name: name.into(),
             origin,
             control: None,
+            is_in_later_element: false,
         });
     }
 
+    /// Notes an input that wgslive supplies, and `what` it supplies.
     pub fn known(&mut self, name: impl Into<String>, what: impl Into<String>) {
         self.origin(name, Origin::Known(what.into()));
     }
 
+    /// Notes an input that wgslive supplies by a guess.
     pub fn guessed(&mut self, name: impl Into<String>, guess: Guess) {
         self.origin(name, Origin::Guessed(guess));
     }
 
     /// The inputs and the warnings. An input that several passes have is listed once,
-    /// unless the config sets it apart for each.
+    /// unless the config gives it a value for each pass.
     pub fn finish(mut self) -> (Vec<InputFact>, Vec<Diagnostic>) {
         let mut seen = BTreeSet::new();
         self.inputs.retain(|input| {

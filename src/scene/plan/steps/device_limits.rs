@@ -14,14 +14,14 @@ use crate::shader::{Capabilities, Entry, Global, Resource, Shader, StageKind, Va
 use crate::source::Span;
 
 /// Drivers keep a stage's variables in registers or on a stack, and crash when that overflows.
-const MOST_VARIABLE_BYTES: u64 = 256 << 10;
+const MAX_VARIABLE_BYTES: u64 = 256 << 10;
 
 /// lavapipe takes a second to compile a write at a computed index into a variable of this
 /// size, and minutes at a few times as much.
-const MOST_SCATTERED_BYTES: u64 = 1280;
+const MAX_SCATTERED_BYTES: u64 = 1280;
 
 /// wgslive makes no larger buffer, whatever the device allows.
-const LARGEST_BUFFER: u64 = 1 << 30;
+const MAX_BUFFER_BYTES: u64 = 1 << 30;
 
 /// Checks a stage that wgslive itself is to run. `globals` are those that it uses.
 pub fn check(stage: &PassStage, globals: &[&Global], capabilities: &Capabilities) -> Result<()> {
@@ -44,21 +44,22 @@ pub fn check_own_buffer(global: &Global, size: u64, limits: &Limits) -> Result<(
         Resource::Storage { .. } => limits
             .max_storage_buffer_binding_size
             .min(limits.max_buffer_size)
-            .min(LARGEST_BUFFER),
+            .min(MAX_BUFFER_BYTES),
         _ if global.slot.is_none() => limits.max_immediate_size.into(),
         _ => limits.max_uniform_buffer_binding_size,
     };
     check_buffer_size(global, size, most)
 }
 
-/// The device's limits that a shader's entry points pass, whichever program runs them.
+/// An error for each limit of the device that a shader's entry points exceed, whichever
+/// program runs them.
 pub fn over_device_limits(
     shader: &Arc<Shader>,
     capabilities: &Capabilities,
     caches: &mut Caches,
 ) -> Vec<Diagnostic> {
-    // The user's program sets these. With the least that it could, nothing is over a limit
-    // by a guess.
+    // The user's program sets the overrides. Each gets the least value that it is likely to
+    // have, so that no guess causes an error.
     let mut overrides = vec![];
     for (index, declared) in shader.overrides.iter().enumerate() {
         if !declared.has_default {
@@ -89,11 +90,9 @@ pub fn over_device_limits(
             check_slots(&globals, limits),
             check_entry(entry, &stage.usage, &globals, limits),
         ];
-        checks.extend(
-            globals
-                .iter()
-                .map(|global| check_least_size(global, limits)),
-        );
+        for global in &globals {
+            checks.push(check_least_size(global, limits));
+        }
         diagnostics.extend(checks.into_iter().filter_map(Result::err));
     }
     diagnostics
@@ -107,7 +106,7 @@ fn not_checked(entry: &Entry, cause: &Diagnostic) -> Diagnostic {
     Diagnostic::warning(Code::Device, message).at(entry.span.clone(), "")
 }
 
-/// The error for something that is over a limit. It still needs its help.
+/// The error for something that is over a limit. The caller adds the help.
 fn over_limit(what: &str, most: impl Into<u64>, place: &Option<Span>) -> Diagnostic {
     let message = format!("{what}, and this device allows {}", most.into());
     Diagnostic::error(Code::Device, message).at(place.clone(), "")
@@ -118,10 +117,12 @@ fn check_can_supply(globals: &[&Global]) -> Result<()> {
     for global in globals {
         if let Resource::Unsupported(what) = global.resource {
             let message = format!("`{}` is {what}, which wgslive cannot supply", global.name);
-            return Err(Diagnostic::error(Code::Unsupported, message).at(global.span.clone(), "").help(
-                "use plain textures and buffers to preview it; `check --rust` has no such limit",
-            ));
+            let help = "use plain textures and buffers to preview it; \
+                        `check --rust` has no such limit";
+            let error = Diagnostic::error(Code::Unsupported, message).at(global.span.clone(), "");
+            return Err(error.help(help));
         }
+        // The rewrites keep the last bindings of group 0 for themselves.
         if let Some((0, binding)) = global.slot {
             check_binding(global, binding, FIRST_RESERVED)?;
         }
@@ -290,9 +291,9 @@ fn check_locations(varyings: &[Varying], most: u32, kind: &str) -> Result<()> {
 /// Refuses what drivers are known to fail on, though no limit of theirs says so.
 fn check_variables(entry: &Entry, usage: &Usage, capabilities: &Capabilities) -> Result<()> {
     let Entry { name, span, .. } = entry;
-    if usage.variable_bytes > MOST_VARIABLE_BYTES {
+    if usage.variable_bytes > MAX_VARIABLE_BYTES {
         let message = format!(
-            "`{name}` holds {} bytes in variables, and the most is {MOST_VARIABLE_BYTES}",
+            "`{name}` holds {} bytes in variables, and the most is {MAX_VARIABLE_BYTES}",
             usage.variable_bytes
         );
         return Err(Diagnostic::error(Code::Limit, message)
@@ -300,13 +301,13 @@ fn check_variables(entry: &Entry, usage: &Usage, capabilities: &Capabilities) ->
             .help("keep large arrays in a storage buffer"));
     }
     if capabilities.quirks.compiles_large_arrays_slowly
-        && usage.scattered_bytes > MOST_SCATTERED_BYTES
+        && usage.scattered_bytes > MAX_SCATTERED_BYTES
     {
         let what = format!(
             "`{name}` writes into a variable of {} bytes at a computed index",
             usage.scattered_bytes
         );
-        return Err(over_limit(&what, MOST_SCATTERED_BYTES, span)
+        return Err(over_limit(&what, MAX_SCATTERED_BYTES, span)
             .help("shorten the array, keep it in a storage buffer, or use a real GPU"));
     }
     Ok(())

@@ -11,6 +11,7 @@
 //! | `work` | How much each pass draws or dispatches, and its programs | `Vec<Pass>` |
 //!
 //! All steps read a [`Context`], and add to [`Notes`] what the user should be told.
+//! After the last step, `unused` warns of what in the config has had no effect.
 
 mod attach;
 mod bind;
@@ -31,10 +32,11 @@ use std::sync::Arc;
 pub use choose::{ChosenPasses, choose_passes};
 pub use device_limits::over_device_limits;
 
-use super::{Camera, Facts, Framing, Lighting, Loader, Plan, Request};
+use super::{Camera, Facts, Framing, Lighting, Loader, Pass, Plan, Request};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::config::Config;
 use context::{Context, Notes};
+use settle::SettledPasses;
 
 /// Takes the steps after `choose`, and returns the plan and its warnings.
 ///
@@ -81,25 +83,33 @@ pub fn build(
     );
 
     let (inputs, warnings) = notes.finish();
-    let lighting = Lighting {
-        ambient: context.ambient(),
-        lights: context.lights.clone(),
-    };
     let facts = Facts {
-        framing: Framing {
-            camera: config.camera,
-            mesh: context::named_mesh(request, config).cloned(),
-        },
-        lighting: settled.bound.reads_lights.then_some(lighting),
         inputs,
         shown_line,
-        loop_budget: context.loop_budget(),
-        screen_colors: settled.screen_colors,
         ..facts
     };
+    Ok((assemble(passes, settled, context, facts), warnings))
+}
+
+/// Puts the results of the steps together, and adds the last of the `facts`.
+fn assemble(passes: Vec<Pass>, settled: SettledPasses, context: Context, mut facts: Facts) -> Plan {
+    let config = context.config;
+    facts.framing = Framing {
+        camera: config.camera,
+        mesh: context::named_mesh(context.request, config).cloned(),
+    };
+    facts.loop_budget = context.loop_budget();
+    facts.screen_colors = settled.screen_colors;
+    if settled.bound.reads_lights {
+        facts.lighting = Some(Lighting {
+            ambient: context.ambient(),
+            lights: context.lights,
+        });
+    }
+
     let geometry = context.geometry;
     let camera_config = config.camera.unwrap_or_default();
-    let plan = Plan {
+    Plan {
         passes,
         targets: settled.bound.targets,
         buffers: settled.bound.buffers,
@@ -108,6 +118,5 @@ pub fn build(
         screen: settled.bound.screens.shown,
         probe: settled.probe,
         facts: Arc::new(facts),
-    };
-    Ok((plan, warnings))
+    }
 }

@@ -15,14 +15,15 @@ use crate::scene::config::Blend;
 use crate::scene::plan::{Output, Purpose, ScreenColors};
 
 const PROBE_PASS: &str = "(probe)";
-/// Every device has this many.
+/// Every device supports this number of samples.
 const ANTIALIASING_SAMPLES: u32 = 4;
 
 /// The result of this step.
 pub struct SettledPasses {
     /// Its targets now have their samples and formats, and the probe is among its passes.
     pub bound: BoundPasses,
-    /// The index of the target in which unblended colours must be multiplied by their alpha.
+    /// The index of the target that holds premultiplied colours. A pass that draws on it
+    /// without blending must multiply its colours by their alpha.
     pub premultiplied: Option<usize>,
     pub screen_colors: ScreenColors,
     /// The index of the probe's target.
@@ -31,7 +32,7 @@ pub struct SettledPasses {
 
 pub fn settle(mut bound: BoundPasses, context: &Context) -> Result<SettledPasses> {
     antialias(&mut bound);
-    let mixed = if context.request.transparent {
+    let premultiplied = if context.request.transparent {
         settle_alpha(&mut bound, context)
     } else {
         None
@@ -41,10 +42,10 @@ pub fn settle(mut bound: BoundPasses, context: &Context) -> Result<SettledPasses
         None => None,
     };
     Ok(SettledPasses {
-        // Feedback must read back what the shader wrote.
-        premultiplied: mixed.filter(|picture| !bound.targets[*picture].has_history),
+        // Feedback must read back just what the shader wrote, so it is left as it is.
+        premultiplied: premultiplied.filter(|picture| !bound.targets[*picture].has_history),
         screen_colors: ScreenColors {
-            premultiplied: mixed.is_some(),
+            premultiplied: premultiplied.is_some(),
             space: context.config.color_space(),
         },
         probe,
@@ -75,7 +76,7 @@ fn antialias(bound: &mut BoundPasses) {
 }
 
 /// Fits the last picture to a clear background. Returns the index of its target if that is
-/// antialiased or blended.
+/// antialiased or blended, and so holds premultiplied colours.
 fn settle_alpha(bound: &mut BoundPasses, context: &Context) -> Option<usize> {
     let picture = last_drawn_picture(&bound.passes)?;
     let blends = |pass: &BoundPass| {

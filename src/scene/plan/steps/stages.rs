@@ -22,6 +22,7 @@ pub struct StagedPasses {
     pub marked: Option<Marked>,
 }
 
+/// A pass with the code of its stages.
 #[derive(Clone)]
 pub struct StagedPass {
     pub name: String,
@@ -50,7 +51,7 @@ pub struct Marked {
     pub stages: Vec<PassStage>,
 }
 
-/// What a stage does about a `// @show` comment.
+/// What a fragment stage with a `// @show` comment is to write.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Show {
     MarkedValue,
@@ -138,10 +139,7 @@ fn override_values(
         };
         values.push((index, value.to_bits()));
         let control = declared.layout.lanes().map(|(scalar, _)| Control {
-            path: vec![
-                Key::Name("overrides".into()),
-                Key::Name(declared.name.clone()),
-            ],
+            path: vec![Key::from("overrides"), Key::Name(declared.name.clone())],
             kind: scalar.kind,
             lanes: vec![value],
             range: None,
@@ -151,6 +149,7 @@ fn override_values(
             name: declared.name.clone(),
             origin,
             control,
+            is_in_later_element: false,
         });
     }
     Ok(values)

@@ -71,8 +71,8 @@ fn on_mesh(inputs: &FragmentInputs) -> String {
 fn expression(value: Interpolated) -> &'static str {
     match value {
         Interpolated::Gradient => "vec4f(uv, 0.5, 1.0)",
-        Interpolated::ClipPlace => "(clip / clip.w)",
-        Interpolated::PicturePlace | Interpolated::Uv => "vec4f(uv, 0.0, 1.0)",
+        Interpolated::ClipPosition => "(clip / clip.w)",
+        Interpolated::PictureUv | Interpolated::Uv => "vec4f(uv, 0.0, 1.0)",
         Interpolated::SecondUv => "vec4f(uv_b, 0.0, 1.0)",
         Interpolated::Normal => "vec4f(normal, 0.0)",
         Interpolated::Tangent => "tangent",

@@ -112,8 +112,18 @@ fn a_field_that_is_read_is_no_padding() {
     assert_eq!(names, ["page.margin", "page.inner.padding_x"]);
 }
 
-/// How many instances a shader draws that indexes 32 models, with these values for its
-/// uniform, in a grid of two.
+#[test]
+fn of_an_array_that_nothing_sets_only_the_first_element_is_named() {
+    let shader = "@group(0) @binding(0) var<uniform> a: array<array<vec4f, 2>, 2>;
+        @fragment fn fs() -> @location(0) vec4f { return a[1][0]; }";
+    assert_eq!(
+        plan(shader, "()").facts.surprises().unwrap(),
+        "nothing sets `a[0][0]`, so it has a default value"
+    );
+}
+
+/// How many instances are drawn in a grid of two, by a shader with an array of 32 models.
+/// The config gives these `values` to the uniform that has the array.
 fn instances_with(values: &str) -> u32 {
     let shader = "struct Scene { tints: array<vec4f, 8>, models: array<mat4x4f, 32>, gain: f32 }
         @group(0) @binding(0) var<uniform> scene: Scene;

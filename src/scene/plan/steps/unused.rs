@@ -1,11 +1,11 @@
-//! Warnings for what a config says in vain: names that no shader has, and keys that do
-//! nothing where they are.
+//! Warnings for the parts of a config that have no effect: names that no shader has, and
+//! keys that do nothing where they are.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::bind::{BoundPass, BoundPasses};
-use super::context::{Context, Notes};
+use super::context::{Context, MORE_UNKNOWN, Notes};
 use crate::diagnostic::{Code, Diagnostic, FirstWarnings};
 use crate::scene::config::{Config, Entry, Named};
 use crate::scene::conventions::vertex_inputs;
@@ -13,9 +13,7 @@ use crate::scene::plan::{Draw, Pass, Purpose, Shapes, Target, Work};
 use crate::shader::{Resource, Shader, StageKind};
 use crate::source::Span;
 
-/// How the note on the last warning for unknown names ends.
-pub const MORE_UNKNOWN: &str = "names after this one are unknown too";
-
+/// `finished` are the plan's passes, and `shaders` are the user's.
 pub fn warn(
     bound: &BoundPasses,
     finished: &[Pass],
@@ -24,7 +22,7 @@ pub fn warn(
     notes: &mut Notes,
 ) {
     let config = context.config;
-    let declared = Declared::in_shaders(shaders);
+    let declared = DeclaredNames::in_shaders(shaders);
     let users_passes: Vec<&BoundPass> = bound
         .passes
         .iter()
@@ -58,7 +56,7 @@ pub fn warn(
 
 /// The names that some shaders declare, by kind.
 #[derive(Default)]
-struct Declared<'a> {
+struct DeclaredNames<'a> {
     buffers: BTreeSet<&'a str>,
     storage_buffers: BTreeSet<&'a str>,
     runtime_sized_buffers: BTreeSet<&'a str>,
@@ -69,13 +67,16 @@ struct Declared<'a> {
     overrides: BTreeSet<&'a str>,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> DeclaredNames<'a> {
     fn in_shaders(shaders: impl IntoIterator<Item = &'a Arc<Shader>>) -> Self {
         let mut declared = Self::default();
         for shader in shaders {
-            declared
-                .overrides
-                .extend(shader.overrides.iter().map(|one| one.name.as_str()));
+            declared.overrides.extend(
+                shader
+                    .overrides
+                    .iter()
+                    .map(|constant| constant.name.as_str()),
+            );
             for global in &shader.globals {
                 declared.add(&global.name, &global.resource);
             }
@@ -113,7 +114,7 @@ impl<'a> Declared<'a> {
 
 /// Collects the warnings for names in the config that no shader declares.
 struct NameCheck {
-    /// Such as "no shader".
+    /// How each warning starts, such as "no shader".
     subject: &'static str,
     warnings: FirstWarnings,
 }
@@ -144,7 +145,11 @@ impl NameCheck {
     }
 }
 
-fn unknown_names(config: &Config, declared: &Declared, passes: &[&BoundPass]) -> Vec<Diagnostic> {
+fn unknown_names(
+    config: &Config,
+    declared: &DeclaredNames,
+    passes: &[&BoundPass],
+) -> Vec<Diagnostic> {
     let mut check = NameCheck {
         subject: "no shader",
         warnings: FirstWarnings::default(),
@@ -157,7 +162,7 @@ fn unknown_names(config: &Config, declared: &Declared, passes: &[&BoundPass]) ->
 
     check.subject = "no shader of this pass";
     for (pass_config, pass) in config.passes.iter().zip(passes) {
-        let own = Declared::in_shaders(pass.staged.stages.iter().map(|stage| &stage.shader));
+        let own = DeclaredNames::in_shaders(pass.staged.stages.iter().map(|stage| &stage.shader));
         check.entries(&pass_config.uniforms, &own.buffers, "a buffer");
         check.settings(&pass_config.textures, &own.textures, "a texture");
     }
@@ -165,7 +170,7 @@ fn unknown_names(config: &Config, declared: &Declared, passes: &[&BoundPass]) ->
 }
 
 /// Some keys are for sampled textures only, and one is for storage textures only.
-fn warn_of_texture_keys(config: &Config, declared: &Declared, notes: &mut Notes) {
+fn warn_of_texture_keys(config: &Config, declared: &DeclaredNames, notes: &mut Notes) {
     let in_passes = config.passes.iter().flat_map(|pass| &pass.textures);
     for texture in config.textures.iter().chain(in_passes) {
         let name = texture.name.value.as_str();
@@ -174,11 +179,11 @@ fn warn_of_texture_keys(config: &Config, declared: &Declared, notes: &mut Notes)
         let is_storage = declared.storage_textures.contains(name);
         if is_sampled && !is_storage {
             let reason = "only a storage texture takes it, and a pass has its own";
-            notes.warn_of_idle_keys(keys, &["size"], reason);
+            notes.warn_of_unused_keys(keys, &["size"], reason);
         }
         if is_storage && !is_sampled {
             let reason = "it belongs to the `texture_2d` that reads this storage texture";
-            notes.warn_of_idle_keys(
+            notes.warn_of_unused_keys(
                 keys,
                 &["output", "srgb", "mipmaps", "filter", "wrap"],
                 reason,
@@ -187,7 +192,7 @@ fn warn_of_texture_keys(config: &Config, declared: &Declared, notes: &mut Notes)
     }
 }
 
-fn warn_of_buffer_keys(config: &Config, declared: &Declared, notes: &mut Notes) {
+fn warn_of_buffer_keys(config: &Config, declared: &DeclaredNames, notes: &mut Notes) {
     for buffer in &config.buffers {
         let name = buffer.name.value.as_str();
         let keys = &buffer.settings.keys;
@@ -196,11 +201,11 @@ fn warn_of_buffer_keys(config: &Config, declared: &Declared, notes: &mut Notes) 
         }
         if !declared.runtime_sized_buffers.contains(name) {
             let reason = "the shader gives this buffer its whole size";
-            notes.warn_of_idle_keys(keys, &["length"], reason);
+            notes.warn_of_unused_keys(keys, &["length"], reason);
         }
         if !declared.storage_buffers.contains(name) {
             let reason = "only a `var<storage>` can follow another";
-            notes.warn_of_idle_keys(keys, &["follows"], reason);
+            notes.warn_of_unused_keys(keys, &["follows"], reason);
         }
     }
 }
@@ -208,28 +213,28 @@ fn warn_of_buffer_keys(config: &Config, declared: &Declared, notes: &mut Notes) 
 /// The keys of a render pass that are about what it draws on.
 fn warn_of_target_keys(pass: &BoundPass, targets: &[Target], notes: &mut Notes) {
     let config = &pass.staged.config;
-    let mut idle =
-        |keys: &[&str], reason: &str| notes.warn_of_idle_keys(&config.keys, keys, reason);
+    let mut warn_of =
+        |keys: &[&str], reason: &str| notes.warn_of_unused_keys(&config.keys, keys, reason);
     if config.onto.is_some() {
-        idle(
+        warn_of(
             &["format", "scale", "size", "clear"],
             "the pass that this one draws onto decides it",
         );
     } else if config.size.is_some() {
-        idle(&["scale"], "`size` goes before it");
+        warn_of(&["scale"], "`size` goes before it");
     }
     if !pass.staged.draws_color() {
-        idle(&["format", "clear", "blend"], "this pass draws no colour");
+        warn_of(&["format", "clear", "blend"], "this pass draws no colour");
     }
     if config.depth == Some(false) && pass.staged.wants_depth() {
-        idle(&["depth"], "this pass is there to write depth");
+        warn_of(&["depth"], "this pass is there to write depth");
     }
     let is_antialiased = pass
         .attachments
         .targets()
         .any(|index| targets[index].samples > 1);
     if config.antialias == Some(true) && !is_antialiased {
-        idle(
+        warn_of(
             &["antialias"],
             "it takes one colour output of at most 16 bits, and a depth that no pass reads",
         );
@@ -242,20 +247,20 @@ fn warn_of_count_keys(pass: &BoundPass, context: &Context, notes: &mut Notes) {
     let inputs = pass.staged.vertex_inputs();
     if !inputs.is_empty() {
         let reason = "a vertex stage with inputs draws the whole mesh";
-        notes.warn_of_idle_keys(&config.keys, &["vertices"], reason);
+        notes.warn_of_unused_keys(&config.keys, &["vertices"], reason);
     }
     let in_grid = context.geometry.grid.instances();
     if config.instances.is_some_and(|count| count > in_grid)
         && vertex_inputs::has_instance_inputs(inputs)
     {
         let reason = format!("the instances come from `grid`, which has only {in_grid}");
-        notes.warn_of_idle_keys(&config.keys, &["instances"], &reason);
+        notes.warn_of_unused_keys(&config.keys, &["instances"], &reason);
     }
 }
 
 fn warn_of_undrawn_mesh(context: &Context, notes: &mut Notes) {
     let reason = "no pass has a vertex stage with inputs, or reads a `normal`";
-    notes.warn_of_idle_keys(&context.config.keys, &["mesh"], reason);
+    notes.warn_of_unused_keys(&context.config.keys, &["mesh"], reason);
     if context.request.mesh.is_some() {
         let message = format!("the mesh is not drawn: {reason}");
         notes.warn(
@@ -270,6 +275,7 @@ fn warn_of_undrawn_instances(draws: &[&Draw], context: &Context, notes: &mut Not
     };
     let in_grid = context.geometry.grid.instances();
     let drawn = draws.iter().map(|draw| draw.instances).max().unwrap_or(0);
+    // A pass may ask for fewer instances on purpose.
     let is_as_asked = context
         .config
         .passes

@@ -4,12 +4,11 @@ use wgpu_types::TextureFormat;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::layout::Kind;
+use crate::scene::config::MAX_COLOR_OUTPUTS;
 use crate::scene::conventions::targets::{OFFSCREEN_FORMAT, SHADOW_MAP_SIDE};
 use crate::scene::plan::steps::stages::StagedPass;
 use crate::scene::plan::{DEPTH_FORMAT, Extent, Target, TargetKind};
 use crate::shader::{StageKind, Varying};
-
-const MOST_COLOR_OUTPUTS: usize = 8;
 
 /// The indices of the targets that a pass draws on. A compute pass has none.
 #[derive(Clone, Default)]
@@ -28,6 +27,11 @@ impl Attachments {
 
     pub fn has_color(&self, target: usize) -> bool {
         self.colors.contains(&Some(target))
+    }
+
+    /// The `@location` of the colour that goes to the target with this index.
+    pub fn location_of(&self, target: usize) -> Option<usize> {
+        self.colors.iter().position(|color| *color == Some(target))
     }
 
     /// The colour targets, and then the depth target.
@@ -76,15 +80,13 @@ impl Attachments {
     }
 
     fn set_color(&mut self, output: &Varying, target: usize) -> Result<()> {
-        let location = output.location as usize;
-        if location >= MOST_COLOR_OUTPUTS {
-            return Err(Diagnostic::error(
-                Code::Device,
-                "a device has eight colour outputs at most",
-            )
-            .at(output.span.clone(), "")
-            .help("use a `@location` from 0 to 7"));
+        if output.location >= MAX_COLOR_OUTPUTS {
+            let message = "a device has eight colour outputs at most";
+            return Err(Diagnostic::error(Code::Device, message)
+                .at(output.span.clone(), "")
+                .help("use a `@location` from 0 to 7"));
         }
+        let location = output.location as usize;
         if self.colors.len() <= location {
             self.colors.resize(location + 1, None);
         }
@@ -110,6 +112,7 @@ pub fn attach_copy(
     Ok(attachments)
 }
 
+/// The size of the targets of a pass that draws onto no other.
 fn own_extent(pass: &StagedPass) -> Extent {
     if let Some([width, height]) = pass.config.size {
         return Extent::Fixed([width, height, 1]);
@@ -138,8 +141,8 @@ fn channels_of(output: &Varying) -> Result<usize> {
         .help("return a `vec4f`"))
 }
 
-/// An output of one or two channels keeps the precision that the config asks for. No such
-/// format is in sRGB, so it cannot be the screen's.
+/// The format for a colour output. With one or two channels, it has the precision that the
+/// config asks for. It cannot be the screen's format then, since no such format is in sRGB.
 fn color_format(
     channels: usize,
     in_config: Option<TextureFormat>,

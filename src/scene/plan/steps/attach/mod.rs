@@ -5,11 +5,14 @@ mod attachments;
 mod screen;
 pub mod storage;
 
+use wgpu_types::TextureFormat;
+
 pub use attachments::{Attachments, attach_copy};
 
 use super::context::{Context, Notes};
 use super::stages::{StagedPass, StagedPasses};
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::scene::config::Placed;
 use crate::scene::plan::{Loader, Target};
 use crate::shader::StageKind;
 
@@ -23,6 +26,7 @@ pub struct AttachedPasses {
     pub screens: Screens,
 }
 
+/// A pass with the targets that it draws on or writes.
 pub struct AttachedPass {
     pub staged: StagedPass,
     pub attachments: Attachments,
@@ -44,7 +48,7 @@ pub struct ShownValue {
 pub struct Screens {
     /// The user's passes leave their picture in this one.
     pub own: usize,
-    /// This one is shown. It is another only while `// @show` marks a value.
+    /// This one is shown. It differs from `own` only while `// @show` marks a value.
     pub shown: usize,
 }
 
@@ -66,29 +70,7 @@ pub fn attach(
         });
     }
 
-    let bases = bases(&passes)?;
-    let on_screen = passes_on_screen(&passes, &bases);
-    let needs_blending = on_screen.iter().any(|index| {
-        let pass = &passes[*index].staged;
-        pass.has_shapes() || pass.config.blend.is_some()
-    });
-    let format = screen::format(context, needs_blending);
-    for (index, base) in bases.iter().enumerate() {
-        let screen_format = on_screen.contains(&index).then_some(format);
-        let mut shared = passes[*base].attachments.clone();
-        shared.extend_for(&passes[index].staged, screen_format, &mut targets)?;
-        passes[*base].attachments = shared;
-    }
-    // Only now is it known whether a later pass has brought a depth buffer, which the
-    // first must clear.
-    for (index, base) in bases.into_iter().enumerate() {
-        if base != index {
-            passes[index].attachments = Attachments {
-                clears: false,
-                ..passes[base].attachments.clone()
-            };
-        }
-    }
+    let format = add_attachments(&mut passes, context, &mut targets)?;
 
     let mut maker = screen::ScreenMaker {
         context,
@@ -112,8 +94,40 @@ pub fn attach(
     })
 }
 
-/// For each pass, the index of the first pass that draws on the same targets. That is the
-/// pass itself unless its config has `onto`.
+/// Gives each render pass its colour and depth targets. Returns the format that a picture
+/// must have to go on the screen.
+fn add_attachments(
+    passes: &mut [AttachedPass],
+    context: &Context,
+    targets: &mut Vec<Target>,
+) -> Result<TextureFormat> {
+    let bases = bases(passes)?;
+    let on_screen = passes_on_screen(passes, &bases);
+    let needs_blending = on_screen.iter().any(|index| {
+        let pass = &passes[*index].staged;
+        pass.has_shapes() || pass.config.blend.is_some()
+    });
+    let format = screen::format(context, needs_blending);
+
+    // A base collects the targets of all the passes that draw onto it.
+    let mut of_base = vec![Attachments::default(); passes.len()];
+    for (index, pass) in passes.iter().enumerate() {
+        let screen_format = on_screen.contains(&index).then_some(format);
+        of_base[bases[index]].extend_for(&pass.staged, screen_format, targets)?;
+    }
+    // They are handed out only now, because a later pass may have brought a depth target,
+    // which its base must clear.
+    for (index, pass) in passes.iter_mut().enumerate() {
+        pass.attachments = of_base[bases[index]].clone();
+        if bases[index] != index {
+            pass.attachments.clears = false;
+        }
+    }
+    Ok(format)
+}
+
+/// For each pass, the index of its *base*: the first pass that draws on the same targets.
+/// That is the pass itself unless its config has `onto`.
 fn bases(passes: &[AttachedPass]) -> Result<Vec<usize>> {
     let mut bases = vec![];
     for (index, pass) in passes.iter().enumerate() {
@@ -121,21 +135,28 @@ fn bases(passes: &[AttachedPass]) -> Result<Vec<usize>> {
             bases.push(index);
             continue;
         };
-        let earlier = || passes[..index].iter().map(|earlier| &earlier.staged);
-        let can_be_base = |pass: &StagedPass| pass.stage(StageKind::Fragment).is_some();
-        let Some(found) = earlier().position(|pass| can_be_base(pass) && pass.name == onto.value)
-        else {
-            let known = earlier()
-                .filter(|pass| can_be_base(pass))
-                .map(|pass| pass.name.as_str());
-            let message = format!("no earlier pass named `{}` draws a picture", onto.value);
-            return Err(Diagnostic::error(Code::ConfigValue, message)
-                .at(onto.span.clone(), "")
-                .suggest(&onto.value, known));
-        };
-        bases.push(bases[found]);
+        let below = find_onto(onto, &passes[..index])?;
+        bases.push(bases[below]);
     }
     Ok(bases)
+}
+
+/// The index of the pass that an `onto` names, among the `earlier` ones.
+fn find_onto(onto: &Placed<String>, earlier: &[AttachedPass]) -> Result<usize> {
+    let mut known = vec![];
+    for (index, pass) in earlier.iter().enumerate() {
+        if pass.staged.stage(StageKind::Fragment).is_none() {
+            continue;
+        }
+        if pass.staged.name == onto.value {
+            return Ok(index);
+        }
+        known.push(pass.staged.name.as_str());
+    }
+    let message = format!("no earlier pass named `{}` draws a picture", onto.value);
+    Err(Diagnostic::error(Code::ConfigValue, message)
+        .at(onto.span.clone(), "")
+        .suggest(&onto.value, known))
 }
 
 /// The indices of the last pass that draws a colour, and of those that share its targets.

@@ -15,7 +15,8 @@ use crate::scene::plan::steps::stand_ins;
 use crate::scene::plan::{Extent, Loader, Output, Purpose, Target, TargetKind};
 use crate::shader::Varying;
 
-// A target goes by its pass's name from one plan to the next, so these all differ.
+// A target has its pass's name, and is known by that from one plan to the next. So these
+// must all differ.
 const SCREEN_PASS: &str = "(screen)";
 const SHOWN_VALUE_PASS: &str = "(@show)";
 const SHOWN_VALUE_SCREEN_PASS: &str = "(@show) on the screen";
@@ -31,7 +32,7 @@ pub fn format(context: &Context, needs_blending: bool) -> TextureFormat {
     }
 }
 
-/// What it takes to add a pass.
+/// Adds the passes that bring a picture to the screen.
 pub struct ScreenMaker<'a, 'files> {
     pub context: &'a Context<'a>,
     pub loader: &'a mut Loader<'files>,
@@ -79,13 +80,11 @@ impl ScreenMaker<'_, '_> {
             Some(index) if self.fits_screen(index, format) => index,
             _ => self.add_screen_pass(SHOWN_VALUE_SCREEN_PASS, picture, &mut added)?,
         };
-        Ok((
-            ShownValue {
-                original: original_index,
-                passes: added,
-            },
-            screen,
-        ))
+        let shown_value = ShownValue {
+            original: original_index,
+            passes: added,
+        };
+        Ok((shown_value, screen))
     }
 
     /// A copy of a pass that writes the marked value as its one colour, unblended.
@@ -150,7 +149,8 @@ impl ScreenMaker<'_, '_> {
             )?,
         };
         let mut attachments = Attachments::default();
-        attachments.extend_for(&staged, Some(format(self.context, false)), self.targets)?;
+        let format = format(self.context, staged.has_shapes());
+        attachments.extend_for(&staged, Some(format), self.targets)?;
         let screen = attachments
             .first_color()
             .expect("each of these stages has a colour");

@@ -3,7 +3,7 @@
 use wgpu_types::{TextureFormat, TextureViewDimension};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::scene::config::Picture;
+use crate::scene::config::TextureSource;
 use crate::scene::conventions::targets::storage_size;
 use crate::scene::plan::steps::context::Context;
 use crate::scene::plan::steps::stages::StagedPass;
@@ -50,9 +50,9 @@ pub fn target_for(
     targets: &mut Vec<Target>,
 ) -> Result<usize> {
     let config = pass.texture_config(&global.name, context);
-    let name = match &config.picture {
+    let name = match &config.source {
         None => &global.name,
-        Some(Picture::Pass(other)) => &other.value,
+        Some(TextureSource::Pass(other)) => &other.value,
         Some(_) => return Err(cannot_show_image(global)),
     };
     if let Some(index) = find(name, targets) {

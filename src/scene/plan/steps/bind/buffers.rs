@@ -12,7 +12,7 @@ use wgpu_types::{BindingType, BufferBindingType};
 use super::fill::{self, SceneValues};
 use super::given::GivenBuffer;
 use super::slots::Variable;
-use super::{Bindings, PassInFrame};
+use super::{Bindings, PassAmongOthers};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::layout::Layout;
 use crate::scene::config::{BufferConfig, Placed, settings_of};
@@ -24,10 +24,12 @@ use crate::scene::plan::steps::device_limits;
 use crate::scene::plan::{Binding, Buffer, BufferRecipe};
 use crate::shader::{Global, Resource};
 
+/// Binds the buffers of one pass after another.
 pub struct BufferBinder<'a> {
     context: &'a Context<'a>,
     /// The names of the buffers that any pass declares as writable.
     writable: BTreeSet<&'a str>,
+    /// The buffers that last, which become the plan's.
     pub lasting: Vec<Buffer>,
     /// A buffer has a field that the config's lights fill.
     pub reads_lights: bool,
@@ -54,14 +56,14 @@ impl<'a> BufferBinder<'a> {
         &mut self,
         variable: &Variable,
         layout: &Arc<Layout>,
-        place: PassInFrame,
+        current: PassAmongOthers,
         bindings: &mut Bindings,
         notes: &mut Notes,
     ) -> Result<()> {
         let global = variable.global;
         let (binding, size) = match self.earlier_buffer(global, layout)? {
             Some(index) => (Binding::Buffer(index), self.lasting[index].initial.size),
-            None => self.new_buffer(variable, layout, place, notes)?,
+            None => self.new_buffer(variable, layout, current, notes)?,
         };
         let array_length = match layout.open_tail() {
             Some((offset, stride)) => Some((size - offset) / stride),
@@ -126,12 +128,12 @@ impl<'a> BufferBinder<'a> {
         &mut self,
         variable: &Variable,
         layout: &Arc<Layout>,
-        place: PassInFrame,
+        current: PassAmongOthers,
         notes: &mut Notes,
     ) -> Result<(Binding, u64)> {
         let global = variable.global;
         let context = self.context;
-        let given = GivenBuffer::find(&global.name, place, context.config);
+        let given = GivenBuffer::find(&global.name, current, context.config);
         if context.uses_contract
             && given.node.is_none()
             && let Some(bytes) = contract::bytes(layout, &context.lights, context.ambient())
@@ -148,7 +150,7 @@ impl<'a> BufferBinder<'a> {
         let job = fill::Job {
             shader: &variable.stage.shader,
             global,
-            stages: &place.pass.staged.stages,
+            stages: &current.pass.staged.stages,
             scene: SceneValues {
                 context,
                 keeps_direction_length: context.uses_contract && contract::applies_to(layout),
@@ -163,17 +165,8 @@ impl<'a> BufferBinder<'a> {
         }
 
         if self.lasts(global) {
-            notes.known(
-                &global.name,
-                format!("a storage buffer of {size} bytes that lasts"),
-            );
-            self.lasting.push(Buffer {
-                name: global.name.clone(),
-                layout: layout.clone(),
-                initial: filling.recipe,
-                follows: None,
-            });
-            return Ok((Binding::Buffer(self.lasting.len() - 1), size));
+            let index = self.add_lasting(global, layout, filling.recipe, notes);
+            return Ok((Binding::Buffer(index), size));
         }
         if is_users {
             for input in filling.inputs {
@@ -181,6 +174,25 @@ impl<'a> BufferBinder<'a> {
             }
         }
         Ok((Binding::Bytes(filling.recipe), size))
+    }
+
+    /// Adds a buffer that lasts, and returns its index.
+    fn add_lasting(
+        &mut self,
+        global: &Global,
+        layout: &Arc<Layout>,
+        initial: Arc<BufferRecipe>,
+        notes: &mut Notes,
+    ) -> usize {
+        let description = format!("a storage buffer of {} bytes that lasts", initial.size);
+        notes.known(&global.name, description);
+        self.lasting.push(Buffer {
+            name: global.name.clone(),
+            layout: layout.clone(),
+            initial,
+            follows: None,
+        });
+        self.lasting.len() - 1
     }
 
     /// The length of the buffer's runtime-sized array, if it has one.
@@ -205,6 +217,7 @@ impl<'a> BufferBinder<'a> {
         buffers::length(elements, lights, instances)
     }
 
+    /// The index of the buffer that the one at `follower` names under `follows`.
     fn find_leader(&self, leader: &Placed<String>, follower: usize) -> Result<usize> {
         let names = || self.lasting.iter().map(|buffer| buffer.name.as_str());
         match names().position(|name| name == leader.value) {

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::PassInFrame;
+use super::PassAmongOthers;
 use crate::layout::Layout;
 use crate::scene::config::{Config, Entry, Key, Node, Value};
 
+/// A buffer's value in the config, if it has one.
 pub struct GivenBuffer {
     /// Where the value is in the config, or where the panel would write it.
     pub path: Vec<Key>,
@@ -13,20 +14,22 @@ pub struct GivenBuffer {
 }
 
 impl GivenBuffer {
-    /// The value of the variable with this name. A pass's own fields go before the shared ones.
-    pub(super) fn find(name: &str, place: PassInFrame, config: &Config) -> Self {
-        let mut path = vec![Key::Name("uniforms".into()), Key::Name(name.into())];
+    /// The value of the variable with this name. The fields that the pass sets replace the
+    /// shared ones.
+    pub(super) fn find(name: &str, current: PassAmongOthers, config: &Config) -> Self {
+        let path = vec![Key::from("uniforms"), Key::from(name)];
         let shared = value_of(name, &config.uniforms).cloned();
-        let Some(own) = value_of(name, &place.pass.staged.config.uniforms) else {
+        let Some(own) = value_of(name, &current.pass.staged.config.uniforms) else {
             return Self { path, node: shared };
         };
         let mut own = own.clone();
         if let Some(shared) = shared {
             add_missing_fields(&mut own, shared);
         }
-        path.splice(..0, [Key::Name("passes".into()), Key::Index(place.index)]);
+        let mut own_path = vec![Key::from("passes"), Key::Index(current.index)];
+        own_path.extend(path);
         Self {
-            path,
+            path: own_path,
             node: Some(own),
         }
     }

@@ -4,10 +4,10 @@
 mod buffers;
 mod fill;
 mod given;
-mod pictures;
+mod pixels;
 mod samplers;
 mod slots;
-mod sources;
+mod targets;
 mod textures;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -36,10 +36,12 @@ pub struct BoundPasses {
     /// The indices of the targets that a pass reads as textures.
     pub sampled_targets: BTreeSet<usize>,
     pub buffers: Vec<Buffer>,
+    /// A buffer has a field that the config's lights fill.
     pub reads_lights: bool,
     pub uv_needs: UvNeeds,
 }
 
+/// A pass with its targets and its bindings.
 #[derive(Clone)]
 pub struct BoundPass {
     pub staged: StagedPass,
@@ -60,13 +62,13 @@ pub struct Bindings {
     pub array_lengths: BTreeMap<Slot, u64>,
 }
 
-/// The pass that is being bound, among the others.
+/// The pass that is being bound, and those whose outputs it can read.
 #[derive(Clone, Copy)]
-struct PassInFrame<'a> {
+struct PassAmongOthers<'a> {
     pass: &'a AttachedPass,
-    /// The passes whose outputs it can read.
-    frame: &'a [AttachedPass],
-    /// Its index among those. A pass for `// @show` has that of the pass that it copies.
+    /// The user's passes, and the one that copies their picture to the screen.
+    all: &'a [AttachedPass],
+    /// Its index in `all`. A pass for `// @show` has that of the pass that it copies.
     index: usize,
 }
 
@@ -76,21 +78,23 @@ pub fn bind(
     loader: &mut Loader,
     notes: &mut Notes,
 ) -> Result<BoundPasses> {
-    let frame = &attached.passes;
+    let all = &attached.passes;
     let mut binder = Binder {
         context,
-        buffers: BufferBinder::new(context, frame),
+        buffers: BufferBinder::new(context, all),
         textures: TextureBinder::new(context, attached.targets),
     };
     let mut passes = vec![];
-    for (index, pass) in frame.iter().enumerate() {
-        passes.push(binder.bind_pass(PassInFrame { pass, frame, index }, loader, notes)?);
+    for (index, pass) in all.iter().enumerate() {
+        let current = PassAmongOthers { pass, all, index };
+        passes.push(binder.bind_pass(current, loader, notes)?);
     }
+    // The passes for `// @show` are bound last, and run right after the pass that they copy.
     if let Some(shown) = &attached.shown_value {
         let index = shown.original;
-        for (place, pass) in (index + 1..).zip(&shown.passes) {
-            let bound = binder.bind_pass(PassInFrame { pass, frame, index }, loader, notes)?;
-            passes.insert(place, bound);
+        for (position, pass) in (index + 1..).zip(&shown.passes) {
+            let current = PassAmongOthers { pass, all, index };
+            passes.insert(position, binder.bind_pass(current, loader, notes)?);
         }
     }
     binder.buffers.link_followers()?;
@@ -110,7 +114,7 @@ pub fn bind(
     })
 }
 
-/// Passes share their buffers and targets, so these last from one pass to the next.
+/// Binds one pass after another. It keeps the buffers and the targets, which passes share.
 struct Binder<'a> {
     context: &'a Context<'a>,
     buffers: BufferBinder<'a>,
@@ -120,17 +124,17 @@ struct Binder<'a> {
 impl Binder<'_> {
     fn bind_pass(
         &mut self,
-        place: PassInFrame,
+        current: PassAmongOthers,
         loader: &mut Loader,
         notes: &mut Notes,
     ) -> Result<BoundPass> {
-        let staged = &place.pass.staged;
+        let staged = &current.pass.staged;
         let mut bindings = Bindings::default();
         let mut textures = BTreeMap::new();
         let variables = slots::variables_of(staged, self.context.capabilities())?;
         for variable in &variables {
             if let Some(texture) =
-                self.bind_variable(variable, place, &mut bindings, loader, notes)?
+                self.bind_variable(variable, current, &mut bindings, loader, notes)?
             {
                 textures.insert(variable.global.slot, texture);
             }
@@ -147,12 +151,12 @@ impl Binder<'_> {
             }
         }
         for stage in &staged.stages {
-            bind_own_slots(stage, self.context, &mut bindings, notes);
+            bind_added_slots(stage, self.context, &mut bindings, notes);
         }
         Ok(BoundPass {
             staged: staged.clone(),
-            attachments: place.pass.attachments.clone(),
-            written_storage: place.pass.written_storage.clone(),
+            attachments: current.pass.attachments.clone(),
+            written_storage: current.pass.written_storage.clone(),
             bindings,
         })
     }
@@ -161,7 +165,7 @@ impl Binder<'_> {
     fn bind_variable(
         &mut self,
         variable: &Variable,
-        place: PassInFrame,
+        current: PassAmongOthers,
         bindings: &mut Bindings,
         loader: &mut Loader,
         notes: &mut Notes,
@@ -170,20 +174,20 @@ impl Binder<'_> {
         match &global.resource {
             Resource::Uniform(layout) | Resource::Storage { layout, .. } => {
                 self.buffers
-                    .bind(variable, layout, place, bindings, notes)?;
+                    .bind(variable, layout, current, bindings, notes)?;
             }
             &Resource::Texture {
                 dimension,
                 sample,
                 multisampled,
             } => {
-                let declared = textures::Declared {
+                let declared = textures::SampledTexture {
                     global,
                     dimension,
                     sample,
                     multisampled,
                 };
-                let texture = self.textures.bind(declared, place, loader, notes)?;
+                let texture = self.textures.bind(declared, current, loader, notes)?;
                 if !variable.stage.is_stand_in {
                     notes.origin(&global.name, texture.origin.clone());
                 }
@@ -201,27 +205,22 @@ impl Binder<'_> {
                 format,
                 access,
             } => {
+                let pass = &current.pass.staged;
                 let targets = &mut self.textures.targets;
-                let index = storage::target_for(
-                    global,
-                    dimension,
-                    format,
-                    &place.pass.staged,
-                    self.context,
-                    targets,
-                )?;
+                let index =
+                    storage::target_for(global, dimension, format, pass, self.context, targets)?;
                 notes.known(&global.name, "a storage texture that lasts");
                 let ty = BindingType::StorageTexture {
                     access,
                     format,
                     view_dimension: dimension,
                 };
-                let binding = Binding::Target {
-                    index,
-                    last_frame: false,
-                    mipmaps: false,
-                };
-                bindings.add(global.slot, variable.visibility, ty, binding);
+                bindings.add(
+                    global.slot,
+                    variable.visibility,
+                    ty,
+                    Binding::plain_target(index),
+                );
             }
             // `variables_of` has refused whatever is unsupported.
             Resource::Sampler { .. } | Resource::Unsupported(_) => {}
@@ -231,7 +230,7 @@ impl Binder<'_> {
 }
 
 /// Binds what the rewrites have added to a stage: its tables, and the report of its loops.
-fn bind_own_slots(
+fn bind_added_slots(
     stage: &PassStage,
     context: &Context,
     bindings: &mut Bindings,
@@ -240,7 +239,7 @@ fn bind_own_slots(
     let kind = stage.entry.kind;
     if let Some((slot, bytes)) = &stage.built.tables {
         let binding = Binding::Bytes(BufferRecipe::from_bytes(bytes.clone()));
-        bindings.add_own_buffer(
+        bindings.add_stage_buffer(
             *slot,
             kind,
             BufferBindingType::Storage { read_only: true },
@@ -250,7 +249,7 @@ fn bind_own_slots(
     match &stage.built.loops {
         Some(loops) if loops.can_report => {
             let ty = BufferBindingType::Storage { read_only: false };
-            bindings.add_own_buffer(report_slot(kind), kind, ty, Binding::Report(kind));
+            bindings.add_stage_buffer(report_slot(kind), kind, ty, Binding::Report(kind));
         }
         Some(loops) => notes.warn(unreported_loops(stage, loops, context.loop_budget())),
         None => {}
@@ -299,7 +298,7 @@ impl Bindings {
     }
 
     /// Adds a buffer that a rewrite has given to one stage.
-    pub fn add_own_buffer(
+    pub fn add_stage_buffer(
         &mut self,
         slot: Slot,
         stage: StageKind,

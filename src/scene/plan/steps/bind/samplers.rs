@@ -46,8 +46,7 @@ impl SamplerVariable<'_> {
             // then that of the other copies' textures.
             let mut config = own_config;
             for texture in read.iter().chain(copies.values().flatten()) {
-                config.filter = config.filter.or(texture.config.sampler.filter);
-                config.wrap = config.wrap.or(texture.config.sampler.wrap);
+                config = config.over(texture.config.sampler);
             }
             let ty = self.binding_type(read);
             if ty == SamplerBindingType::NonFiltering {
@@ -69,7 +68,7 @@ impl SamplerVariable<'_> {
         notes.known(name, descriptions.join("; "));
     }
 
-    /// The textures that the sampler reads, and those that each copy does, by its slot.
+    /// The textures that the sampler and each of its copies read, by the slot of each.
     fn textures_by_copy<'a>(
         &self,
         textures: &'a BTreeMap<Option<Slot>, BoundTexture>,
@@ -103,10 +102,16 @@ impl SamplerVariable<'_> {
         }
     }
 
-    /// One sampler, or one for each of the mesh's `materials` if those ask for different ones.
-    fn binding(&self, read: &[&BoundTexture], config: SamplerConfig, materials: usize) -> Binding {
+    /// One sampler for the textures that it `read`s, or one for each of the mesh's materials
+    /// if those ask for different ones.
+    fn binding(
+        &self,
+        read: &[&BoundTexture],
+        config: SamplerConfig,
+        material_count: usize,
+    ) -> Binding {
         let mut by_material = vec![];
-        for material in 0..materials {
+        for material in 0..material_count {
             let mut defaults = read.iter().map(|texture| &texture.default_sampling);
             let default = defaults.find_map(|default| default.for_material(material));
             let mut sampling = default.unwrap_or_default();

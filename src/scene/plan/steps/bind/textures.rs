@@ -1,5 +1,5 @@
-//! What each sampled texture of a pass is bound to: a target, a picture, a map of the
-//! mesh's materials, or else a blank.
+//! What each sampled texture of a pass is bound to: a target, pixels that the host makes,
+//! a map of the mesh's materials, or else a blank target.
 
 use std::collections::BTreeSet;
 
@@ -8,11 +8,11 @@ use wgpu_types::{
     TextureUsages, TextureViewDimension as Dimension,
 };
 
-use super::{PassInFrame, pictures, sources};
+use super::{PassAmongOthers, pixels, targets};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::layout::Kind;
-use crate::scene::assets::{ImageOptions, Map, Pixels, Sampling};
-use crate::scene::config::{ColorSpace, Picture, Placed, TextureConfig};
+use crate::scene::assets::{Encoding, ImageOptions, Map, Pixels, Sampling};
+use crate::scene::config::{ColorSpace, Placed, TextureConfig, TextureSource};
 use crate::scene::conventions::Guess;
 use crate::scene::conventions::textures::{default_source, holds_data, material_map};
 use crate::scene::plan::steps::context::{Context, Notes};
@@ -21,13 +21,14 @@ use crate::shader::{Global, Sample};
 
 /// A sampled texture, as the shader declares it.
 #[derive(Clone, Copy)]
-pub struct Declared<'a> {
+pub struct SampledTexture<'a> {
     pub global: &'a Global,
     pub dimension: Dimension,
     pub sample: Sample,
     pub multisampled: bool,
 }
 
+/// What a sampled texture is bound to, with what its sampler needs to know.
 pub struct BoundTexture {
     pub name: String,
     pub config: TextureConfig,
@@ -46,6 +47,7 @@ pub enum DefaultSampling {
     ByMaterial(Vec<Option<Sampling>>),
 }
 
+/// Binds the sampled textures of one pass after another.
 pub struct TextureBinder<'a> {
     context: &'a Context<'a>,
     pub targets: Vec<Target>,
@@ -70,32 +72,32 @@ impl<'a> TextureBinder<'a> {
 
     pub(super) fn bind(
         &mut self,
-        texture: Declared,
-        place: PassInFrame,
+        texture: SampledTexture,
+        current: PassAmongOthers,
         loader: &mut Loader,
         notes: &mut Notes,
     ) -> Result<BoundTexture> {
-        if let Some(index) = place.pass.copied {
-            return self.bind_target(texture, TextureConfig::default(), index, place, notes);
+        if let Some(index) = current.pass.copied {
+            return self.bind_target(texture, TextureConfig::default(), index, current, notes);
         }
-        let config = place
+        let config = current
             .pass
             .staged
             .texture_config(&texture.global.name, self.context);
-        let search = sources::Search {
+        let search = targets::TargetSearch {
             texture,
             config: &config,
-            place,
+            current,
             context: self.context,
             targets: &self.targets,
             sampled_targets: &self.sampled_targets,
         };
         if let Some(index) = search.target()? {
-            return self.bind_target(texture, config, index, place, notes);
+            return self.bind_target(texture, config, index, current, notes);
         }
-        notes.warn_of_idle_keys(&config.keys, &["output"], "this texture reads no pass");
-        if texture.can_show_pictures() {
-            self.bind_picture(texture, config, place, loader, notes)
+        notes.warn_of_unused_keys(&config.keys, &["output"], "this texture reads no pass");
+        if texture.can_show_images() {
+            self.bind_pixels(texture, config, current, loader, notes)
         } else {
             self.bind_blank(texture, config, notes)
         }
@@ -104,10 +106,10 @@ impl<'a> TextureBinder<'a> {
     /// For a texture that reads the output of a pass, or a storage texture.
     fn bind_target(
         &mut self,
-        texture: Declared,
+        texture: SampledTexture,
         config: TextureConfig,
         index: usize,
-        place: PassInFrame,
+        current: PassAmongOthers,
         notes: &mut Notes,
     ) -> Result<BoundTexture> {
         let features = self.context.capabilities().features;
@@ -117,15 +119,16 @@ impl<'a> TextureBinder<'a> {
             == Some(TextureSampleType::Float { filterable: true });
 
         let mut mipmaps = config.mipmaps == Some(true);
-        if mipmaps && !(filterable && can_draw_levels(target, features)) {
+        let can_have_mipmaps = filterable && can_draw_levels(target, features);
+        if mipmaps && !can_have_mipmaps {
             let reason = "only a 2D target that this device can filter has them";
-            notes.warn_of_idle_keys(&config.keys, &["mipmaps"], reason);
+            notes.warn_of_unused_keys(&config.keys, &["mipmaps"], reason);
             mipmaps = false;
         }
         let reason = "the `format` of a pass says how it keeps its colours";
-        notes.warn_of_idle_keys(&config.keys, &["srgb"], reason);
+        notes.warn_of_unused_keys(&config.keys, &["srgb"], reason);
 
-        let last_frame = sources::reads_last_frame(place, index, target.kind);
+        let last_frame = targets::reads_last_frame(current, index, target.kind);
         target.has_history |= last_frame;
         target.has_mipmaps |= mipmaps;
         self.sampled_targets.insert(index);
@@ -137,7 +140,7 @@ impl<'a> TextureBinder<'a> {
                 mipmaps,
             },
             filterable,
-            origin: match config.picture {
+            origin: match config.source {
                 Some(_) => Origin::Config,
                 None => Origin::Known(format!("the output of `{}`", target.name)),
             },
@@ -149,38 +152,40 @@ impl<'a> TextureBinder<'a> {
     }
 
     /// For a texture that shows an image, a colour, a pattern or a map of the materials.
-    fn bind_picture(
+    fn bind_pixels(
         &mut self,
-        texture: Declared,
+        texture: SampledTexture,
         config: TextureConfig,
-        place: PassInFrame,
+        current: PassAmongOthers,
         loader: &mut Loader,
         notes: &mut Notes,
     ) -> Result<BoundTexture> {
         let name = &texture.global.name;
         let chosen = self
-            .dropped_picture(texture)
-            .or_else(|| config.picture.clone());
+            .dropped_image(texture)
+            .or_else(|| config.source.clone());
         let map = match chosen {
             Some(_) => None,
             None => material_map(name, texture.dimension),
         };
         let is_linear = self.context.config.color_space() == ColorSpace::Linear;
         let origin = match &chosen {
-            Some(Picture::Files(_)) if is_linear && config.srgb.is_none() && holds_data(name) => {
+            Some(TextureSource::Files(_))
+                if is_linear && config.srgb.is_none() && holds_data(name) =>
+            {
                 Origin::Guessed(Guess::DataTexture)
             }
             Some(_) => Origin::Config,
             None => Origin::Default,
         };
-        let picture = chosen.unwrap_or_else(|| default_source(name, texture.dimension));
+        let source = chosen.unwrap_or_else(|| default_source(name, texture.dimension));
 
-        let holds_colors = is_linear && picture != Picture::Noise && !holds_data(name);
-        let has_detail = matches!(picture, Picture::Files(_) | Picture::Sky);
+        let holds_colors = is_linear && source != TextureSource::Noise && !holds_data(name);
+        let has_detail = matches!(source, TextureSource::Files(_) | TextureSource::Sky);
         let options = ImageOptions {
-            srgb: config.srgb.unwrap_or(holds_colors),
+            encoding: Encoding::srgb_if(config.srgb.unwrap_or(holds_colors)),
             mipmaps: config.mipmaps.unwrap_or(has_detail),
-            allows_float32: self.filters_float32() || !texture.has_sampler_in(place),
+            allows_float32: self.filters_float32() || !texture.has_sampler_in(current),
         };
         if let Some(map) = map
             && self.context.geometry.mesh.has(map)
@@ -188,20 +193,20 @@ impl<'a> TextureBinder<'a> {
             return self.bind_material_map(texture, config, map, options, loader, notes);
         }
 
-        let pixels = pictures::load(&picture, texture.dimension, options, loader, notes)?;
+        let pixels = pixels::load(&source, texture.dimension, options, loader, notes)?;
         Ok(BoundTexture {
             name: name.clone(),
             config,
             filterable: self.can_filter(&pixels),
             binding: Binding::Pixels(pixels),
             origin,
-            default_sampling: DefaultSampling::of_picture(&picture),
+            default_sampling: DefaultSampling::of_source(&source),
         })
     }
 
     fn bind_material_map(
         &mut self,
-        texture: Declared,
+        texture: SampledTexture,
         config: TextureConfig,
         map: Map,
         options: ImageOptions,
@@ -232,21 +237,22 @@ impl<'a> TextureBinder<'a> {
         })
     }
 
-    /// For a texture that no picture fits. It gets a target that nothing writes.
+    /// For a texture that can show no image. It gets a target that nothing writes.
     fn bind_blank(
         &mut self,
-        texture: Declared,
+        texture: SampledTexture,
         config: TextureConfig,
         notes: &mut Notes,
     ) -> Result<BoundTexture> {
         let global = texture.global;
-        if config.picture.is_some() {
+        if config.source.is_some() {
             let message = format!("`{}` cannot show an image", global.name);
-            return Err(Diagnostic::error(Code::Binding, message).at(global.span.clone(), "").help(
-                "declare it as a 2D, array or cube texture of `f32`, or take it out of the config",
-            ));
+            let help = "declare it as a 2D, array or cube texture of `f32`, \
+                        or take it out of the config";
+            let error = Diagnostic::error(Code::Binding, message).at(global.span.clone(), "");
+            return Err(error.help(help));
         }
-        notes.warn_of_idle_keys(
+        notes.warn_of_unused_keys(
             &config.keys,
             &["srgb", "mipmaps"],
             "this texture shows no image",
@@ -259,11 +265,7 @@ impl<'a> TextureBinder<'a> {
         Ok(BoundTexture {
             name: global.name.clone(),
             config,
-            binding: Binding::Target {
-                index,
-                last_frame: false,
-                mipmaps: false,
-            },
+            binding: Binding::plain_target(index),
             filterable,
             origin: Origin::Default,
             default_sampling: DefaultSampling::Any,
@@ -271,17 +273,17 @@ impl<'a> TextureBinder<'a> {
     }
 
     /// The image that was dropped on the window, if this is the first texture for colours.
-    fn dropped_picture(&mut self, texture: Declared) -> Option<Picture> {
+    fn dropped_image(&mut self, texture: SampledTexture) -> Option<TextureSource> {
         let path = self.context.request.picture.as_ref()?;
         let global = texture.global;
-        if !pictures::is_cube(texture.dimension) && holds_data(&global.name) {
+        if !pixels::is_cube(texture.dimension) && holds_data(&global.name) {
             return None;
         }
         let first = self.dropped_on.get_or_insert_with(|| global.name.clone());
         if *first != global.name {
             return None;
         }
-        Some(Picture::Files(vec![Placed {
+        Some(TextureSource::Files(vec![Placed {
             value: path.clone(),
             span: global.span.clone()?,
         }]))
@@ -308,7 +310,7 @@ fn can_draw_levels(target: &Target, features: Features) -> bool {
     target.dimension == Dimension::D2 && usages.contains(TextureUsages::RENDER_ATTACHMENT)
 }
 
-impl Declared<'_> {
+impl SampledTexture<'_> {
     pub fn binding_type(self, filterable: bool) -> BindingType {
         let sample_type = match self.sample {
             Sample::Depth => TextureSampleType::Depth,
@@ -323,15 +325,15 @@ impl Declared<'_> {
         }
     }
 
-    fn can_show_pictures(self) -> bool {
+    fn can_show_images(self) -> bool {
         self.sample == Sample::Number(Kind::Float)
             && !self.multisampled
             && !matches!(self.dimension, Dimension::D1 | Dimension::D3)
     }
 
     /// Whether the pass reads it through a sampler, and not only with `textureLoad`.
-    fn has_sampler_in(self, place: PassInFrame) -> bool {
-        let stages = &place.pass.staged.stages;
+    fn has_sampler_in(self, current: PassAmongOthers) -> bool {
+        let stages = &current.pass.staged.stages;
         let mut pairs = stages.iter().flat_map(|stage| &stage.built.usage.sampled);
         pairs.any(|(texture, _)| Some(*texture) == self.global.slot)
     }
@@ -350,6 +352,8 @@ impl Declared<'_> {
         if has_same_type && has_same_shape && !self.multisampled {
             return Ok(());
         }
+        let help = "declare a texture of the same kind: `texture_2d<f32>` for a picture, \
+                    `texture_depth_2d` for depth";
         // wgpu has no other way to name a format, and its users know these names.
         let message = format!(
             "`{}` cannot read `{}`, which is {:?}",
@@ -357,10 +361,7 @@ impl Declared<'_> {
         );
         Err(Diagnostic::error(Code::Binding, message)
             .at(self.global.span.clone(), "")
-            .help(
-                "declare a texture of the same kind: `texture_2d<f32>` for a picture, \
-             `texture_depth_2d` for depth",
-            ))
+            .help(help))
     }
 
     fn blank_target(self, name: String) -> Target {
@@ -370,14 +371,16 @@ impl Declared<'_> {
             Sample::Number(Kind::Unsigned) => TextureFormat::Rgba8Uint,
             Sample::Number(_) => TextureFormat::Rgba8Unorm,
         };
-        let layers = if pictures::is_cube(self.dimension) {
+        // wgpu makes no multisampled texture with one sample.
+        let samples = if self.multisampled { 4 } else { 1 };
+        let layers = if pixels::is_cube(self.dimension) {
             6
         } else {
             1
         };
         Target {
             dimension: self.dimension,
-            samples: if self.multisampled { 4 } else { 1 },
+            samples,
             ..Target::new(
                 name,
                 TargetKind::Blank,
@@ -389,10 +392,14 @@ impl Declared<'_> {
 }
 
 impl DefaultSampling {
-    fn of_picture(picture: &Picture) -> Self {
-        match picture {
-            Picture::Checker => Self::One(Sampling::default().with_filter(FilterMode::Nearest)),
-            Picture::Color(_) | Picture::Hex(_) | Picture::FlatNormal => Self::Any,
+    fn of_source(source: &TextureSource) -> Self {
+        match source {
+            TextureSource::Checker => {
+                Self::One(Sampling::default().with_filter(FilterMode::Nearest))
+            }
+            TextureSource::Color(_) | TextureSource::Hex(_) | TextureSource::FlatNormal => {
+                Self::Any
+            }
             _ => Self::One(Sampling::default()),
         }
     }

@@ -10,9 +10,9 @@ use crate::scene::plan::steps::context::Context;
 use crate::scene::plan::steps::stages::PassStage;
 
 /// No count that comes from an array is larger than this.
-const MOST_FROM_AN_ARRAY: u32 = 10 * MAX_INSTANCES;
+const MAX_COUNT_FROM_ARRAY: u32 = 10 * MAX_INSTANCES;
 
-/// For a vertex stage with no inputs.
+/// The number of vertices for a vertex stage with no inputs.
 pub fn vertices(pass: &BoundPass) -> u32 {
     let arrays = &vertex_stage(pass).built.usage.by_vertex;
     let from_arrays = arrays
@@ -27,7 +27,7 @@ pub fn instances(pass: &BoundPass, context: &Context) -> u32 {
     let inputs = pass.staged.vertex_inputs();
     let in_config = pass.staged.config.instances;
     if vertex_inputs::has_instance_inputs(inputs) {
-        // The instances' vertex buffer has no more than the grid.
+        // The instances' vertex buffer has only as many as the grid.
         let in_grid = context.geometry.grid.instances();
         return in_config.map_or(in_grid, |count| count.min(in_grid));
     }
@@ -67,13 +67,7 @@ fn placed_instances(array: &Indexed, pass: &BoundPass, context: &Context) -> u32
     if has_length_in_config {
         return whole_array;
     }
-    let given = &recipe.given_elements;
-    let elements = given
-        .get(&array.member)
-        .or(given.get(&None))
-        .copied()
-        .unwrap_or(0);
-    let listed = (elements as u32).saturating_mul(array.sharing);
+    let listed = (recipe.given_length(array.member) as u32).saturating_mul(array.sharing);
     listed
         .max(context.geometry.grid.instances())
         .min(whole_array)
@@ -88,7 +82,7 @@ fn indices_to_cover(array: &Indexed, pass: &BoundPass) -> u32 {
     length
         .unwrap_or(1)
         .saturating_mul(array.sharing)
-        .min(MOST_FROM_AN_ARRAY)
+        .min(MAX_COUNT_FROM_ARRAY)
 }
 
 fn vertex_stage(pass: &BoundPass) -> &PassStage {

@@ -12,7 +12,7 @@ use crate::shader::Resource;
 pub fn work_of(pass: &BoundPass, context: &Context, notes: &mut Notes) -> Result<Work> {
     let name = &pass.staged.name;
     let entry = &compute_stage(pass).entry;
-    let size = size_of(pass, notes);
+    let size = workgroups_of(pass, notes);
     let most = context
         .capabilities()
         .limits
@@ -37,7 +37,7 @@ pub fn work_of(pass: &BoundPass, context: &Context, notes: &mut Notes) -> Result
     Ok(Work::Dispatch { size, once })
 }
 
-fn size_of(pass: &BoundPass, notes: &mut Notes) -> Dispatch {
+fn workgroups_of(pass: &BoundPass, notes: &mut Notes) -> Dispatch {
     let usage = &compute_stage(pass).built.usage;
     let workgroup_size = usage.workgroup_size;
     if let Some(counts) = pass.staged.config.workgroups {
@@ -65,7 +65,8 @@ fn size_of(pass: &BoundPass, notes: &mut Notes) -> Dispatch {
     size
 }
 
-/// A workgroup with rows works on an area, but a buffer does not say how wide that is.
+/// Guesses which area a stage with a two-dimensional workgroup covers. The length of a buffer
+/// does not say how wide that is.
 fn guess_area(pass: &BoundPass, workgroup_size: [u32; 3]) -> (Area, Dispatch) {
     if let Some([width, height]) = written_grid(pass) {
         return (

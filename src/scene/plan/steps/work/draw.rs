@@ -2,12 +2,12 @@
 
 use wgpu_types::{self as wgt, PrimitiveTopology};
 
-use super::{counts, raster, vertex_buffers};
+use super::{counts, raster};
 use crate::diagnostic::Result;
 use crate::scene::assets::Topology;
-use crate::scene::conventions::{Guess, draws};
 use crate::scene::conventions::fragment_inputs::FragmentInputs;
 use crate::scene::conventions::vertex_inputs::{self, Attribute, VertexSource};
+use crate::scene::conventions::{Guess, draws};
 use crate::scene::plan::steps::bind::BoundPass;
 use crate::scene::plan::steps::context::{Context, Notes};
 use crate::scene::plan::steps::settle::SettledPasses;
@@ -37,19 +37,11 @@ pub fn draws_of(
         attachments,
         ..
     } = pass;
-    let all_passes = settled.bound.passes.iter().map(|pass| &pass.staged);
-    let all_shapes = if staged.vertex_inputs().is_empty() {
-        vec![Shapes::Vertices(counts::vertices(pass))]
-    } else if staged.draws_quad(all_passes, context) {
-        vec![Shapes::Quad]
-    } else {
-        let topologies = context.geometry.mesh.topologies();
-        topologies.into_iter().map(Shapes::Mesh).collect()
-    };
-    note_inputs(staged, all_shapes == [Shapes::Quad], context, notes)?;
+    let all_shapes = shapes_of(pass, settled, context);
+    let is_quad = all_shapes == [Shapes::Quad];
+    note_inputs(staged, is_quad, context, notes)?;
 
     let mut raster = raster::of_pass(pass, &settled.bound.targets, context.capabilities())?;
-    raster.attributes = vertex_buffers::attributes(staged.vertex_inputs());
     let shows_scene = staged.has_shapes() || attachments.has_color(settled.bound.screens.own);
     let default_clear = if shows_scene {
         context.background()
@@ -57,11 +49,8 @@ pub fn draws_of(
         [0.0; 4]
     };
     let mut clear = staged.config.clear.unwrap_or(default_clear);
-    if let Some(picture) = settled.premultiplied
-        && let Some(location) = attachments
-            .colors
-            .iter()
-            .position(|color| *color == Some(picture))
+    if let Some(target) = settled.premultiplied
+        && let Some(location) = attachments.location_of(target)
     {
         premultiply(&mut raster, location, &mut clear);
     }
@@ -81,6 +70,18 @@ pub fn draws_of(
         draws.push((draw, raster_for(shapes, raster.clone(), staged)));
     }
     Ok(draws)
+}
+
+fn shapes_of(pass: &BoundPass, settled: &SettledPasses, context: &Context) -> Vec<Shapes> {
+    if pass.staged.vertex_inputs().is_empty() {
+        return vec![Shapes::Vertices(counts::vertices(pass))];
+    }
+    let all_passes = settled.bound.passes.iter().map(|pass| &pass.staged);
+    if pass.staged.draws_quad(all_passes, context) {
+        return vec![Shapes::Quad];
+    }
+    let topologies = context.geometry.mesh.topologies();
+    topologies.into_iter().map(Shapes::Mesh).collect()
 }
 
 /// Makes a pass that does not blend write premultiplied colours at this `@location`.

@@ -50,6 +50,7 @@ fn name_of_draw(pass: &BoundPass, draw: &Draw) -> String {
     }
 }
 
+/// Makes the pass's exact program and its previews. A compute pass has no `raster`.
 fn assemble(pass: &BoundPass, name: String, work: Work, raster: Option<Raster>) -> Pass {
     let stages = &pass.staged.stages;
     let mut bindings = pass.bindings.clone();
@@ -98,7 +99,7 @@ fn twin_of(stage: &PassStage, bindings: &mut Bindings) -> Arc<StageCode> {
         Some(twin) if !stage.is_stand_in => {
             let kind = stage.entry.kind;
             let numbers = BufferRecipe::from_bytes(bytemuck::cast_slice(&twin.numbers).into());
-            bindings.add_own_buffer(
+            bindings.add_stage_buffer(
                 numbers_slot(kind),
                 kind,
                 BufferBindingType::Uniform,

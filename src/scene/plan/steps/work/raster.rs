@@ -2,6 +2,7 @@
 
 use wgpu_types::{self as wgt, BlendComponent, BlendFactor, BlendState, CompareFunction};
 
+use super::vertex_buffers;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::scene::config::{Blend, Cull};
 use crate::scene::plan::steps::bind::BoundPass;
@@ -18,7 +19,7 @@ const ADD: BlendState = BlendState {
     alpha: BlendComponent::OVER,
 };
 
-/// All but the vertex attributes, which are left empty.
+/// The state for the pass's own topology, which `draw` changes for lines and points.
 pub fn of_pass(
     pass: &BoundPass,
     targets: &[Target],
@@ -32,16 +33,12 @@ pub fn of_pass(
     let own_targets = || attachments.targets().map(|index| &targets[index]);
     let blend = blend_state(staged.config.blend);
     let blends_float32 = blend.is_some() && own_targets().any(Target::is_float32);
-    if blends_float32
-        && !capabilities
-            .features
-            .contains(wgt::Features::FLOAT32_BLENDABLE)
-    {
-        return Err(
-            Diagnostic::error(Code::Device, "this device cannot blend into `rgba32float`")
-                .at(staged.config.span.clone(), "")
-                .help("use `rgba16float`"),
-        );
+    let features = capabilities.features;
+    if blends_float32 && !features.contains(wgt::Features::FLOAT32_BLENDABLE) {
+        let message = "this device cannot blend into `rgba32float`";
+        return Err(Diagnostic::error(Code::Device, message)
+            .at(staged.config.span.clone(), "")
+            .help("use `rgba16float`"));
     }
 
     let mut colors = vec![];
@@ -63,7 +60,7 @@ pub fn of_pass(
         }));
     }
     Ok(Raster {
-        attributes: Default::default(),
+        attributes: vertex_buffers::attributes(staged.vertex_inputs()),
         primitive: primitive_state(staged),
         depth: attachments.depth.map(|_| depth_state(staged, blend)),
         samples: own_targets()

@@ -18,7 +18,7 @@ const CONSTANTS: usize = 2;
 
 /// A place in one of the buffers. An input with more components than `format` reads a
 /// fourth one as 1.
-struct Place {
+struct BufferPlace {
     buffer: usize,
     offset: usize,
     format: VertexFormat,
@@ -44,7 +44,7 @@ pub fn attributes(inputs: &[Varying]) -> [Vec<VertexAttribute>; 3] {
     buffers
 }
 
-fn place_of(attribute: Attribute) -> Place {
+fn place_of(attribute: Attribute) -> BufferPlace {
     let (buffer, offset, format) = match attribute {
         Attribute::Position => (VERTICES, offset_of!(Vertex, position), Float32x3),
         Attribute::Normal => (VERTICES, offset_of!(Vertex, normal), Float32x3),
@@ -64,7 +64,7 @@ fn place_of(attribute: Attribute) -> Place {
         // A model matrix has the translation in its last column.
         Attribute::InstanceOffset => return place_of(Attribute::ModelColumn(3)),
     };
-    Place {
+    BufferPlace {
         buffer,
         offset,
         format,
@@ -73,7 +73,7 @@ fn place_of(attribute: Attribute) -> Place {
 
 /// The buffer of constants has four zeros and then four ones, so each constant is four
 /// numbers in a row there.
-fn place_of_constant(constant: Constant, input: &Varying) -> Place {
+fn place_of_constant(constant: Constant, input: &Varying) -> BufferPlace {
     let kind = input.layout.lanes().map(|(scalar, _)| scalar.kind);
     let (first_number, format) = match (kind, constant) {
         // Only zero has the same bits as an integer and as a float.
@@ -83,7 +83,7 @@ fn place_of_constant(constant: Constant, input: &Varying) -> Place {
         (_, Constant::Weights) => (1, Float32x4),
         (_, Constant::Ones) => (4, Float32x4),
     };
-    Place {
+    BufferPlace {
         buffer: CONSTANTS,
         offset: first_number * size_of::<f32>(),
         format,

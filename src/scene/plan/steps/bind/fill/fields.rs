@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use super::{ELEMENTS_TOLD_APART, Filler, ModelField, Place};
+use super::{DISTINCT_ELEMENTS, Filler, ModelField, Place};
 use crate::diagnostic::Result;
 use crate::layout::{Kind, Layout, is_padding};
 use crate::scene::config::{Key, Node, parse_arguments};
@@ -42,7 +42,7 @@ impl Filler<'_> {
                 Ok(())
             }
             None => {
-                let numbers = widen(layout, &defaults::value(place.name, layout));
+                let numbers = numbers_of_type(layout, &defaults::value(place.name, layout));
                 self.fill_users_field(layout, scalar.kind, place, numbers, Origin::Default)
             }
         }
@@ -91,7 +91,7 @@ impl Filler<'_> {
             Meaning::LiveWithModel(input) => self.put_camera_and_model(layout, place, input),
             Meaning::Model | Meaning::InverseModel => self.put_model(layout, place, meaning),
             Meaning::Scene(value) => {
-                let numbers = widen(layout, &self.job.scene.value(value, place.index));
+                let numbers = numbers_of_type(layout, &self.job.scene.value(value, place.index));
                 self.put_numbers(layout, place, &numbers);
                 self.reads_lights |= is_read && value.is_of_lights();
             }
@@ -126,7 +126,11 @@ impl Filler<'_> {
         let is_inverse = meaning == Meaning::InverseModel;
         let offset = self.job.scene.instance_offset(place.index);
         let model = Mat4::from_translation(if is_inverse { -offset } else { offset });
-        self.put_numbers(layout, place, &widen(layout, &model.to_cols_array()));
+        self.put_numbers(
+            layout,
+            place,
+            &numbers_of_type(layout, &model.to_cols_array()),
+        );
         self.model_fields.push(ModelField {
             offset: place.offset,
             field: NumberField(layout.clone()),
@@ -170,6 +174,7 @@ impl Filler<'_> {
             name,
             origin,
             control,
+            is_in_later_element: place.is_in_later_element,
         });
     }
 
@@ -181,7 +186,8 @@ impl Filler<'_> {
         parse_arguments(&arguments)?.array(Node::number).map(Some)
     }
 
-    /// A name is not enough: `padding_x` may be a margin that the shader draws.
+    /// Whether a field is padding. Its name is not enough: `padding_x` may be a margin
+    /// that the shader draws.
     fn is_padding(&self, place: &Place) -> bool {
         let mut usages = self.job.stages.iter().map(|stage| &stage.built.usage);
         place.holder.is_some()
@@ -202,18 +208,18 @@ fn meaning_of(layout: &Layout, place: &Place, has_range: bool) -> Option<Meaning
     Some(meaning)
 }
 
-/// The panel has the first elements of an array. Of a long one that nothing fills, the very
-/// first stands for all.
+/// Whether the panel lists a field. Of an array it lists the first few elements, and only the
+/// very first if the array is long and nothing sets it.
 fn is_listed(place: &Place, origin: &Origin) -> bool {
     match place.index {
         None | Some(0) => true,
-        Some(index) if index >= ELEMENTS_TOLD_APART => false,
-        Some(_) => *origin != Origin::Default || place.elements <= ELEMENTS_TOLD_APART,
+        Some(index) if index >= DISTINCT_ELEMENTS => false,
+        Some(_) => *origin != Origin::Default || place.elements <= DISTINCT_ELEMENTS,
     }
 }
 
 /// One number for each component of `layout`, from a value of four or of four by four.
-fn widen(layout: &Layout, value: &[f32]) -> Vec<f64> {
+fn numbers_of_type(layout: &Layout, value: &[f32]) -> Vec<f64> {
     let numbers: Vec<f64> = value.iter().copied().map(f64::from).collect();
     cut_to_fit(layout, &numbers)
 }

@@ -15,15 +15,17 @@ use crate::layout::{Layout, Shape};
 use crate::scene::config::{Entry, Key, Node, Value, parse_arguments};
 use crate::scene::conventions::uniforms::Holder;
 use crate::scene::plan::bytes::{Content, ModelMatrix, Models, NumberField, Piece};
+use crate::scene::plan::steps::context::MORE_UNKNOWN;
 use crate::scene::plan::steps::stages::PassStage;
-use crate::scene::plan::steps::unused::MORE_UNKNOWN;
 use crate::scene::plan::{BufferRecipe, InputFact};
 use crate::shader::{Global, Shader};
 use crate::source::Span;
 
-/// Elements past these are copies of one another, unless the config lists them.
-const ELEMENTS_TOLD_APART: u64 = 16;
-const MOST_FIELDS: usize = 200_000;
+/// So many elements of an array are filled one by one, or as many as the config lists. The
+/// rest are copies of one another.
+const DISTINCT_ELEMENTS: u64 = 16;
+/// Nested arrays multiply, so this limits the fields that are visited in one buffer.
+const MAX_FIELDS: usize = 200_000;
 /// Each value in the config makes room for this many more fields, so that only the file's
 /// size limits its lists.
 const FIELDS_PER_VALUE: usize = 16;
@@ -59,6 +61,8 @@ struct Place<'a> {
     path: Vec<Key>,
     /// Its index in the nearest array around it.
     index: Option<u64>,
+    /// Its index is not 0 in some array around it.
+    is_in_later_element: bool,
     /// The product of the lengths of all arrays around it.
     elements: u64,
     /// Which member of the variable it is, or is inside.
@@ -70,14 +74,14 @@ struct Place<'a> {
 #[derive(Clone, Copy)]
 struct Given<'a> {
     node: &'a Node,
-    /// Otherwise it is from the config.
+    /// It is from a `// @default` comment, and not from the config.
     is_from_comment: bool,
 }
 
 /// The state of one walk.
 struct Filler<'a> {
     job: &'a Job<'a>,
-    /// Where the variable's own name is in a path.
+    /// The index of the variable's own name in a place's path.
     name_depth: usize,
     pieces: Vec<Piece>,
     given_elements: BTreeMap<Option<u32>, u64>,
@@ -87,10 +91,10 @@ struct Filler<'a> {
     unknown_fields: FirstWarnings,
     reads_lights: bool,
     /// How many more fields may be visited.
-    room: usize,
+    fields_left: usize,
 }
 
-/// A field that differs from instance to instance.
+/// A matrix in an array's element that differs from instance to instance, such as `model`.
 struct ModelField {
     offset: u64,
     field: NumberField,
@@ -117,7 +121,7 @@ impl Job<'_> {
             inputs: vec![],
             unknown_fields: FirstWarnings::default(),
             reads_lights: false,
-            room: MOST_FIELDS,
+            fields_left: MAX_FIELDS,
         };
         let node = given.node.as_ref().filter(|node| is_set(node));
         let variable = Place {
@@ -127,6 +131,7 @@ impl Job<'_> {
             offset: 0,
             path: given.path,
             index: None,
+            is_in_later_element: false,
             elements: 1,
             member: None,
             given: node.map(|node| Given {
@@ -161,15 +166,16 @@ impl Job<'_> {
 
 impl Filler<'_> {
     fn visit(&mut self, layout: &Arc<Layout>, place: Place) -> Result<()> {
-        self.take_room(&place)?;
+        self.count_field(&place)?;
         let in_comment = self.default_in_comment(&place)?;
-        let mut place = place;
-        if let Some(node) = &in_comment {
-            place.given = Some(Given {
+        let given = match &in_comment {
+            Some(node) => Some(Given {
                 node,
                 is_from_comment: true,
-            });
-        }
+            }),
+            None => place.given,
+        };
+        let place = Place { given, ..place };
         match &layout.shape {
             Shape::Struct(_) => self.visit_fields(layout, &place),
             Shape::Array {
@@ -177,34 +183,30 @@ impl Filler<'_> {
                 stride,
                 length,
             } => {
-                let length = length.unwrap_or(self.job.runtime_length);
-                self.visit_elements(
-                    layout,
-                    Array {
-                        element,
-                        stride: *stride,
-                        length,
-                    },
-                    &place,
-                )
+                let array = Array {
+                    element,
+                    stride: *stride,
+                    length: length.unwrap_or(self.job.runtime_length),
+                };
+                self.visit_elements(layout, array, &place)
             }
             _ => self
                 .fill_field(layout, &place)
-                .map_err(|error| place.blame(error, layout)),
+                .map_err(|error| place.point_at_shader(error, layout)),
         }
     }
 
-    fn take_room(&mut self, place: &Place) -> Result<()> {
+    fn count_field(&mut self, place: &Place) -> Result<()> {
         if place.given.is_some() {
-            self.room += FIELDS_PER_VALUE;
+            self.fields_left += FIELDS_PER_VALUE;
         }
-        if self.room == 0 {
-            let message = format!("the buffer has more than {MOST_FIELDS} fields to fill");
+        if self.fields_left == 0 {
+            let message = format!("the buffer has more than {MAX_FIELDS} fields to fill");
             return Err(Diagnostic::error(Code::Limit, message)
                 .at(place.span.cloned(), "")
                 .help("nest fewer arrays and structs"));
         }
-        self.room -= 1;
+        self.fields_left -= 1;
         Ok(())
     }
 
@@ -215,11 +217,10 @@ impl Filler<'_> {
         if place.given.is_some() || is_element {
             return Ok(None);
         }
-        self.job
-            .annotation(place, "default")
-            .as_ref()
-            .map(parse_arguments)
-            .transpose()
+        let Some(arguments) = self.job.annotation(place, "default") else {
+            return Ok(None);
+        };
+        parse_arguments(&arguments).map(Some)
     }
 
     fn visit_fields(&mut self, layout: &Layout, place: &Place) -> Result<()> {
@@ -227,7 +228,7 @@ impl Filler<'_> {
             Some(given) => given
                 .node
                 .entries()
-                .map_err(|error| place.blame(error, layout))?,
+                .map_err(|error| place.point_at_shader(error, layout))?,
             None => &[],
         };
         self.warn_of_unknown_fields(layout, entries);
@@ -259,7 +260,8 @@ impl Filler<'_> {
         Ok(())
     }
 
-    /// It is no error, because a field that is being renamed must not stop the reload.
+    /// An unknown field is no error, because a field that is being renamed must not stop
+    /// the reload.
     fn warn_of_unknown_fields(&mut self, layout: &Layout, entries: &[Entry]) {
         let names = || layout.fields().iter().map(|field| field.name.as_str());
         let known: HashSet<&str> = names().collect();
@@ -277,14 +279,15 @@ impl Filler<'_> {
     }
 
     fn visit_elements(&mut self, layout: &Layout, array: Array, place: &Place) -> Result<()> {
-        let items = given_items(place, array.length).map_err(|error| place.blame(error, layout))?;
+        let items = given_items(place, array.length)
+            .map_err(|error| place.point_at_shader(error, layout))?;
         if place.index.is_none() {
             self.given_elements.insert(place.member, items.len() as u64);
         }
         // The last of these has no value of its own, and stands for all that follow it.
         let visited = array
             .length
-            .min(ELEMENTS_TOLD_APART.max(items.len() as u64) + 1);
+            .min(DISTINCT_ELEMENTS.max(items.len() as u64) + 1);
         let outer_model_fields = std::mem::take(&mut self.model_fields);
         let mut last_is_zero = true;
         for index in 0..visited {
@@ -294,6 +297,7 @@ impl Filler<'_> {
                 offset: place.offset + index * array.stride,
                 path: place.path_to(Key::Index(index as usize)),
                 index: Some(index),
+                is_in_later_element: place.is_in_later_element || index > 0,
                 elements: place.elements.saturating_mul(array.length),
                 given: place.given_part(items.get(index as usize)),
                 ..*place
@@ -333,21 +337,16 @@ impl Filler<'_> {
         if instances.is_empty() {
             return;
         }
-        for ModelField {
-            offset,
-            field,
-            matrix,
-        } in model_fields
-        {
+        for model in model_fields {
             let models = Models {
                 stride,
                 instances: instances.clone(),
                 grid,
-                matrix,
-                field,
+                matrix: model.matrix,
+                field: model.field,
             };
             self.pieces.push(Piece {
-                offset: offset + stride,
+                offset: model.offset + stride,
                 content: Content::Models(models),
                 is_read,
             });
@@ -373,7 +372,7 @@ impl<'a> Place<'a> {
     }
 
     /// Makes an error in the user's value point at the shader too.
-    fn blame(&self, error: Diagnostic, layout: &Layout) -> Diagnostic {
+    fn point_at_shader(&self, error: Diagnostic, layout: &Layout) -> Diagnostic {
         error.at(self.span.cloned(), format!("it fills this {}", layout.name))
     }
 }

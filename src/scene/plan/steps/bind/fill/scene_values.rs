@@ -2,8 +2,9 @@
 
 use glam::{Mat4, Vec3};
 
-use crate::scene::config::{ColorSpace, LightConfig};
+use crate::scene::config::ColorSpace;
 use crate::scene::conventions::uniforms::SceneValue;
+use crate::scene::lights::Light;
 use crate::scene::plan::Grid;
 use crate::scene::plan::camera::light_clip_from_world;
 use crate::scene::plan::steps::context::Context;
@@ -11,13 +12,7 @@ use crate::scene::plan::steps::context::Context;
 /// A light has only a direction, and is taken to be this many radii of the scene away.
 const LIGHT_DISTANCE: f32 = 1.5;
 
-/// It fills the places of an array that the config's lights leave empty.
-const DARK: LightConfig = LightConfig {
-    direction: Vec3::NEG_Y,
-    color: Vec3::ZERO,
-    intensity: 1.0,
-};
-
+/// Computes the values for one buffer.
 pub struct SceneValues<'a> {
     pub context: &'a Context<'a>,
     /// `LightUniforms` has each direction as the config spells it. Anywhere else, a
@@ -34,13 +29,14 @@ impl SceneValues<'_> {
         self.context.geometry.grid
     }
 
-    /// Up to four components, or the sixteen of a matrix. In an array, `index` picks the light.
+    /// The value as up to four components, or the sixteen of a matrix. In an array, `index`
+    /// picks the light.
     pub fn value(&self, value: SceneValue, index: Option<u64>) -> Vec<f32> {
         let lights = &self.context.lights;
-        let light = lights
-            .get(index.unwrap_or(0) as usize)
-            .unwrap_or(&DARK)
-            .light();
+        let light = match lights.get(index.unwrap_or(0) as usize) {
+            Some(config) => config.light(),
+            None => Light::DARK,
+        };
         let direction = light.direction.normalize();
         let center = self.context.geometry.mesh.center;
         let radius = self.context.geometry.radius();

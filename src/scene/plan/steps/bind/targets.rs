@@ -4,35 +4,33 @@ use std::collections::BTreeSet;
 
 use wgpu_types::{TextureSampleType, TextureViewDimension};
 
-use super::PassInFrame;
-use super::textures::Declared;
+use super::PassAmongOthers;
+use super::textures::SampledTexture;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::layout::Kind;
-use crate::scene::config::{Picture, Placed, TextureConfig};
+use crate::scene::config::{PATTERNS, Placed, TextureConfig, TextureSource};
 use crate::scene::conventions::textures::is_feedback;
 use crate::scene::plan::steps::attach::{AttachedPass, storage};
 use crate::scene::plan::steps::context::Context;
 use crate::scene::plan::{Target, TargetKind};
 use crate::shader::{Sample, StageKind};
 
-const PATTERNS: [&str; 4] = ["checker", "noise", "flat_normal", "sky"];
-
 /// The search for the target of one texture.
-pub(super) struct Search<'a> {
-    pub texture: Declared<'a>,
+pub(super) struct TargetSearch<'a> {
+    pub texture: SampledTexture<'a>,
     pub config: &'a TextureConfig,
-    pub place: PassInFrame<'a>,
+    pub current: PassAmongOthers<'a>,
     pub context: &'a Context<'a>,
     pub targets: &'a [Target],
     /// The indices of the targets that earlier textures read.
     pub sampled_targets: &'a BTreeSet<usize>,
 }
 
-impl Search<'_> {
+impl TargetSearch<'_> {
     /// The index of the target that the texture reads, by its config or by its name.
     pub fn target(&self) -> Result<Option<usize>> {
-        match &self.config.picture {
-            Some(Picture::Pass(name)) => match self.target_named(&name.value) {
+        match &self.config.source {
+            Some(TextureSource::Pass(name)) => match self.target_named(&name.value) {
                 Some(index) => Ok(Some(index)),
                 None => Err(self.unknown_source(name)),
             },
@@ -42,7 +40,7 @@ impl Search<'_> {
                 let named = self.target_named(&self.texture.global.name);
                 Ok(named
                     .or_else(|| self.feedback())
-                    .or_else(|| self.painted_picture()))
+                    .or_else(|| self.compute_output()))
             }
         }
     }
@@ -50,8 +48,8 @@ impl Search<'_> {
     /// The output of the pass with this name, or else the storage texture with it.
     fn target_named(&self, name: &str) -> Option<usize> {
         let pass = self
-            .place
-            .frame
+            .current
+            .all
             .iter()
             .find(|pass| pass.staged.name == name);
         pass.and_then(|pass| self.output_of(pass))
@@ -65,28 +63,26 @@ impl Search<'_> {
             return attachments.depth;
         }
         let storage = pass.written_storage.first().copied();
-        match self.config.output {
-            0 => attachments.first_color().or(storage).or(attachments.depth),
-            location => attachments
-                .colors
-                .get(location as usize)
-                .copied()
-                .flatten()
-                .or(storage),
+        if self.config.output == 0 {
+            return attachments.first_color().or(storage).or(attachments.depth);
         }
+        let at_location = attachments.colors.get(self.config.output as usize);
+        at_location.copied().flatten().or(storage)
     }
 
+    /// The pass's own output, if the texture has a name such as `previous_frame`.
     fn feedback(&self) -> Option<usize> {
         if !is_feedback(&self.texture.global.name) {
             return None;
         }
-        self.output_of(&self.place.frame[self.place.index])
+        self.output_of(&self.current.all[self.current.index])
     }
 
-    /// A picture that a compute stage paints is there to be seen. So with no passes in the
-    /// config, a fragment stage over the whole picture gets it under whatever name.
-    fn painted_picture(&self) -> Option<usize> {
-        let PassInFrame { pass, frame, index } = self.place;
+    /// The storage texture that a compute stage has last written, which is there to be seen.
+    /// So with no passes in the config, a fragment stage over the whole picture gets it in
+    /// its first 2D texture, whatever that is named.
+    fn compute_output(&self) -> Option<usize> {
+        let PassAmongOthers { pass, all, index } = self.current;
         let pass = &pass.staged;
         let takes_picture = self.texture.dimension == TextureViewDimension::D2
             && self.texture.sample == Sample::Number(Kind::Float)
@@ -94,22 +90,21 @@ impl Search<'_> {
         if !takes_picture || !self.context.config.passes.is_empty() {
             return None;
         }
-        if pass.has_shapes()
-            && !pass.draws_quad(frame.iter().map(|pass| &pass.staged), self.context)
+        if pass.has_shapes() && !pass.draws_quad(all.iter().map(|pass| &pass.staged), self.context)
         {
             return None;
         }
-        let painted = *frame[..index]
+        let written = *all[..index]
             .iter()
             .rev()
             .find_map(|pass| pass.written_storage.last())?;
-        let target = &self.targets[painted];
+        let target = &self.targets[written];
         let holds_floats = matches!(
             target.format.sample_type(None, None),
             Some(TextureSampleType::Float { .. })
         );
         let fits = holds_floats && target.dimension == TextureViewDimension::D2;
-        (fits && !self.sampled_targets.contains(&painted)).then_some(painted)
+        (fits && !self.sampled_targets.contains(&written)).then_some(written)
     }
 
     fn unknown_source(&self, name: &Placed<String>) -> Diagnostic {
@@ -119,27 +114,28 @@ impl Search<'_> {
             name.value
         );
         let passes = self
-            .place
-            .frame
+            .current
+            .all
             .iter()
             .map(|pass| pass.staged.name.as_str());
+        let patterns = PATTERNS.iter().map(|(name, _)| *name);
         Diagnostic::error(Code::ConfigValue, message)
             .at(name.span.clone(), "")
-            .suggest(&name.value, passes.chain(PATTERNS))
+            .suggest(&name.value, passes.chain(patterns))
             .help("a colour is written as \"#e0e0e0\"")
     }
 }
 
 /// Whether what a pass can read of a target is the last frame's content.
-pub(super) fn reads_last_frame(place: PassInFrame, target: usize, kind: TargetKind) -> bool {
-    if place.pass.copied == Some(target) {
+pub(super) fn reads_last_frame(current: PassAmongOthers, target: usize, kind: TargetKind) -> bool {
+    if current.pass.copied == Some(target) {
         return false;
     }
-    if place.frame[place.index].writes(target) {
+    if current.all[current.index].writes(target) {
         return true;
     }
     // A storage texture keeps its content, so it needs a second one only to be read and
     // written at once.
-    let earlier = &place.frame[..place.index];
+    let earlier = &current.all[..current.index];
     kind != TargetKind::Storage && !earlier.iter().any(|pass| pass.writes(target))
 }

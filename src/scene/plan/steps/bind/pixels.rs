@@ -7,8 +7,8 @@ use image::DynamicImage;
 use wgpu_types::TextureViewDimension as Dimension;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::scene::assets::{ImageOptions, Layers, Map, Pixels, load_image, patterns};
-use crate::scene::config::{ColorSpace, Picture, Placed};
+use crate::scene::assets::{Encoding, ImageOptions, Layers, Map, Pixels, load_image, patterns};
+use crate::scene::config::{ColorSpace, Placed, TextureSource};
 use crate::scene::plan::Loader;
 use crate::scene::plan::loader::{PixelsKey, named_here};
 use crate::scene::plan::steps::context::Notes;
@@ -18,24 +18,24 @@ pub fn is_cube(dimension: Dimension) -> bool {
     matches!(dimension, Dimension::Cube | Dimension::CubeArray)
 }
 
-/// The pixels of `picture`, for a texture of this dimension.
+/// The pixels of `source`, for a texture of this dimension.
 pub fn load(
-    picture: &Picture,
+    source: &TextureSource,
     dimension: Dimension,
     options: ImageOptions,
     loader: &mut Loader,
     notes: &mut Notes,
 ) -> Result<Arc<Pixels>> {
     let key = PixelsKey {
-        picture: picture.key(),
+        source: source.key(),
         dimension,
         options,
     };
     let loaded = loader.pixels(key, |files| {
-        let layers = layers(picture, dimension, options.srgb, files)?;
+        let layers = layers(source, dimension, options.encoding, files)?;
         Ok(layers.into_pixels(options))
     });
-    let Picture::Files(paths) = picture else {
+    let TextureSource::Files(paths) = source else {
         return loaded;
     };
     let first = &paths[0];
@@ -49,34 +49,39 @@ pub fn load(
         loader.capabilities.limits.max_texture_dimension_2d,
     )?;
     if pixels.is_rounded {
-        notes.warn(rounded(first));
+        notes.warn(rounding_warning(first));
     }
     Ok(pixels)
 }
 
 fn layers(
-    picture: &Picture,
+    source: &TextureSource,
     dimension: Dimension,
-    srgb: bool,
+    encoding: Encoding,
     files: &mut Files,
 ) -> Result<Layers> {
-    let single = match picture {
-        Picture::Sky if is_cube(dimension) => return Ok(patterns::sky()),
-        Picture::Sky => patterns::sky().first_only(),
-        Picture::Noise => patterns::noise(),
-        Picture::FlatNormal => Layers::solid(Map::Normal.neutral(), false),
+    let single = match source {
+        TextureSource::Sky if is_cube(dimension) => return Ok(patterns::sky()),
+        TextureSource::Sky => patterns::sky().first_only(),
+        TextureSource::Noise => patterns::noise(),
+        TextureSource::FlatNormal => Layers::solid(Map::Normal.neutral(), Encoding::Linear),
         // Like an image of that colour, it is not converted where images are not.
-        Picture::Hex(color) if !srgb => Layers::solid(*color, false),
-        Picture::Hex(color) => {
+        TextureSource::Hex(color) if encoding == Encoding::Linear => {
+            Layers::solid(*color, encoding)
+        }
+        TextureSource::Hex(color) => {
             let linear = ColorSpace::Srgb.convert_to(ColorSpace::Linear, *color);
-            Layers::solid(linear, true)
+            Layers::solid(linear, encoding)
         }
-        Picture::Color(color) => Layers::solid(*color, srgb),
-        Picture::Checker | Picture::Pass(_) => patterns::checker(),
-        Picture::Files(paths) if paths.len() > 1 => {
-            return Ok(Layers::new(load_layers(paths, dimension, files)?, srgb));
+        TextureSource::Color(color) => Layers::solid(*color, encoding),
+        TextureSource::Checker => patterns::checker(),
+        TextureSource::Pass(_) => unreachable!("a texture that reads a pass is bound to a target"),
+        TextureSource::Files(paths) if paths.len() > 1 => {
+            return Ok(Layers::new(load_layers(paths, dimension, files)?, encoding));
         }
-        Picture::Files(paths) => Layers::new(vec![load_image(&paths[0].value, files)?], srgb),
+        TextureSource::Files(paths) => {
+            Layers::new(vec![load_image(&paths[0].value, files)?], encoding)
+        }
     };
     if is_cube(dimension) {
         return Ok(single.wrap_around_cube());
@@ -149,7 +154,7 @@ fn check_fits_device(pixels: &Pixels, path: &Placed<PathBuf>, longest_side: u32)
         )))
 }
 
-fn rounded(path: &Placed<PathBuf>) -> Diagnostic {
+fn rounding_warning(path: &Placed<PathBuf>) -> Diagnostic {
     let message = format!("`{}` is rounded to 16-bit floats", shown(&path.value));
     Diagnostic::warning(Code::Device, message)
         .at(path.span.clone(), "")
