@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::reload::Change;
-use crate::scene::plan::{Dispatch, Plan, Purpose, Request, Work};
+use crate::scene::plan::{Binding, Dispatch, Plan, Purpose, Request, Work};
 use crate::scene::{Analyser, Analysis};
 use crate::shader::Capabilities;
 use crate::source::{Files, Role};
@@ -64,6 +64,25 @@ fn a_shown_value_and_its_probe_run_right_after_their_pass() {
         Purpose::User,
     ];
     assert_eq!(purposes(&plan), expected);
+}
+
+#[test]
+fn a_shown_value_reads_the_compute_output_that_its_pass_reads() {
+    let shader = "@group(0) @binding(0) var out: texture_storage_2d<rgba8unorm, write>;
+        @compute @workgroup_size(1) fn paint() { textureStore(out, vec2(0), vec4f(1)); }
+        @group(0) @binding(1) var first: texture_2d<f32>;
+        @group(0) @binding(2) var second: texture_2d<f32>;
+        @fragment fn fs() -> @location(0) vec4f {
+            let x = textureLoad(first, vec2(0), 0) * textureLoad(second, vec2(0), 0); // @show
+            return x;
+        }";
+    let plan = plan(shader, "()");
+    assert_eq!(purposes(&plan)[1..], [Purpose::User, Purpose::ShownValue]);
+    for pass in &plan.passes[1..] {
+        let at_binding = |binding| &pass.bindings[&Some((0, binding))];
+        assert_eq!(*at_binding(1), Binding::plain_target(0), "{}", pass.name);
+        assert!(matches!(at_binding(2), Binding::Pixels(_)), "{}", pass.name);
+    }
 }
 
 #[test]

@@ -107,7 +107,7 @@ pub fn bind(
         passes,
         targets: binder.textures.targets,
         screens: attached.screens,
-        sampled_targets: binder.textures.sampled_targets,
+        sampled_targets: binder.textures.first_readers.into_keys().collect(),
         buffers: binder.buffers.lasting,
         reads_lights: binder.buffers.reads_lights,
         uv_needs,

@@ -1,6 +1,6 @@
 //! Which output of a pass, or which storage texture, a sampled texture reads.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use wgpu_types::{TextureSampleType, TextureViewDimension};
 
@@ -22,8 +22,8 @@ pub(super) struct TargetSearch<'a> {
     pub current: PassAmongOthers<'a>,
     pub context: &'a Context<'a>,
     pub targets: &'a [Target],
-    /// The indices of the targets that earlier textures read.
-    pub sampled_targets: &'a BTreeSet<usize>,
+    /// The name of the first texture that reads each target so far, by the target's index.
+    pub first_readers: &'a BTreeMap<usize, String>,
 }
 
 impl TargetSearch<'_> {
@@ -104,7 +104,10 @@ impl TargetSearch<'_> {
             Some(TextureSampleType::Float { .. })
         );
         let fits = holds_floats && target.dimension == TextureViewDimension::D2;
-        (fits && !self.sampled_targets.contains(&written)).then_some(written)
+        // A pass for `// @show` binds the same texture a second time.
+        let first_reader = self.first_readers.get(&written);
+        let is_first = first_reader.is_none_or(|name| *name == self.texture.global.name);
+        (fits && is_first).then_some(written)
     }
 
     fn unknown_source(&self, name: &Placed<String>) -> Diagnostic {

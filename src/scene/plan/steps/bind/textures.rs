@@ -1,7 +1,7 @@
 //! What each sampled texture of a pass is bound to: a target, pixels that the host makes,
 //! a map of the mesh's materials, or else a blank target.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wgpu_types::{
     AddressMode, BindingType, Features, FilterMode, TextureFormat, TextureSampleType,
@@ -51,8 +51,8 @@ pub enum DefaultSampling {
 pub struct TextureBinder<'a> {
     context: &'a Context<'a>,
     pub targets: Vec<Target>,
-    /// The indices of the targets that a texture reads.
-    pub sampled_targets: BTreeSet<usize>,
+    /// The name of the first texture that reads each target, by the target's index.
+    pub first_readers: BTreeMap<usize, String>,
     /// The maps of the mesh's materials that a texture reads.
     pub material_maps: BTreeSet<Map>,
     /// The name of the texture that shows the image which was dropped on the window.
@@ -64,7 +64,7 @@ impl<'a> TextureBinder<'a> {
         Self {
             context,
             targets,
-            sampled_targets: BTreeSet::new(),
+            first_readers: BTreeMap::new(),
             material_maps: BTreeSet::new(),
             dropped_on: None,
         }
@@ -90,7 +90,7 @@ impl<'a> TextureBinder<'a> {
             current,
             context: self.context,
             targets: &self.targets,
-            sampled_targets: &self.sampled_targets,
+            first_readers: &self.first_readers,
         };
         if let Some(index) = search.target()? {
             return self.bind_target(texture, config, index, current, notes);
@@ -131,9 +131,10 @@ impl<'a> TextureBinder<'a> {
         let last_frame = targets::reads_last_frame(current, index, target.kind);
         target.has_history |= last_frame;
         target.has_mipmaps |= mipmaps;
-        self.sampled_targets.insert(index);
+        let name = &texture.global.name;
+        self.first_readers.entry(index).or_insert(name.clone());
         Ok(BoundTexture {
-            name: texture.global.name.clone(),
+            name: name.clone(),
             binding: Binding::Target {
                 index,
                 last_frame,
