@@ -16,7 +16,8 @@ pub(crate) fn compare_with_compiled(
     rules: Rules,
 ) -> Result<(), Diagnostic> {
     let outline = Outline::of(&Source::new("WGSL", wgsl));
-    let structs = buffer_structs(&outline, &|_| vec![]);
+    let no_other_files = |_: &str| vec![];
+    let structs = buffer_structs(&outline, &no_other_files);
     let Some(named) = structs.iter().find(|found| found.name.text() == name) else {
         let names = structs.iter().map(|found| found.name.text());
         let error = Diagnostic::error(
@@ -27,7 +28,7 @@ pub(crate) fn compare_with_compiled(
     };
     let layout = match &named.layout {
         Ok(layout) => layout,
-        Err(reason) => return Err(cannot_be_measured(&named.name, reason)),
+        Err(cause) => return Err(cannot_be_measured(&named.name, cause)),
     };
     // The program may join this text with others, which may read any field.
     let reads = Reads::of_files(&FileSet::new(&[outline])).of_partial_program();

@@ -219,8 +219,8 @@ impl Report {
 }
 
 /// The error for a WGSL struct that the user asked about, and whose layout is not known.
-pub fn cannot_be_measured(name: &Span, reason: &str) -> Diagnostic {
-    let message = format!("`{}` cannot be measured: {reason}", name.text());
+pub fn cannot_be_measured(name: &Span, cause: &Diagnostic) -> Diagnostic {
+    let message = format!("`{}` cannot be measured: {}", name.text(), cause.message);
     Diagnostic::error(Code::LayoutUnjudged, message).at(name.clone(), "")
 }
 

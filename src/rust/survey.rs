@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::find::{Finder, canonical};
 use super::report::Position;
 use super::walk::Exclusions;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::{Layout, Strictness};
 use crate::shader::{
     BufferStruct, FileSet, Outline, Reads, Use, buffer_structs, type_uses, uniform_types,
@@ -51,10 +51,10 @@ impl Survey {
     }
 
     /// A struct's layout, in which each field says whether any of the shaders reads it.
-    pub fn layout_of<'a>(&self, wgsl: &'a BufferStruct) -> Result<Arc<Layout>, &'a str> {
+    pub fn layout_of<'a>(&self, wgsl: &'a BufferStruct) -> Result<Arc<Layout>, &'a Diagnostic> {
         match &wgsl.layout {
             Ok(layout) => Ok(self.reads.mark(layout)),
-            Err(reason) => Err(reason),
+            Err(cause) => Err(cause),
         }
     }
 

@@ -71,9 +71,8 @@ fn measuring_a_wgsl_struct_never_makes_naga_panic() {
     for seed in rounds(ROUNDS) {
         let source = mutated_shader(&mut Rng::with_seed(seed));
         for found in declared_structs(&source) {
-            if let Err(reason) = found.layout {
-                // A panic that was caught is told as "naga failed on" the file.
-                assert!(!reason.contains("failed on"), "seed {seed}: {reason}");
+            if let Err(cause) = found.layout {
+                assert_ne!(cause.code, Code::Internal, "seed {seed}: {cause}");
             }
         }
     }

@@ -10,7 +10,7 @@ use super::options::Pair;
 use super::pairing::{Candidates, Index, Search};
 use super::report::{Finding, Judged, Partner, Position, Report, Verdict};
 use super::survey::{BufferUse, ShaderFacts, Survey};
-use super::types::Measurer;
+use super::types::{Measurer, Unknown};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{Comparison, Layout, Rules, Shape, rows};
 use crate::shader::{BufferStruct, Outline, Use};
@@ -148,7 +148,7 @@ impl Judge<'_> {
     ) -> Verdict {
         let layout = &match self.survey.layout_of(wgsl) {
             Ok(layout) => layout,
-            Err(reason) => return Verdict::Unjudged(reason.into()),
+            Err(cause) => return Verdict::Unjudged(Unknown::from(&cause.message)),
         };
         let subject = Subject { layout, buffer_use };
         match choose(subject, candidates, &self.index.project, &mut self.measurer) {

@@ -3,13 +3,14 @@
 //! naga gets only the struct and its *parts*, which are the structs, aliases and
 //! constants that it names, directly or not. They are written out afresh, so that
 //! preprocessor lines, old syntax and missing pieces elsewhere in the file do not matter.
+//! That text is called the *extract*.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::align_warning;
-use crate::diagnostic::{Diagnostic, contain};
+use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::layout::{Layout, Shape};
 use crate::shader::dialects::parse_wgsl;
 use crate::shader::reflect::Reflector;
@@ -18,10 +19,7 @@ use crate::shader::{Capabilities, Linked};
 use crate::source::Source;
 
 /// Gives the files that may declare a name, for a file that does not declare it itself.
-pub type Elsewhere<'files, 'a> = dyn Fn(&str) -> Vec<&'files Arc<Outline>> + 'a;
-
-/// The error is the reason why a struct cannot be measured, in words for the user.
-type Result<T> = std::result::Result<T, String>;
+pub type Elsewhere<'files, 'closure> = dyn Fn(&str) -> Vec<&'files Arc<Outline>> + 'closure;
 
 /// A struct and its parts, by name.
 type Parts<'a> = HashMap<&'a str, Declared<'a>>;
@@ -32,6 +30,7 @@ pub struct Measured {
     pub align_warning: Option<Diagnostic>,
 }
 
+/// The error has no place, and its message says why the struct cannot be measured.
 pub fn measure<'a>(structure: Declared<'a>, elsewhere: &Elsewhere<'a, '_>) -> Result<Measured> {
     let Extract { text, parts } = extract(structure, elsewhere)?;
     let source = Source::new(&structure.file.source.path, text);
@@ -42,6 +41,10 @@ pub fn measure<'a>(structure: Declared<'a>, elsewhere: &Elsewhere<'a, '_>) -> Re
         layout,
         align_warning,
     })
+}
+
+fn unmeasurable(reason: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::LayoutUnjudged, reason)
 }
 
 /// A struct and its parts as a WGSL text of their own.
@@ -101,11 +104,18 @@ fn find_part<'a>(
             }
         }
     }
-    let versions: BTreeSet<_> = candidates.iter().copied().map(write_afresh).collect();
-    if versions.len() > 1 {
-        return Err(format!("`{name}` has several definitions that differ"));
+    let Some((&first, others)) = candidates.split_first() else {
+        return Ok(None);
+    };
+    let first_text = write_afresh(first);
+    if others
+        .iter()
+        .any(|other| write_afresh(*other) != first_text)
+    {
+        let reason = format!("`{name}` has several definitions that differ");
+        return Err(unmeasurable(reason));
     }
-    Ok(candidates.first().copied())
+    Ok(Some(first))
 }
 
 /// A declaration in today's syntax, with no module paths, and with only the attributes
@@ -127,7 +137,8 @@ fn write_members(structure: Declared) -> Result<String> {
     let Declared { file, declaration } = structure;
     if declaration.has_conditional_members {
         let name = structure.name();
-        return Err(format!("the members of `{name}` depend on a preprocessor"));
+        let reason = format!("the members of `{name}` depend on a preprocessor");
+        return Err(unmeasurable(reason));
     }
     let mut text = String::new();
     for member in &declaration.members {
@@ -148,7 +159,8 @@ fn plain_code(part: Declared, range: &Range<usize>) -> Result<String> {
     // Engines and template languages mark their placeholders with these.
     if code.contains(['#', '$', '{']) {
         let name = part.name();
-        return Err(format!("`{name}` has a part that is filled in at run time"));
+        let reason = format!("`{name}` has a part that is filled in at run time");
+        return Err(unmeasurable(reason));
     }
     Ok(without_paths(&code))
 }
@@ -171,9 +183,10 @@ fn layout_by_naga(extract: &Arc<Source>, name: &str) -> Result<Arc<Layout>> {
         let module = parse_wgsl(&linked, &Capabilities::desktop())?;
         Ok(Reflector::new(&module, &linked).structs())
     });
-    let structs = structs.map_err(|error| error.message)?;
+    // The labels and the edits point into the extract, which the user has never seen.
+    let structs = structs.map_err(|error| Diagnostic::error(error.code, error.message))?;
     let layout = structs.into_iter().find(|layout| layout.name == name);
-    layout.ok_or_else(|| "it has no members".into())
+    layout.ok_or_else(|| unmeasurable("it has no members"))
 }
 
 /// The same layout, with spans in the user's files in the place of those in the extract.
@@ -246,14 +259,24 @@ mod tests {
             "alias Row = vec2f;",
         ];
         assert_eq!(
-            size_of_s(&texts).unwrap_err(),
+            size_of_s(&texts).unwrap_err().message,
             "`Row` has several definitions that differ"
         );
     }
 
     #[test]
     fn a_placeholder_is_not_guessed() {
-        let reason = size_of_s(&["struct S { a: array<f32, #{COUNT}> }"]).unwrap_err();
-        assert_eq!(reason, "`S` has a part that is filled in at run time");
+        let error = size_of_s(&["struct S { a: array<f32, #{COUNT}> }"]).unwrap_err();
+        assert_eq!(
+            error.message,
+            "`S` has a part that is filled in at run time"
+        );
+    }
+
+    #[test]
+    fn an_error_of_naga_keeps_its_code_and_loses_its_place_in_the_extract() {
+        let error = size_of_s(&["struct S { a: Missing }"]).unwrap_err();
+        assert_eq!(error.code, Code::WgslSyntax);
+        assert_eq!(error.path(), None);
     }
 }

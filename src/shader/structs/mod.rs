@@ -13,7 +13,7 @@ pub use alignment::align_warning;
 pub use uses::{Use, type_uses, uniform_types};
 
 use super::syntax::{Declared, Keyword, Outline};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::Layout;
 #[cfg(feature = "internals")]
 use crate::source::Source;
@@ -21,7 +21,8 @@ use crate::source::Span;
 use measure::{Elsewhere, measure};
 use uses::{has_stage_attributes, variables_by_type};
 
-/// A WGSL struct, with what the comparison with Rust needs to know of it.
+/// A WGSL struct, with what the comparison with Rust needs to know of it. Only its
+/// [`usage`](Self::usage) says whether a buffer really holds it.
 #[derive(Clone, Debug)]
 pub struct BufferStruct {
     /// The name, where it is declared.
@@ -34,8 +35,8 @@ pub struct BufferStruct {
     pub in_uniform: bool,
     /// The variables that have the struct as their type, or as their array's element.
     pub variables: Vec<String>,
-    /// The layout, or the reason why it cannot be known.
-    pub layout: Result<Arc<Layout>, String>,
+    /// The layout, or an error with no place whose message says why it cannot be known.
+    pub layout: Result<Arc<Layout>>,
     /// A warning, if naga and the specification put a field at different offsets.
     pub align_warning: Option<Diagnostic>,
 }
@@ -62,7 +63,7 @@ pub fn buffer_structs<'a>(
         }
         let (layout, align_warning) = match measure(declared, elsewhere) {
             Ok(measured) => (Ok(measured.layout), measured.align_warning),
-            Err(reason) => (Err(reason), None),
+            Err(cause) => (Err(cause), None),
         };
         let members = declaration.members.iter();
         structs.push(BufferStruct {
@@ -103,7 +104,7 @@ mod tests {
     }
 
     #[test]
-    fn a_struct_with_locations_is_judged_if_a_buffer_holds_it() {
+    fn a_struct_with_locations_is_no_varying_if_a_buffer_holds_it() {
         assert_eq!(
             usage("struct S { @location(0) a: f32 } var<storage> s: S;"),
             Use::Buffer
