@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use super::{
-    Difference, Layout, Rules, Strictness, UniformFault, UniformRule, compare, fix, uniform_fault,
+    Difference, Layout, Rules, SourceCache, Strictness, UniformFault, UniformRule, compare, fix,
+    uniform_fault,
 };
 use crate::diagnostic::{Code, Diagnostic, Fix};
 
@@ -39,17 +40,17 @@ impl Comparison<'_> {
     }
 
     /// The error or the warning, with a `help:` line for each way to fix it.
-    pub fn finding(&self) -> Option<Diagnostic> {
+    pub fn finding(&self, sources: &mut SourceCache) -> Option<Diagnostic> {
         let mut finding = self.describe()?;
         if self.in_uniform
             && let Some(fault) = uniform_fault(self.wgsl)
         {
-            return Some(finding.help(self.advice_to_use_storage(&fault)));
+            return Some(finding.help(self.advice_to_use_storage(&fault, sources)));
         }
         if let Some(Fix { advice, edits }) = fix::in_shader(self) {
             finding = finding.fix(advice, edits);
         }
-        let Fix { advice, edits } = fix::in_rust(self);
+        let Fix { advice, edits } = fix::in_rust(self, sources);
         Some(finding.fix(advice, edits))
     }
 
@@ -107,7 +108,7 @@ impl Comparison<'_> {
     /// No Rust struct suits a uniform that WGSL itself refuses, so the buffer must
     /// change. There are no edits, since the program's bind group layout has to change
     /// with it.
-    fn advice_to_use_storage(&self, fault: &UniformFault) -> String {
+    fn advice_to_use_storage(&self, fault: &UniformFault, sources: &mut SourceCache) -> String {
         let name = &fault.field.name;
         let advice = format!("use `var<storage>`, since a uniform cannot hold `{name}`");
         let in_storage = Self {
@@ -117,7 +118,7 @@ impl Comparison<'_> {
         if in_storage.is_clean() {
             advice
         } else {
-            format!("{advice}; {}", fix::in_rust(&in_storage).advice)
+            format!("{advice}; {}", fix::in_rust(&in_storage, sources).advice)
         }
     }
 }

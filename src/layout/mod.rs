@@ -26,6 +26,7 @@ pub use compare::{Strictness, compare};
 pub use comparison::Comparison;
 pub use difference::{Cause, Difference};
 pub use emit::{emit, for_encase_uniform};
+pub use fix::SourceCache;
 pub use map::{byte_map, byte_map_json};
 pub use names::{is_padding, plain, spelt_out, without_type_word, words};
 pub use order::smaller_order;

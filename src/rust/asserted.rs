@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::report::cannot_be_measured;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::layout::{Comparison, Layout, Rules, Strictness};
+use crate::layout::{Comparison, Layout, Rules, SourceCache, Strictness};
 use crate::shader::{FileSet, Outline, Reads, buffer_structs};
 use crate::source::Source;
 
@@ -41,7 +41,7 @@ pub(crate) fn compare_with_compiled(
         repr_c_layout: None,
         existing_structs: &[],
     };
-    match comparison.finding() {
+    match comparison.finding(&mut SourceCache::default()) {
         Some(finding) => Err(finding),
         None => Ok(()),
     }

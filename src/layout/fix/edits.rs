@@ -7,14 +7,20 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::steps::{Change, Plan, Step};
-use super::text::{self, Body, Language, Surroundings};
+use super::text::{self, Body, Language, SourceCache};
 use crate::diagnostic::Edit;
 use crate::layout::emit::{Writer, field_attributes, identifier, size_attribute, struct_source};
 use crate::layout::{Field, Layout};
 use crate::source::Span;
 
-/// `existing` are the Rust structs that the plan need not declare.
-pub fn for_plan(plan: &Plan, existing: &[Arc<Layout>], writer: Writer) -> Option<Vec<Edit>> {
+/// The edits that carry out a plan. `existing` are the Rust structs that need not be
+/// declared.
+pub fn for_plan(
+    plan: &Plan,
+    existing: &[Arc<Layout>],
+    writer: Writer,
+    sources: &mut SourceCache,
+) -> Option<Vec<Edit>> {
     let mut missing = plan.new_structs.structs().to_vec();
     missing.retain(|new| existing.iter().all(|old| old.name != new.name));
     let missing_names: HashSet<_> = missing.iter().map(|new| new.name.as_str()).collect();
@@ -25,7 +31,7 @@ pub fn for_plan(plan: &Plan, existing: &[Arc<Layout>], writer: Writer) -> Option
     for change in &plan.changes {
         let name = change.rust.span.as_ref()?;
         for held in structs_in(change.written_fields()) {
-            let surroundings = Surroundings::of(name)?;
+            let surroundings = sources.surroundings(name)?;
             let is_in_scope = if missing_names.contains(held) {
                 name.source.path == outermost.source.path && surroundings.is_at_top_level()
             } else {
@@ -35,10 +41,10 @@ pub fn for_plan(plan: &Plan, existing: &[Arc<Layout>], writer: Writer) -> Option
                 return None;
             }
         }
-        edits.extend(for_change(change, name)?);
+        edits.extend(for_change(change, name, sources)?);
     }
     if !missing.is_empty() {
-        edits.push(declare_after(outermost, &missing, writer)?);
+        edits.push(declare_after(outermost, &missing, writer, sources)?);
     }
     Some(edits)
 }
@@ -53,7 +59,7 @@ fn structs_in<'a>(fields: impl IntoIterator<Item = &'a Field>) -> impl Iterator<
 }
 
 /// `name` is the name of the struct where it is declared.
-fn for_change(change: &Change, name: &Span) -> Option<Vec<Edit>> {
+fn for_change(change: &Change, name: &Span, sources: &mut SourceCache) -> Option<Vec<Edit>> {
     let mut edits = vec![];
     let mut body = Body::read(name, Language::Rust)?;
     for step in &change.steps {
@@ -63,7 +69,7 @@ fn for_change(change: &Change, name: &Span) -> Option<Vec<Edit>> {
                     body.remove(name)?;
                 }
             }
-            Step::RemoveReprAlign => edits.push(text::remove_repr_align(name)?),
+            Step::RemoveReprAlign => edits.push(text::remove_repr_align(name, sources)?),
             Step::RemoveAttributes(name) => body.remove_size_and_align(name)?,
             Step::SetSize { name, size } => body.add_attribute(name, &size_attribute(*size))?,
             Step::Retype(field) => body.retype(&field.name, &field.layout.name)?,
@@ -84,8 +90,13 @@ fn for_change(change: &Change, name: &Span) -> Option<Vec<Edit>> {
 }
 
 /// Declares the `missing` structs after the struct whose name is at `neighbour`.
-fn declare_after(neighbour: &Span, missing: &[Arc<Layout>], writer: Writer) -> Option<Edit> {
-    let surroundings = Surroundings::of(neighbour)?;
+fn declare_after(
+    neighbour: &Span,
+    missing: &[Arc<Layout>],
+    writer: Writer,
+    sources: &mut SourceCache,
+) -> Option<Edit> {
+    let surroundings = sources.surroundings(neighbour)?;
     if !surroundings.is_at_top_level() {
         return None;
     }

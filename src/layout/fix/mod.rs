@@ -16,6 +16,7 @@ mod tests;
 mod text;
 
 pub use shader::in_shader;
+pub use text::SourceCache;
 
 use super::emit::{Writer, split_narrow_matrices};
 use super::{Comparison, compare, uniform_fault};
@@ -23,7 +24,7 @@ use crate::diagnostic::Fix;
 use arrange::{Planner, Target};
 
 /// The changes to the Rust struct, and to the structs inside it, after which it matches.
-pub fn in_rust(comparison: &Comparison) -> Fix {
+pub fn in_rust(comparison: &Comparison, sources: &mut SourceCache) -> Fix {
     let (rust, writer) = match comparison.repr_c_layout {
         Some(repr_c_layout) => (repr_c_layout, Writer::Both),
         None => (comparison.rust, comparison.rules.into()),
@@ -39,7 +40,8 @@ pub fn in_rust(comparison: &Comparison) -> Fix {
         comparison.wgsl.clone()
     };
 
-    let mut planner = Planner::new(target, comparison.existing_structs);
+    let existing = comparison.existing_structs;
+    let mut planner = Planner::new(target, existing, sources);
     let fixed = planner.fix(&wgsl, rust, comparison.strictness);
     let plan = planner.finish();
     let works = fixed.is_some_and(|fixed| {
@@ -48,10 +50,10 @@ pub fn in_rust(comparison: &Comparison) -> Fix {
         !differs && !panics
     });
     if !works || plan.changes.is_empty() {
-        return replace::replacement(&wgsl, rust, comparison.existing_structs, writer);
+        return replace::replacement(&wgsl, rust, existing, writer, sources);
     }
     Fix {
         advice: advice::for_plan(&plan, &rust.name, writer),
-        edits: edits::for_plan(&plan, comparison.existing_structs, writer).unwrap_or_default(),
+        edits: edits::for_plan(&plan, existing, writer, sources).unwrap_or_default(),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::steps::{self, Change, Origin, Plan, PlannedField, Step};
-use super::text::Surroundings;
+use super::text::SourceCache;
 use super::{advice, edits};
 use crate::diagnostic::Fix;
 use crate::layout::Layout;
@@ -20,13 +20,14 @@ pub fn replacement(
     rust: &Arc<Layout>,
     existing: &[Arc<Layout>],
     writer: Writer,
+    sources: &mut SourceCache,
 ) -> Fix {
     let wgsl = Arc::new(Layout {
         name: rust.name.clone(),
         ..wgsl.clone()
     });
-    let plan = plan(&wgsl, rust, existing, writer);
-    let edits = plan.and_then(|plan| edits::for_plan(&plan, existing, writer));
+    let plan = plan(&wgsl, rust, existing, writer, sources);
+    let edits = plan.and_then(|plan| edits::for_plan(&plan, existing, writer, sources));
     Fix {
         advice: advice::for_replacement(&wgsl, writer),
         edits: edits.unwrap_or_default(),
@@ -38,6 +39,7 @@ fn plan(
     rust: &Arc<Layout>,
     existing: &[Arc<Layout>],
     writer: Writer,
+    sources: &mut SourceCache,
 ) -> Option<Plan> {
     let mut needed = Declarations::default();
     needed.add(wgsl).ok()?;
@@ -45,7 +47,7 @@ fn plan(
     for wanted in needed.structs() {
         let mut known = std::iter::once(rust).chain(existing);
         match known.find(|old| old.name == wanted.name) {
-            Some(old) => plan.changes.push(change(wanted, old, writer)?),
+            Some(old) => plan.changes.push(change(wanted, old, writer, sources)?),
             None => plan.new_structs.add(wanted).ok()?,
         }
     }
@@ -54,8 +56,13 @@ fn plan(
 
 /// The steps that give `rust` the emitted fields of `wgsl`. This is `None` if those
 /// fields would not be enough, or if no step can write them.
-fn change(wgsl: &Layout, rust: &Arc<Layout>, writer: Writer) -> Option<Change> {
-    let surroundings = Surroundings::of(rust.span.as_ref()?)?;
+fn change(
+    wgsl: &Layout,
+    rust: &Arc<Layout>,
+    writer: Writer,
+    sources: &mut SourceCache,
+) -> Option<Change> {
+    let surroundings = sources.surroundings(rust.span.as_ref()?)?;
     let is_bevy_material = rust
         .fields()
         .iter()

@@ -19,8 +19,12 @@ fn comparison<'a>(wgsl: &'a Arc<Layout>, rust: &'a Arc<Layout>) -> Comparison<'a
     }
 }
 
+fn rust_fix(comparison: &Comparison) -> Fix {
+    in_rust(comparison, &mut SourceCache::default())
+}
+
 fn rust_advice(wgsl: &str, rust: &str) -> String {
-    in_rust(&comparison(&structure(wgsl), &structure(rust))).advice
+    rust_fix(&comparison(&structure(wgsl), &structure(rust))).advice
 }
 
 fn shader_advice(wgsl: &str, rust: &str) -> Option<String> {
@@ -74,7 +78,7 @@ fn an_inner_struct_is_named_in_the_advice() {
     let wgsl = nested("Outer", [("inner", structure("a: vec3f"))]);
     let rust = nested("Outer", [("inner", structure("a: [f32; 3]"))]);
     assert_eq!(
-        in_rust(&comparison(&wgsl, &rust)).advice,
+        rust_fix(&comparison(&wgsl, &rust)).advice,
         "in Rust's `S`, add `_pad_at_12: u32` at the end"
     );
 }
@@ -89,7 +93,7 @@ fn a_short_struct_in_an_encase_uniform_is_padded_by_attribute() {
         ..comparison(&wgsl, &rust)
     };
     assert_eq!(
-        in_rust(&uniform).advice,
+        rust_fix(&uniform).advice,
         "in Rust, put `#[shader(size(16))]` on `inner`"
     );
 }
@@ -105,7 +109,7 @@ fn a_tuple_struct_is_replaced() {
 
 #[test]
 fn a_struct_with_no_source_gets_no_edits() {
-    let fix = in_rust(&comparison(&structure("a: f32"), &structure("a: u32")));
+    let fix = rust_fix(&comparison(&structure("a: f32"), &structure("a: u32")));
     assert_eq!(fix.edits, []);
 }
 

@@ -12,7 +12,7 @@ use super::report::{Finding, Judged, Partner, Position, Report, Verdict};
 use super::survey::{BufferUse, ShaderFacts, Survey};
 use super::types::{Measurer, Unknown};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::layout::{Comparison, Layout, Rules, Shape, rows};
+use crate::layout::{Comparison, Layout, Rules, Shape, SourceCache, rows};
 use crate::shader::{BufferStruct, Outline, Use};
 use crate::source::Span;
 use choice::{Choice, Chosen, Subject, choose};
@@ -25,6 +25,7 @@ pub(super) fn judge(survey: &Survey, index: &Index, pairs: &[Pair]) -> Report {
         index,
         pairs,
         measurer: Measurer::new(&index.project),
+        sources: SourceCache::default(),
         findings: skipped_files.collect(),
         implied_partners: HashMap::new(),
         reported_places: HashSet::new(),
@@ -43,6 +44,7 @@ struct Judge<'a> {
     index: &'a Index,
     pairs: &'a [Pair],
     measurer: Measurer<'a>,
+    sources: SourceCache,
     findings: Vec<Finding>,
     /// The partners that follow from those of outer structs, in the shader at hand, by
     /// the names of the WGSL structs.
@@ -215,7 +217,7 @@ impl Judge<'_> {
             existing_structs: &existing_structs,
             ..comparison
         };
-        with_fixes.finding()
+        with_fixes.finding(&mut self.sources)
     }
 
     /// For each struct inside `wgsl`, looks for the Rust struct of the same name that is

@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use job::Target;
 
 use super::steps::{self, Change, Plan, PlannedField, Step};
-use super::text::Surroundings;
+use super::text::SourceCache;
 use crate::layout::compare::with_read_fields;
 use crate::layout::emit::Writer;
 use crate::layout::{Field, Layout, Reading, Shape, Strictness, compare, round_up, uniform_fault};
@@ -33,11 +33,12 @@ pub struct Planner<'a> {
     existing: HashMap<&'a str, &'a Arc<Layout>>,
     /// The inner structs as they will be, by their names in Rust.
     fixed: HashMap<String, Arc<Layout>>,
+    sources: &'a mut SourceCache,
     plan: Plan,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(target: Target, existing: &'a [Arc<Layout>]) -> Self {
+    pub fn new(target: Target, existing: &'a [Arc<Layout>], sources: &'a mut SourceCache) -> Self {
         Self {
             target,
             existing: existing
@@ -45,6 +46,7 @@ impl<'a> Planner<'a> {
                 .map(|one| (one.name.as_str(), one))
                 .collect(),
             fixed: HashMap::new(),
+            sources,
             plan: Plan::default(),
         }
     }
@@ -88,11 +90,12 @@ impl<'a> Planner<'a> {
 
         let mut steps = vec![];
         let mut align = strictest_align(fields.iter().map(|planned| &planned.field));
-        let has_repr_align = has_repr_align(rust, self.target.writer);
-        if has_repr_align && rust.align <= bounds.largest_align {
-            align = align.max(rust.align);
-        } else if has_repr_align {
-            steps.push(Step::RemoveReprAlign);
+        if has_repr_align(rust, self.target.writer, self.sources) {
+            if rust.align <= bounds.largest_align {
+                align = align.max(rust.align);
+            } else {
+                steps.push(Step::RemoveReprAlign);
+            }
         }
         let size = round_up(least_size(wgsl, &fields), align);
         let fields = pad::pad(&job, fields, size, align);
@@ -182,7 +185,7 @@ fn strictest_align<'a>(fields: impl IntoIterator<Item = &'a Field>) -> u64 {
 
 /// Whether the struct has `#[repr(align(n))]`. Its layout shows that only if no field is
 /// aligned as strictly, and a fix may take such a field away. So the source is asked too.
-fn has_repr_align(rust: &Layout, writer: Writer) -> bool {
+fn has_repr_align(rust: &Layout, writer: Writer, sources: &mut SourceCache) -> bool {
     if rust.align > strictest_align(rust.fields()) {
         return true;
     }
@@ -190,7 +193,10 @@ fn has_repr_align(rust: &Layout, writer: Writer) -> bool {
     if writer == Writer::Encase {
         return false;
     }
-    let surroundings = rust.span.as_ref().and_then(Surroundings::of);
+    let surroundings = rust
+        .span
+        .as_ref()
+        .and_then(|name| sources.surroundings(name));
     surroundings.is_some_and(|around| around.has_attribute_word("align"))
 }
 

@@ -13,7 +13,7 @@ mod tests;
 mod tokens;
 
 pub use body::{Body, Language};
-pub use surroundings::Surroundings;
+pub use surroundings::SourceCache;
 
 use crate::diagnostic::Edit;
 use crate::source::Span;
@@ -21,36 +21,40 @@ use tokens::{TokenKind, tokens};
 
 /// Takes `align(n)` out of the `repr` of the Rust struct whose name is at `name`.
 ///
-/// This gives `None` unless the struct has exactly one, with no comment in it.
-pub fn remove_repr_align(name: &Span) -> Option<Edit> {
-    let text = &name.source.text;
-    let head = Surroundings::of(name)?.head();
+/// This gives `None` unless the struct has exactly one `align(n)`, with no comment in it.
+pub fn remove_repr_align(name: &Span, sources: &mut SourceCache) -> Option<Edit> {
+    let head = sources.surroundings(name)?.head();
     let texts: Vec<&str> = head.iter().map(|token| token.text).collect();
-    let mut aligns = (0..texts.len()).filter(|at| texts[*at] == "align");
-    let (Some(at), None) = (aligns.next(), aligns.next()) else {
+    let align = texts.iter().position(|text| *text == "align")?;
+    let (before, ["align", "(", _, ")", after @ ..]) = texts.split_at(align) else {
         return None;
     };
+    if after.contains(&"align") {
+        return None;
+    }
 
-    let range = match (&texts[..at], &texts[at..]) {
+    // This is the index of the first token after `align(n)`.
+    let next = texts.len() - after.len();
+    let range = match (before, after) {
         // `#[repr(align(16))]` goes as a whole, with the space after it.
-        ([.., "#", "[", "repr", "("], [_, "(", _, ")", ")", "]", ..]) => {
-            let rest = text[head[at + 5].end()..].trim_start();
-            head[at - 4].start..text.len() - rest.len()
+        ([earlier @ .., "#", "[", "repr", "("], [")", "]", ..]) => {
+            let hash = head[earlier.len()];
+            let closing_bracket = head[next + 1];
+            let text = &name.source.text;
+            let rest = text[closing_bracket.end()..].trim_start();
+            hash.start..text.len() - rest.len()
         }
-        // `#[repr(align(16), C)]`
-        ([.., "repr", "("], [_, "(", _, ")", ",", _, ..]) => head[at].start..head[at + 5].start,
-        // `#[repr(C, align(16))]`
-        ([.., "repr", "(", _, ","], [_, "(", _, ")", ..]) => head[at - 1].start..head[at + 3].end(),
+        // In `#[repr(align(16), C)]`, the comma after it goes too.
+        ([.., "repr", "("], [",", _, ..]) => head[align].start..head[next + 1].start,
+        // In `#[repr(C, align(16))]`, the comma before it goes too.
+        ([.., "repr", "(", _, ","], _) => head[align - 1].start..head[next - 1].end(),
         _ => return None,
     };
     let span = name.source.span(range);
     if has_comment(span.text()) {
         return None;
     }
-    Some(Edit {
-        span,
-        replacement: String::new(),
-    })
+    Some(Edit::replace(span, ""))
 }
 
 fn has_comment(text: &str) -> bool {

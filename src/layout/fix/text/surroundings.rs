@@ -1,40 +1,45 @@
 //! What is around a struct in a Rust file: its attributes, its module and the names in
 //! scope. Only reading the file from its start can tell these.
 
-use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
-use std::sync::{Arc, Weak};
+use std::path::PathBuf;
 
 use super::tokens::{Token, code_tokens, tokens_from};
-use crate::source::{Source, Span};
+use crate::source::Span;
 
-thread_local! {
-    /// The file that was read last. A generated file may have thousands of findings, and
-    /// reading it again for each would take quadratic time.
-    static LAST_FILE: RefCell<Rc<FileIndex>> = RefCell::default();
+/// What the fixes have learnt about each Rust file so far.
+///
+/// A generated file may have thousands of findings, and reading it again for each would
+/// take quadratic time. Files are known by their paths, so make a new cache when they may
+/// have changed.
+#[derive(Default)]
+pub struct SourceCache {
+    files: HashMap<PathBuf, FileIndex>,
+}
+
+impl SourceCache {
+    /// `name` is the name of a struct where it is declared.
+    pub(in crate::layout::fix) fn surroundings<'a>(
+        &'a mut self,
+        name: &'a Span,
+    ) -> Option<Surroundings<'a>> {
+        let file = self
+            .files
+            .entry(name.source.path.clone())
+            .or_insert_with(|| FileIndex::read(&name.source.text));
+        let place = *file.structs.get(&name.range.start)?;
+        Some(Surroundings { name, place, file })
+    }
 }
 
 /// The surroundings of one struct.
 pub struct Surroundings<'a> {
     name: &'a Span,
     place: StructPlace,
-    file: Rc<FileIndex>,
+    file: &'a FileIndex,
 }
 
 impl<'a> Surroundings<'a> {
-    /// `name` is the name of a struct where it is declared.
-    pub fn of(name: &'a Span) -> Option<Self> {
-        let file = LAST_FILE.with_borrow_mut(|last| {
-            if last.source.as_ptr() != Arc::as_ptr(&name.source) {
-                *last = Rc::new(FileIndex::read(&name.source));
-            }
-            last.clone()
-        });
-        let place = *file.structs.get(&name.range.start)?;
-        Some(Self { name, place, file })
-    }
-
     /// Whether the struct is outside all modules, functions and macro calls of its file.
     pub fn is_at_top_level(&self) -> bool {
         self.place.depth == 0
@@ -52,7 +57,7 @@ impl<'a> Surroundings<'a> {
         self.head().iter().any(|token| token.text == word)
     }
 
-    /// The struct's attributes, its visibility and its keyword.
+    /// The struct's *head*: its attributes, its visibility and its keyword.
     pub(super) fn head(&self) -> Vec<Token<'a>> {
         let before_name = &self.name.source.text[..self.name.range.start];
         let tokens = tokens_from(before_name, self.place.head_start);
@@ -65,7 +70,7 @@ type Module = Option<usize>;
 
 #[derive(Clone, Copy)]
 struct StructPlace {
-    /// The offset at which the item before the struct ends.
+    /// The offset at which the item before the struct ends, and the struct's head starts.
     head_start: usize,
     /// The number of brackets around the struct.
     depth: usize,
@@ -75,7 +80,6 @@ struct StructPlace {
 /// What one pass over a file has found.
 #[derive(Default)]
 struct FileIndex {
-    source: Weak<Source>,
     /// Each struct, by the offset of its name.
     structs: HashMap<usize, StructPlace>,
     /// The tokens that each module writes with no `::` before them.
@@ -83,16 +87,13 @@ struct FileIndex {
 }
 
 impl FileIndex {
-    fn read(source: &Arc<Source>) -> Self {
-        let mut index = Self {
-            source: Arc::downgrade(source),
-            ..Self::default()
-        };
+    fn read(text: &str) -> Self {
+        let mut index = Self::default();
         // For each open bracket, the module that its content is in.
         let mut open_brackets: Vec<Module> = vec![];
         let mut head_start = 0;
         let mut last_two = ["", ""];
-        for token in code_tokens(&source.text) {
+        for token in code_tokens(text) {
             let module = open_brackets.last().copied().flatten();
             match (last_two, token.text) {
                 (["mod", _], "{") => open_brackets.push(Some(token.start)),
@@ -101,7 +102,7 @@ impl FileIndex {
                     open_brackets.pop();
                 }
                 ([":", ":"], _) => {}
-                (_, text) => index.add_bare_name(module, text),
+                (_, name) => index.add_bare_name(module, name),
             }
             if last_two[1] == "struct" {
                 let place = StructPlace {

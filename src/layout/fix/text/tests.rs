@@ -33,7 +33,7 @@ fn with_new_field(text: &str, place: Place) -> Option<String> {
 }
 
 fn without_repr_align(text: &str) -> Option<String> {
-    remove_repr_align(&name_in(text)).map(apply)
+    remove_repr_align(&name_in(text), &mut SourceCache::default()).map(apply)
 }
 
 #[test]
@@ -188,11 +188,19 @@ fn the_align_of_another_struct_is_left_alone() {
 }
 
 fn uses_name(text: &str, name: &str) -> bool {
-    Surroundings::of(&name_in(text)).unwrap().uses_name(name)
+    let mut sources = SourceCache::default();
+    sources
+        .surroundings(&name_in(text))
+        .unwrap()
+        .uses_name(name)
 }
 
 fn is_at_top_level(text: &str) -> bool {
-    Surroundings::of(&name_in(text)).unwrap().is_at_top_level()
+    let mut sources = SourceCache::default();
+    sources
+        .surroundings(&name_in(text))
+        .unwrap()
+        .is_at_top_level()
 }
 
 #[test]
