@@ -151,21 +151,18 @@ impl Difference {
 
     /// Says why the WGSL struct is the larger one. If it is not, this gives `otherwise`.
     fn rule_of_size_or(&self, otherwise: &str) -> String {
-        match self.wgsl.fields().last() {
-            Some(last) if self.rust.size < self.wgsl.size => {
-                if last.end() <= self.rust.size {
-                    let align = self.wgsl.align;
-                    format!("WGSL rounds a struct's size up to its alignment, {align}")
-                } else {
-                    format!(
-                        "WGSL {}, so `{}` ends at {}",
-                        aligns(last),
-                        last.name,
-                        last.end()
-                    )
-                }
-            }
-            _ => otherwise.into(),
+        if self.wgsl.size <= self.rust.size {
+            return otherwise.into();
+        }
+        let Some(last) = self.wgsl.fields().last() else {
+            return otherwise.into();
+        };
+        let end = last.end();
+        if end <= self.rust.size {
+            let align = self.wgsl.align;
+            format!("WGSL rounds a struct's size up to its alignment, {align}")
+        } else {
+            format!("WGSL {}, so `{}` ends at {end}", aligns(last), last.name)
         }
     }
 

@@ -1,4 +1,4 @@
-//! Where a struct's bytes lie: one tree for WGSL and Rust, and one comparison.
+//! Where a struct's bytes lie, for WGSL and Rust alike, and how two structs differ.
 //!
 //! Both languages are measured into a [`Layout`]. [`rows()`] says which of their fields
 //! belong together, and [`compare()`] finds the first [`Difference`]. A [`Comparison`]
@@ -33,4 +33,4 @@ pub use order::smaller_order;
 pub use rows::rows;
 pub use scalar::{Kind, Scalar};
 pub use tree::{Field, FieldAttributes, Layout, Reading, Rules, Shape, round_up};
-pub use uniform::{UniformFault, UniformRule, uniform_fault};
+pub use uniform::{UNIFORM_ALIGN, UniformFault, UniformRule, uniform_fault};

@@ -17,7 +17,7 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// The WGSL field and the Rust field, if the row has both.
-    pub(super) fn both(&self) -> Option<(&'a Field, &'a Field)> {
+    pub fn both(&self) -> Option<(&'a Field, &'a Field)> {
         self.wgsl.zip(self.rust)
     }
 
@@ -149,6 +149,7 @@ impl<'a> Matching<'a> {
     /// One such likeness may be chance. So a WGSL field is paired only if the Rust field
     /// at its own offset resembles another WGSL field, as happens when two are swapped.
     fn pair_similar_names_that_changed_places(&mut self) {
+        // First, each field takes the likeliest field that is left on the other side.
         let mut rust_of_wgsl = HashMap::new();
         let mut wgsl_of_rust = HashMap::new();
         for IndexPair { wgsl, rust } in self.similar_names() {
@@ -157,6 +158,7 @@ impl<'a> Matching<'a> {
                 wgsl_of_rust.insert(rust, wgsl);
             }
         }
+        // Then only those pairs are kept that have changed places.
         for (wgsl, rust) in rust_of_wgsl {
             let offset = self.wgsl.fields()[wgsl].offset;
             if let Some(at_offset) = self.rust.field_index_at(offset)

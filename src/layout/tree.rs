@@ -1,4 +1,4 @@
-//! The one tree that says where a type's bytes lie, for WGSL and Rust alike.
+//! The tree that says where a type's bytes lie, for WGSL and Rust alike.
 //!
 //! The constructors follow "Alignment and Size" in the WGSL specification.
 
@@ -224,7 +224,7 @@ impl Layout {
         !self.fields().is_empty()
     }
 
-    pub(super) fn is_array(&self) -> bool {
+    pub fn is_array(&self) -> bool {
         matches!(self.shape, Shape::Array { .. })
     }
 
@@ -297,7 +297,7 @@ impl Layout {
     }
 
     /// Whether the type is a runtime-sized array, or ends in one.
-    pub(super) fn has_open_tail(&self) -> bool {
+    pub fn has_open_tail(&self) -> bool {
         self.open_tail().is_some()
     }
 
@@ -313,7 +313,7 @@ impl Layout {
     }
 
     /// The type of the numbers in a scalar, a vector or a matrix.
-    pub(super) fn lane_type(&self) -> Option<Scalar> {
+    pub fn lane_type(&self) -> Option<Scalar> {
         match self.shape {
             Shape::Scalar(scalar) | Shape::Vector { scalar, .. } | Shape::Matrix { scalar, .. } => {
                 Some(scalar)

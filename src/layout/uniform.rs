@@ -6,7 +6,7 @@
 use super::{Field, Layout, Shape, round_up};
 
 /// In a uniform, each array, array element and struct is aligned to this many bytes.
-pub(super) const UNIFORM_ALIGN: u64 = 16;
+pub const UNIFORM_ALIGN: u64 = 16;
 
 /// A rule that holds in uniforms only.
 #[derive(Clone, Debug, PartialEq)]

@@ -51,7 +51,7 @@ impl StructPair<'_> {
             return None;
         }
         let mut first_harmless = None;
-        let walk = visit_leaves(field, self.rust, &mut |leaf| {
+        let outcome = visit_leaves(field, self.rust, &mut |leaf| {
             if let Some(difference) = self.compare_leaf(field, &leaf) {
                 if !difference.is_harmless() {
                     return ControlFlow::Break(difference);
@@ -60,7 +60,7 @@ impl StructPair<'_> {
             }
             ControlFlow::Continue(())
         });
-        walk.break_value().or(first_harmless)
+        outcome.break_value().or(first_harmless)
     }
 
     fn compare_leaf(&self, field: &Field, leaf: &Leaf) -> Option<Difference> {
@@ -84,9 +84,13 @@ impl StructPair<'_> {
         Some(self.difference(cause, leaf.byte))
     }
 
+    /// `leaf` is a part of `field`, and no Rust field covers it.
     fn fault_over_gap(&self, field: &Field, leaf: &Leaf) -> Option<Fault> {
         match leaf.first_of {
+            // The WGSL field starts where Rust has nothing.
             Some(_) if leaf.byte == field.offset => Some(Fault::OnlyInWgsl),
+            // A field of a struct inside it does, so the two types are built differently.
+            // Past the end of the Rust struct, the sizes tell more.
             Some(_) if leaf.byte < self.rust.size => Some(Fault::Retyped),
             None if leaf.is_read_lane => Some(Fault::Unset),
             _ => None,
@@ -148,7 +152,7 @@ fn content_at(layout: &Layout, byte: u64) -> Content {
         _ if byte >= layout.size && !layout.is_runtime_sized_array() => Content::Gap,
         Shape::Array {
             element, stride, ..
-        } => content_at(element, byte % stride.max(&1)),
+        } => content_at(element, byte % (*stride).max(1)),
         _ => content_of_lanes(layout, byte),
     }
 }

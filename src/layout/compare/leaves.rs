@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use crate::layout::{Field, Layout, Reading, Scalar, Shape};
 
-/// Past this period, an array inside a Rust array's element is the better one to follow.
+/// If a Rust array would give a longer [period](Run::period) than this, the walk looks
+/// for an array inside that array's element instead.
 const LONGEST_PERIOD: u64 = 64;
 
 /// A scalar that a shader can read. It is a leaf of the layout tree.
@@ -141,12 +142,14 @@ impl Run {
 
 /// The run that starts at `byte` of the Rust type.
 fn run_at(rust: &Layout, byte: u64, wgsl_stride: u64) -> Run {
+    // This many WGSL elements fit into what is left of the Rust type.
     let count = (rust.size.saturating_sub(byte) / wgsl_stride.max(1)).max(1);
     match &rust.shape {
         Shape::Struct(_) => match rust.field_at(byte) {
             Some(field) => run_at(&field.layout, byte - field.offset, wgsl_stride),
             None => Run::SINGLE,
         },
+        // The period is never longer than the Rust stride, so that is no limit here.
         Shape::Array { stride, length, .. } if length.is_none() => Run {
             count: u64::MAX,
             period: period(wgsl_stride, *stride, *stride).unwrap_or(1),

@@ -1,8 +1,8 @@
-//! The one comparison of a WGSL struct with a Rust struct.
+//! Compares a WGSL struct with a Rust struct.
 //!
 //! It goes row by row, and asks three questions of each field. This file asks whether the
-//! field lies where its partner does. `types` asks whether their arrays and structs have
-//! the same build. `bytes` asks what each scalar finds in the bytes that Rust writes.
+//! field lies where its partner does. `types` asks whether their arrays and structs are
+//! built alike. `bytes` asks what each scalar finds in the bytes that Rust writes.
 
 mod bytes;
 mod leaves;
@@ -21,7 +21,8 @@ use super::{Cause, Difference, Field, Layout, Reading, Shape, is_padding, spelt_
 pub enum Strictness {
     /// They have the same names, types, offsets and size.
     Identical,
-    /// As [`Self::SameSize`], because the structs are the elements of an array.
+    /// As [`Self::SameSize`], for the elements of an array. A difference in size is then
+    /// reported as one in stride.
     SameStride,
     /// As [`Self::Readable`], and the structs have the same size.
     SameSize,
@@ -47,9 +48,11 @@ pub fn compare(
     };
     let mut first_harmless = None;
     for row in &structs.rows {
-        match structs.compare_row(row) {
-            Some(difference) if !difference.is_harmless() => return Some(difference),
-            harmless => first_harmless = first_harmless.or(harmless),
+        if let Some(difference) = structs.compare_row(row) {
+            if !difference.is_harmless() {
+                return Some(difference);
+            }
+            first_harmless.get_or_insert(difference);
         }
     }
     structs.compare_sizes().or(first_harmless)
@@ -152,16 +155,21 @@ impl StructPair<'_> {
 
         // The side on which the field lies later may have an extra field before it.
         let later_offset = wgsl.offset.max(rust.offset);
-        let pushes_it = |extra: &&Field| {
-            !extra.is_padding() && extra.offset < later_offset && extra.end() > byte
-        };
-        let unnamed_rows = self.rows.iter().filter(|row| !row.by_name);
-        if wgsl.offset > rust.offset {
-            if let Some(extra) = unnamed_rows.filter_map(|row| row.wgsl).find(pushes_it) {
-                return self.difference(Cause::OnlyInWgsl(extra.clone()), byte.min(extra.offset));
+        let is_later_in_wgsl = wgsl.offset > rust.offset;
+        for row in self.rows.iter().filter(|row| !row.by_name) {
+            let on_later_side = if is_later_in_wgsl { row.wgsl } else { row.rust };
+            if let Some(extra) = on_later_side
+                && !extra.is_padding()
+                && extra.offset < later_offset
+                && extra.end() > byte
+            {
+                let cause = if is_later_in_wgsl {
+                    Cause::OnlyInWgsl(extra.clone())
+                } else {
+                    Cause::OnlyInRust(extra.clone())
+                };
+                return self.difference(cause, byte.min(extra.offset));
             }
-        } else if let Some(extra) = unnamed_rows.filter_map(|row| row.rust).find(pushes_it) {
-            return self.difference(Cause::OnlyInRust(extra.clone()), byte.min(extra.offset));
         }
 
         let cause = Cause::Moved {
@@ -174,8 +182,8 @@ impl StructPair<'_> {
     /// A WGSL field that comes after `wgsl`, although its partner comes before `rust`. Of
     /// several, this gives the one that Rust has first.
     fn field_swapped_with(&self, wgsl: &Field, rust: &Field) -> Option<&Field> {
-        let named_rows = self.rows.iter().filter(|row| row.by_name);
-        let (swapped, _) = named_rows
+        let rows_by_name = self.rows.iter().filter(|row| row.by_name);
+        let (swapped, _) = rows_by_name
             .filter_map(Row::both)
             .filter(|(other, partner)| other.offset > wgsl.offset && partner.offset < rust.offset)
             .min_by_key(|(_, partner)| partner.offset)?;

@@ -87,11 +87,8 @@ pub(super) fn struct_source(layout: &Layout, writer: Writer) -> Result<String> {
 fn struct_attributes(layout: &Layout, writer: Writer) -> Vec<String> {
     let mut lines = vec![];
     if writer != Writer::Encase {
-        if layout
-            .fields()
-            .iter()
-            .any(|field| needs_const_generics(&field.layout))
-        {
+        let mut fields = layout.fields().iter();
+        if fields.any(|field| needs_const_generics(&field.layout)) {
             let comment =
                 "// An array of this length needs bytemuck's `min_const_generics` feature.";
             lines.push(comment.into());

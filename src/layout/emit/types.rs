@@ -66,7 +66,7 @@ pub fn needs_const_generics(layout: &Layout) -> bool {
         return false;
     };
     let is_pod = |length| length <= LONGEST_PLAIN_ARRAY || OTHER_POD_LENGTHS.contains(&length);
-    !length.is_none_or(is_pod) || needs_const_generics(element)
+    length.is_some_and(|length| !is_pod(length)) || needs_const_generics(element)
 }
 
 /// A name as Rust source must spell it.

@@ -3,15 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::steps::{Change, Place, Plan, Step};
+use super::steps::{Change, FixPlan, Place, Step};
 use crate::diagnostic::{join, list};
 use crate::layout::emit::{
     Declarations, Writer, field_attributes, identifier, needs_const_generics, size_attribute,
 };
 use crate::layout::{Field, Layout};
 
-/// `outermost` names the Rust struct that the finding is about.
-pub fn for_plan(plan: &Plan, outermost: &str, writer: Writer) -> String {
+/// The advice to carry out a plan. `outermost` names the Rust struct that the finding is
+/// about.
+pub fn for_plan(plan: &FixPlan, outermost: &str, writer: Writer) -> String {
     let mut parts = vec![];
     match plan.changes.as_slice() {
         [only] if only.rust.name == outermost => parts.push(for_only_change(&only.steps)),
@@ -63,6 +64,7 @@ fn for_steps(steps: &[Step]) -> String {
                 Place::Before(_) => format!("move `{name}` {place}"),
             },
             Step::Add { fields, place } => {
+                // Several additions in a row share their verb.
                 let verb = if follows_add { "" } else { "add " };
                 let declarations: Vec<_> = fields.iter().map(declaration).collect();
                 format!("{verb}`{}` {place}", declarations.join(", "))

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::steps::{Change, Plan, Step};
+use super::steps::{Change, FixPlan, Step};
 use super::text::{self, Body, Language, SourceCache};
 use crate::diagnostic::Edit;
 use crate::layout::emit::{Writer, field_attributes, identifier, size_attribute, struct_source};
@@ -16,7 +16,7 @@ use crate::source::Span;
 /// The edits that carry out a plan. `existing` are the Rust structs that need not be
 /// declared.
 pub fn for_plan(
-    plan: &Plan,
+    plan: &FixPlan,
     existing: &[Arc<Layout>],
     writer: Writer,
     sources: &mut SourceCache,

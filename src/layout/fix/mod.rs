@@ -1,9 +1,13 @@
 //! What to change so that two layouts agree.
 //!
-//! Each fix is whole, and is tried on the layouts before it is offered. For Rust,
-//! `arrange` works out the fields that each struct needs, and `steps` lists the steps
-//! from its present fields to those. `advice` puts the steps into words, and `edits`
-//! carries them out on the source. Where `arrange` finds no way, `replace` starts afresh.
+//! A fix mends every difference at once, and is tried on the layouts before it is
+//! offered.
+//!
+//! For Rust, `arrange` works out the fields that each struct needs, and `steps` lists the
+//! steps from its present fields to those. `advice` puts the steps into words, and
+//! `edits` carries them out on the source. Where `arrange` finds no way, `replace` starts
+//! afresh. `shader` has the one fix for WGSL, and `text` edits a struct in either
+//! language.
 
 mod advice;
 mod arrange;
@@ -21,7 +25,7 @@ pub use text::SourceCache;
 use super::emit::{Writer, split_narrow_matrices};
 use super::{Comparison, compare, uniform_fault};
 use crate::diagnostic::Fix;
-use arrange::{Planner, Target};
+use arrange::{Planner, Writing};
 
 /// The changes to the Rust struct, and to the structs inside it, after which it matches.
 pub fn in_rust(comparison: &Comparison, sources: &mut SourceCache) -> Fix {
@@ -29,24 +33,24 @@ pub fn in_rust(comparison: &Comparison, sources: &mut SourceCache) -> Fix {
         Some(repr_c_layout) => (repr_c_layout, Writer::Both),
         None => (comparison.rust, comparison.rules.into()),
     };
-    let target = Target {
+    let writing = Writing {
         writer,
         has_uniform_rules: comparison.in_uniform && writer != Writer::Bytemuck,
     };
     // Outside a uniform, an array of columns will do for any matrix.
-    let wgsl = if target.has_uniform_rules {
+    let wgsl = if writing.has_uniform_rules {
         split_narrow_matrices(comparison.wgsl, writer)
     } else {
         comparison.wgsl.clone()
     };
 
     let existing = comparison.existing_structs;
-    let mut planner = Planner::new(target, existing, sources);
+    let mut planner = Planner::new(writing, existing, sources);
     let fixed = planner.fix(&wgsl, rust, comparison.strictness);
     let plan = planner.finish();
     let works = fixed.is_some_and(|fixed| {
         let differs = compare(comparison.wgsl, &fixed, comparison.strictness).is_some();
-        let panics = target.has_uniform_rules && uniform_fault(&fixed).is_some();
+        let panics = writing.has_uniform_rules && uniform_fault(&fixed).is_some();
         !differs && !panics
     });
     if !works || plan.changes.is_empty() {

@@ -1,10 +1,10 @@
-//! The way out where the present fields cannot be arranged: the fields are written
+//! The fix for a struct whose present fields cannot be arranged: the fields are written
 //! afresh, as they would be emitted.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::steps::{self, Change, Origin, Plan, PlannedField, Step};
+use super::steps::{self, Change, FixPlan, Origin, PlannedField, Step};
 use super::text::SourceCache;
 use super::{advice, edits};
 use crate::diagnostic::Fix;
@@ -34,16 +34,17 @@ pub fn replacement(
     }
 }
 
+/// A change for each struct in `wgsl` that Rust has, and a declaration for each other.
 fn plan(
     wgsl: &Arc<Layout>,
     rust: &Arc<Layout>,
     existing: &[Arc<Layout>],
     writer: Writer,
     sources: &mut SourceCache,
-) -> Option<Plan> {
+) -> Option<FixPlan> {
     let mut needed = Declarations::default();
     needed.add(wgsl).ok()?;
-    let mut plan = Plan::default();
+    let mut plan = FixPlan::default();
     for wanted in needed.structs() {
         let mut known = std::iter::once(rust).chain(existing);
         match known.find(|old| old.name == wanted.name) {

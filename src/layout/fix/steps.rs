@@ -7,7 +7,7 @@ use crate::layout::{Field, Layout};
 
 /// Everything that one fix does to the Rust source.
 #[derive(Default)]
-pub struct Plan {
+pub struct FixPlan {
     /// An inner struct comes before the struct that holds it.
     pub changes: Vec<Change>,
     /// The WGSL structs that new fields hold, for which Rust may have no struct yet.
@@ -18,7 +18,7 @@ pub struct Plan {
 pub struct Change {
     /// The struct as it is now.
     pub rust: Arc<Layout>,
-    /// They are to be taken in this order.
+    /// In the order in which they are to be taken.
     pub steps: Vec<Step>,
 }
 
@@ -60,7 +60,8 @@ pub struct PlannedField {
     pub origin: Origin,
 }
 
-/// Where a planned field comes from. The index is that in the struct as it is now.
+/// Where a planned field comes from. The number is the field's index in the struct as it
+/// is now.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     New,

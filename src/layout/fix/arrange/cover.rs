@@ -25,7 +25,8 @@ struct Candidate {
     is_partner: bool,
 }
 
-/// The Rust fields that cover the wanted fields, in order. `None` if there are none.
+/// The Rust fields that cover the wanted fields, in order. This gives `None` if some
+/// wanted field cannot be covered.
 pub fn cover_wgsl_fields(planner: &mut Planner, job: &mut Job) -> Option<Vec<PlannedField>> {
     let mut fields = vec![];
     let mut next_wanted = 0;
@@ -118,8 +119,9 @@ fn cover_with_old_fields(job: &Job, first_wanted: usize, first_old: usize) -> Op
         return None;
     }
 
-    // The two runs are compared as if each were a whole struct.
     let wanted_count = wanted.len();
+    // The two runs are compared as if each were a whole struct. The WGSL run gets a size
+    // of 0, so that the Rust run is never too short.
     let wgsl = Arc::new(Layout::new("", 0, 1, Shape::Struct(wanted)));
     let rust = Arc::new(Layout::new("", laid_end, 1, Shape::Struct(laid)));
     if compare(&wgsl, &rust, Strictness::Readable).is_some() {
@@ -139,6 +141,7 @@ fn cover_with_old_fields(job: &Job, first_wanted: usize, first_old: usize) -> Op
 /// that they reach. Each list has at least one field.
 struct Overlap {
     wanted: Vec<Field>,
+    /// The old fields, with their new offsets.
     laid: Vec<Field>,
 }
 
@@ -179,15 +182,17 @@ fn cover_with_new_type(
     wanted: &Field,
     candidate: Option<Candidate>,
 ) -> Option<Cover> {
-    let partner = candidate.filter(|one| one.is_partner).map(|one| one.index);
-    let old = partner.map(|index| &job.old[index]);
-    let mut cover = Cover {
-        fields: vec![],
-        wanted_count: 1,
+    let partner = match candidate {
+        Some(candidate) if candidate.is_partner => Some(candidate.index),
+        _ => None,
     };
+    let old = partner.map(|index| &job.old[index]);
     // The Rust struct may be only the head of the buffer, and then it stays so.
     if wanted.layout.has_open_tail() && !old.is_some_and(|old| old.layout.is_array()) {
-        return Some(cover);
+        return Some(Cover {
+            fields: vec![],
+            wanted_count: 1,
+        });
     }
 
     let layout = new_type(planner, wanted, old)?;
@@ -207,22 +212,28 @@ fn cover_with_new_type(
         },
     };
     let origin = partner.map_or(Origin::New, Origin::Retyped);
-    cover.fields.push(PlannedField { field, origin });
-    Some(cover)
+    Some(Cover {
+        fields: vec![PlannedField { field, origin }],
+        wanted_count: 1,
+    })
 }
 
 /// The Rust type for `wanted`. `old` is the field that will get it, unless that is new.
 fn new_type(planner: &mut Planner, wanted: &Field, old: Option<&Field>) -> Option<Arc<Layout>> {
-    let writer = planner.target.writer;
+    let writer = planner.writing.writer;
     check_writable(wanted, writer).ok()?;
     let mut layout = wanted.layout.clone();
 
     // Where WGSL leaves an array's length open, Rust keeps its own.
-    if let Some((element, _, None)) = layout.elements()
+    if let Shape::Array {
+        element,
+        length: None,
+        ..
+    } = &wanted.layout.shape
         && let Some(old) = old
         && let Shape::Array { length, .. } = old.layout.shape
     {
-        layout = Arc::new(Layout::array("", element, length));
+        layout = Arc::new(Layout::array("", element.clone(), length));
     }
     if layout.innermost().has_fields() {
         let own_struct = old.and_then(|old| planner.fixed.get(&old.layout.innermost().name));
@@ -244,7 +255,7 @@ fn new_type(planner: &mut Planner, wanted: &Field, old: Option<&Field>) -> Optio
     }))
 }
 
-/// The arrays of `layout` around another element.
+/// The same arrays as `layout` has, with `innermost` as the element inside them all.
 fn with_innermost(layout: &Layout, innermost: Arc<Layout>) -> Arc<Layout> {
     let Shape::Array {
         element, length, ..

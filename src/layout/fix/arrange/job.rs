@@ -7,7 +7,7 @@ use crate::layout::{Field, FieldAttributes, Layout, Shape};
 
 /// How the fixed struct will be written.
 #[derive(Clone, Copy)]
-pub struct Target {
+pub struct Writing {
     pub writer: Writer,
     /// encase writes the struct as a uniform, and panics if it breaks a uniform's rules.
     pub has_uniform_rules: bool,
@@ -55,8 +55,9 @@ pub struct Job<'a> {
     pub wgsl: &'a Layout,
     /// The Rust struct as it is now.
     pub rust: &'a Layout,
-    pub target: Target,
+    pub writing: Writing,
     pub bounds: Bounds,
+    /// The fields of `wgsl`, without its padding.
     pub wanted: Vec<Wanted<'a>>,
     /// The fields of `rust`. A struct inside them is replaced once it has been fixed.
     pub old: Vec<Field>,
@@ -65,7 +66,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(wgsl: &'a Layout, rust: &'a Layout, target: Target, bounds: Bounds) -> Self {
+    pub fn new(wgsl: &'a Layout, rust: &'a Layout, writing: Writing, bounds: Bounds) -> Self {
         let mut wanted = vec![];
         let mut is_taken = vec![false; rust.fields().len()];
         for (field, named_partner) in wgsl.fields().iter().zip(partners_by_name(wgsl, rust)) {
@@ -83,7 +84,7 @@ impl<'a> Job<'a> {
         Self {
             wgsl,
             rust,
-            target,
+            writing,
             bounds,
             wanted,
             old: rust.fields().to_vec(),
@@ -91,7 +92,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Whether there is an old field at `index` that holds data and is not taken.
+    /// Whether there is a *spare* field at `index`: an old field that holds data and is
+    /// not taken.
     pub fn is_spare(&self, index: usize) -> bool {
         let field = self.old.get(index);
         field.is_some_and(|field| !field.is_padding() && !self.is_taken[index])
@@ -104,20 +106,20 @@ impl<'a> Job<'a> {
 
     /// Whether encase would panic on a struct with these fields.
     pub fn would_panic(&self, fields: &[Field]) -> bool {
-        self.target.has_uniform_rules && fault_in_fields(fields).is_some()
+        self.writing.has_uniform_rules && fault_in_fields(fields).is_some()
     }
 
     /// Whether a Rust field can lie at its offset and end by `limit`.
     pub fn has_room(&self, field: &Field, limit: u64) -> bool {
         // A uniform may demand a gap before the next field, but not before the end.
         let is_last = self.bounds.exact_size == Some(limit);
-        let end = if self.target.has_uniform_rules && !is_last {
+        let end = if self.writing.has_uniform_rules && !is_last {
             end_in_uniform(field)
         } else {
             field.end()
         };
         let mut align = field.layout.align;
-        if self.target.writer == Writer::Both {
+        if self.writing.writer == Writer::Both {
             // The layout at hand is `repr(C)`'s, and encase must agree with it.
             let Some(encase_align) = align_in_encase(&field.layout) else {
                 return false;

@@ -51,7 +51,7 @@ fn placed_after(job: &Job, previous: Option<&Field>, field: &Field) -> Field {
     let mut offset = previous.map_or(0, Field::end);
     let either_needs_it = needs_uniform_align(&field.layout)
         || previous.is_some_and(|previous| needs_uniform_align(&previous.layout));
-    if job.target.has_uniform_rules && either_needs_it {
+    if job.writing.has_uniform_rules && either_needs_it {
         offset = round_up(offset, UNIFORM_ALIGN);
     }
     Field {

@@ -1,5 +1,5 @@
 //! Works out the fields that a Rust struct needs in order to match, and keeps as many of
-//! its own as it can.
+//! its own as it can. The *old* fields are those that the Rust struct has now.
 //!
 //! Each struct goes through three steps, which each have a file:
 //!
@@ -17,9 +17,9 @@ mod pad;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use job::Target;
+pub use job::Writing;
 
-use super::steps::{self, Change, Plan, PlannedField, Step};
+use super::steps::{self, Change, FixPlan, PlannedField, Step};
 use super::text::SourceCache;
 use crate::layout::compare::with_read_fields;
 use crate::layout::emit::Writer;
@@ -28,26 +28,30 @@ use job::{Bounds, Job, align_in_encase, align_with_attribute, end_with_attribute
 
 /// Gathers the changes to one Rust struct and to the structs inside it.
 pub struct Planner<'a> {
-    target: Target,
+    writing: Writing,
     /// The Rust structs that a new field can have as its type, by name.
     existing: HashMap<&'a str, &'a Arc<Layout>>,
     /// The inner structs as they will be, by their names in Rust.
     fixed: HashMap<String, Arc<Layout>>,
     sources: &'a mut SourceCache,
-    plan: Plan,
+    plan: FixPlan,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(target: Target, existing: &'a [Arc<Layout>], sources: &'a mut SourceCache) -> Self {
+    pub fn new(
+        writing: Writing,
+        existing: &'a [Arc<Layout>],
+        sources: &'a mut SourceCache,
+    ) -> Self {
         Self {
-            target,
+            writing,
             existing: existing
                 .iter()
                 .map(|one| (one.name.as_str(), one))
                 .collect(),
             fixed: HashMap::new(),
             sources,
-            plan: Plan::default(),
+            plan: FixPlan::default(),
         }
     }
 
@@ -67,10 +71,11 @@ impl<'a> Planner<'a> {
         self.arrange(wgsl, rust, bounds)
     }
 
-    pub fn finish(self) -> Plan {
+    pub fn finish(self) -> FixPlan {
         self.plan
     }
 
+    /// Takes one struct through the three steps, and adds its change to the plan.
     fn arrange(
         &mut self,
         wgsl: &Layout,
@@ -82,7 +87,7 @@ impl<'a> Planner<'a> {
         }
         let wgsl = &with_possible_data(wgsl);
         let rust = &with_read_fields(wgsl, rust);
-        let mut job = Job::new(wgsl, rust, self.target, bounds);
+        let mut job = Job::new(wgsl, rust, self.writing, bounds);
 
         let covering = cover::cover_wgsl_fields(self, &mut job)?;
         let mut fields = keep::keep_other_fields(&job, covering);
@@ -90,7 +95,7 @@ impl<'a> Planner<'a> {
 
         let mut steps = vec![];
         let mut align = strictest_align(fields.iter().map(|planned| &planned.field));
-        if has_repr_align(rust, self.target.writer, self.sources) {
+        if has_repr_align(rust, self.writing.writer, self.sources) {
             if rust.align <= bounds.largest_align {
                 align = align.max(rust.align);
             } else {
@@ -133,14 +138,14 @@ impl<'a> Planner<'a> {
 
     /// Whether `rust`, as it is, can stand wherever `wgsl` does.
     fn fits_anywhere(&self, wgsl: &Arc<Layout>, rust: &Arc<Layout>) -> bool {
-        let suits_writer = match self.target.writer {
+        let suits_writer = match self.writing.writer {
             Writer::Encase => true,
             Writer::Bytemuck => !has_gap(rust),
             Writer::Both => {
                 !has_gap(rust) && align_in_encase(rust).is_some_and(|align| align <= wgsl.align)
             }
         };
-        let panics = self.target.has_uniform_rules && uniform_fault(rust).is_some();
+        let panics = self.writing.has_uniform_rules && uniform_fault(rust).is_some();
         suits_writer
             && !panics
             && rust.align <= wgsl.align
@@ -163,7 +168,7 @@ impl<'a> Planner<'a> {
             scalar_align = scalar_align.max(align);
         }
         self.plan.new_structs.add(wgsl).ok()?;
-        let align = match self.target.writer {
+        let align = match self.writing.writer {
             // Its vectors are plain arrays, so it is aligned only as its scalars are.
             Writer::Bytemuck => scalar_align,
             Writer::Encase | Writer::Both => wgsl.align,

@@ -38,7 +38,7 @@ struct Padded<'a> {
 impl Padded<'_> {
     /// Pads so that whatever comes next, with this alignment, lies at `offset`.
     fn reach(&mut self, offset: u64, align: u64) {
-        let writer = self.job.target.writer;
+        let writer = self.job.writing.writer;
         let last = self.fields.last_mut().map(|planned| &mut planned.field);
         let end = last.as_deref().map_or(0, end_with_attribute);
         // encase leaves the gaps that alignment demands, and bytemuck allows no gap.
@@ -66,11 +66,11 @@ fn is_padded_by_attribute(job: &Job, field: &Field, gap: u64) -> bool {
     let is_in_bevy_material = field.attributes.binding.is_some();
     // `size` would replace an `align`, which may be what puts the field in its place.
     let has_align = field.attributes.align.is_some();
-    if job.target.writer != Writer::Encase || is_in_bevy_material || has_align {
+    if job.writing.writer != Writer::Encase || is_in_bevy_material || has_align {
         return false;
     }
     // A uniform allows no field, even padding, directly after a short struct or array.
     let allows_no_field =
-        job.target.has_uniform_rules && end_with_attribute(field) < end_in_uniform(field);
+        job.writing.has_uniform_rules && end_with_attribute(field) < end_in_uniform(field);
     allows_no_field || gap > LONGEST_SCALAR_PADDING
 }

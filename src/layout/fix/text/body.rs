@@ -1,8 +1,8 @@
 //! The text between the braces of a struct, as a list of fields that can be changed.
 //!
 //! A comment belongs to the field on its line, or else to the field below it, and moves
-//! with that field. A method that gives `None` has met something that it cannot do
-//! surely.
+//! with that field. A method gives `None` where it is not sure that its change would be
+//! right.
 
 use std::collections::HashMap;
 
@@ -164,12 +164,9 @@ impl Body {
     pub fn remove(&mut self, name: &str) -> Option<()> {
         let slot = self.slot_of(name)?;
         let member = slot.member.take()?;
-        for token in tokens(&format!(
-            "{}{}{}",
-            member.leading,
-            member.code(),
-            member.trailing
-        )) {
+        let code = member.code();
+        let source = format!("{}{code}{}", member.leading, member.trailing);
+        for token in tokens(&source) {
             if token.kind == TokenKind::Comment && !token.is_doc_comment() {
                 slot.comments.push(token.text.into());
             }
@@ -215,16 +212,14 @@ impl Body {
     pub fn edit(&self) -> Edit {
         let old = self.span.text();
         let new = self.text();
-        let start = same_length(old.split_inclusive('\n'), new.split_inclusive('\n'));
-        let end = same_length(
-            old[start..].split_inclusive('\n').rev(),
-            new[start..].split_inclusive('\n').rev(),
+        let same_at_start = common_length(old.split_inclusive('\n'), new.split_inclusive('\n'));
+        let same_at_end = common_length(
+            old[same_at_start..].split_inclusive('\n').rev(),
+            new[same_at_start..].split_inclusive('\n').rev(),
         );
-        let range = self.span.range.start + start..self.span.range.end - end;
-        Edit {
-            span: self.span.source.span(range),
-            replacement: new[start..new.len() - end].into(),
-        }
+        let range = self.span.range.start + same_at_start..self.span.range.end - same_at_end;
+        let replacement = &new[same_at_start..new.len() - same_at_end];
+        Edit::replace(self.span.source.span(range), replacement)
     }
 
     /// An edit that puts `items` below the struct, after an empty line. They get the
@@ -360,7 +355,7 @@ fn line_end_of(text: &str) -> &'static str {
 }
 
 /// The number of bytes in the lines with which both lists start.
-fn same_length<'a>(
+fn common_length<'a>(
     old: impl Iterator<Item = &'a str>,
     new: impl Iterator<Item = &'a str>,
 ) -> usize {

@@ -86,6 +86,7 @@ impl Member {
 impl Attribute {
     /// Whether this is encase's `size` or `align`, in the spelling of any version.
     pub fn is_size_or_align(&self) -> bool {
+        // The name follows the `#` and the `[`.
         let name = code_tokens(&self.text).nth(2);
         name.is_some_and(|name| ["shader", "size", "align"].contains(&name.text))
     }

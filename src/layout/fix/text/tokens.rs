@@ -2,6 +2,7 @@
 //!
 //! The two languages agree on all that matters here: their comments, brackets and words.
 //! The literals of Rust are known only so that nothing inside them is taken for code.
+//! `shader` has a tokenizer too, but that one drops white space and knows no Rust.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
