@@ -1,4 +1,4 @@
-//! The way in: one audit of some shaders against a Rust project.
+//! Runs an audit of some shaders against a Rust project.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use super::survey::{Shaders, Survey, Surveyor};
 use crate::diagnostic::Result;
 use crate::source::{Files, SHADER_EXTENSIONS};
 
-/// Audits again and again, and keeps what it knows of each file until that changes.
+/// Runs audits. Between them, it keeps what it knows of each file until the file changes.
 #[derive(Default)]
 pub struct Auditor {
     gatherer: Gatherer,
@@ -51,8 +51,8 @@ impl Auditor {
     }
 
     /// Forgets what is no longer needed. See [`Memo::sweep`](crate::source::Memo::sweep).
-    pub fn sweep(&mut self, good: bool) {
-        self.gatherer.sweep(good);
-        self.surveyor.sweep(good);
+    pub fn sweep(&mut self, was_good: bool) {
+        self.gatherer.sweep(was_good);
+        self.surveyor.sweep(was_good);
     }
 }

@@ -3,9 +3,9 @@
 //! [`layout_of!`](crate::layout_of) expands in the user's crate, and reaches all that it
 //! needs through this module. Nothing here is meant to be called by hand.
 //!
-//! encase hides its offsets and gives them no names, so they are read off its work. It
-//! makes a value from bytes that spell their own offsets. Each field of that value, when
-//! it is written out again, tells where it came from.
+//! encase has no public way to ask for a field's offset. So it is made to read a value
+//! from a buffer in which each word holds its own index. When one field of that value is
+//! written out again, its first word tells where in the buffer the field lay.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub struct CompiledLayout {
 
 /// What the macro measures of a struct.
 #[doc(hidden)]
-pub struct Measured {
+pub struct MeasuredStruct {
     pub type_name: &'static str,
     pub size: usize,
     pub fields: Vec<MeasuredField>,
@@ -85,7 +85,7 @@ pub fn numbered_bytes(size: usize) -> [Vec<u8>; 2] {
 
 /// The layout of the first struct, with `rules`. The other structs are those inside it,
 /// each listed before the ones that it holds itself.
-pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> CompiledLayout {
+pub fn from_measurements(structs: Vec<MeasuredStruct>, rules: Rules) -> CompiledLayout {
     let mut known = vec![];
     for measured in structs.iter().rev() {
         known.push(KnownStruct {
@@ -100,7 +100,7 @@ pub fn from_measurements(structs: Vec<Measured>, rules: Rules) -> CompiledLayout
     }
 }
 
-fn struct_layout(measured: &Measured, rules: Rules, known: &[KnownStruct]) -> Layout {
+fn struct_layout(measured: &MeasuredStruct, rules: Rules, known: &[KnownStruct]) -> Layout {
     let mut fields = vec![];
     let mut align = 1;
     for field in &measured.fields {
@@ -138,7 +138,8 @@ macro_rules! layout_of {
                 let type_name = ::std::any::type_name_of_val(&values[0].$field);
                 __compiled::MeasuredField::written(stringify!($field), type_name, written)
             }),+];
-            __compiled::Measured { type_name: ::std::any::type_name::<$ty>(), size, fields }
+            let type_name = ::std::any::type_name::<$ty>();
+            __compiled::MeasuredStruct { type_name, size, fields }
         }),+];
         __compiled::from_measurements(structs, __compiled::Rules::Encase)
     }};
@@ -154,7 +155,8 @@ macro_rules! layout_of {
                     |value: &$ty| &raw const value.$field,
                 )
             ),+];
-            __compiled::Measured { type_name: ::std::any::type_name::<$ty>(), size, fields }
+            let type_name = ::std::any::type_name::<$ty>();
+            __compiled::MeasuredStruct { type_name, size, fields }
         }),+];
         __compiled::from_measurements(structs, __compiled::Rules::ReprC)
     }};

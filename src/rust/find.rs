@@ -61,7 +61,7 @@ impl Finder {
                 folders.insert(folder_of(target));
             }
         }
-        let roots = Vec::from_iter(roots);
+        let roots: Vec<_> = roots.into_iter().collect();
         let mut found = self
             .find(&roots, &SHADER_EXTENSIONS, exclude, files)
             .unwrap_or_default();
@@ -76,8 +76,8 @@ impl Finder {
         found
     }
 
-    /// Keeps the newest walk of each folder, used or not. An index that is still good has
-    /// not asked for its walk, which the next index will need.
+    /// Keeps the newest walk of each folder, even if nothing has used it lately. While an
+    /// index is up to date, nothing asks for its walk, but the next index will.
     pub fn sweep(&mut self) {
         self.walks.sweep_outdated();
     }

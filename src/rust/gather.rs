@@ -8,7 +8,7 @@ use super::find::{Finder, canonical};
 use super::manifest::Packages;
 use super::options::RustOptions;
 use super::pairing::Index;
-use super::types::{Member, RustFile};
+use super::types::{ProjectFile, RustFile};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::source::{File, Files, Memo, Role, folder_of};
 use crate::threads::map_in_parallel;
@@ -32,9 +32,9 @@ impl Gatherer {
         })
     }
 
-    pub(super) fn sweep(&mut self, good: bool) {
+    pub(super) fn sweep(&mut self, was_good: bool) {
         self.finder.sweep();
-        self.indices.sweep(good);
+        self.indices.sweep(was_good);
     }
 }
 
@@ -99,14 +99,14 @@ impl Scans {
     /// Indexes the files that could be parsed. The others join the `problems`.
     fn index(&self, roots: &[PathBuf], mut problems: Vec<Diagnostic>, files: &mut Files) -> Index {
         let mut packages = Packages::default();
-        let mut members = vec![];
+        let mut parsed = vec![];
         for scan in self.by_path.values() {
             match &scan.result {
-                Ok(file) => members.push(Member {
-                    file: file.clone(),
+                Ok(content) => parsed.push(ProjectFile {
+                    content: content.clone(),
                     package: packages.around(folder_of(&scan.canonical_path), files),
-                    place: scan.canonical_path.clone(),
-                    is_named: roots.contains(&file.source.path),
+                    canonical_path: scan.canonical_path.clone(),
+                    is_named: roots.contains(&content.source.path),
                 }),
                 Err(problem) => problems.push(problem.clone()),
             }
@@ -116,6 +116,6 @@ impl Scans {
         for problem in &mut problems {
             problem.severity = Severity::Warning;
         }
-        Index::new(members, problems)
+        Index::new(parsed, problems)
     }
 }

@@ -134,7 +134,7 @@ impl ManifestWords {
 
     /// Whether a word names the package in the folder `folder_name`. A package's name
     /// often has a prefix that its folder lacks, as `iced_wgpu` in `wgpu` has.
-    pub fn name_package_in(&self, folder_name: &str) -> bool {
+    pub fn names_package_in(&self, folder_name: &str) -> bool {
         self.0.iter().any(|word| {
             word.strip_suffix(folder_name)
                 .is_some_and(|prefix| prefix.is_empty() || prefix.ends_with(['_', '-']))
@@ -214,7 +214,7 @@ mod tests {
             "[features]\nlit = ['engine/shared']",
         ] {
             assert!(
-                ManifestWords::of(manifest).name_package_in("shared"),
+                ManifestWords::of(manifest).names_package_in("shared"),
                 "{manifest}"
             );
         }
@@ -223,12 +223,12 @@ mod tests {
     #[test]
     fn a_package_may_have_a_prefix_that_its_folder_lacks() {
         let words = ManifestWords::of("[dependencies]\ngame_core = '1'\nunshared = '1'");
-        assert!(words.name_package_in("core"));
-        assert!(!words.name_package_in("shared"));
+        assert!(words.names_package_in("core"));
+        assert!(!words.names_package_in("shared"));
     }
 
     #[test]
     fn a_comment_names_no_package() {
-        assert!(!ManifestWords::of("[dependencies]\n# shared = '1'").name_package_in("shared"));
+        assert!(!ManifestWords::of("[dependencies]\n# shared = '1'").names_package_in("shared"));
     }
 }

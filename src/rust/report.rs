@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity, count};
 use crate::layout::{Layout, Rules};
 use crate::source::Span;
 
-/// The way out of any doubt about which struct is the partner.
+/// The help for any doubt about which struct is the partner.
 pub(super) const NAME_THE_PARTNER: &str =
     "name its partner with `// @rust(path::Type)`, or mark it `// @rust(none)`";
 
@@ -59,8 +59,8 @@ impl Finding {
 /// Which of the structs that could not be judged get a diagnostic.
 #[derive(Clone, Copy)]
 pub enum Doubts {
-    /// A warning for each that may have a partner. The others need none in a scene that
-    /// wgslive draws, where it fills their buffers itself.
+    /// A warning for each struct that may have a partner. A struct with no partner is no
+    /// mistake in a scene that wgslive draws, since wgslive fills its buffer itself.
     AboutPartners,
     /// All of them, with this severity.
     All(Severity),
@@ -167,8 +167,8 @@ impl Report {
 
     /// What the comparison with Rust has found, without the findings about WGSL alone.
     ///
-    /// With `only`, it keeps to what points into those structs. A bad pair stays even
-    /// then, since it may have been meant for one of them.
+    /// With `only`, a diagnostic is left out unless it points into one of those structs.
+    /// A bad pair stays even then, since it may have been meant for one of them.
     pub fn comparison_diagnostics(&self, only: Option<&[Arc<Layout>]>) -> Vec<Diagnostic> {
         let is_wanted =
             |diagnostic: &Diagnostic| only.is_none_or(|structs| points_into(diagnostic, structs));

@@ -27,6 +27,7 @@ pub enum Shaders<'a> {
     /// The shaders under the paths that the user gave, with the neighbours of those
     /// paths.
     Found {
+        /// The files and folders that the user gave.
         targets: &'a [PathBuf],
         /// The shaders under the targets.
         found: &'a [PathBuf],
@@ -74,7 +75,7 @@ impl Survey {
             in_uniform: wgsl.in_uniform,
         };
         match self.uses_elsewhere.get(&Position::of(&wgsl.name)) {
-            Some(elsewhere) if wgsl.usage != Use::Varying => at_home.and(*elsewhere),
+            Some(elsewhere) if wgsl.usage != Use::Varying => at_home.combined_with(*elsewhere),
             _ => at_home,
         }
     }
@@ -87,7 +88,7 @@ impl Survey {
                 for declaration in file.declarations_of(name) {
                     self.uses_elsewhere
                         .entry(Position::of(&file.span(&declaration.name)))
-                        .and_modify(|known| *known = known.and(*buffer_use))
+                        .and_modify(|known| *known = known.combined_with(*buffer_use))
                         .or_insert(*buffer_use);
                 }
             }
@@ -113,7 +114,7 @@ impl BufferUse {
     }
 
     /// The use that demands all that either of the two does.
-    fn and(self, other: Self) -> Self {
+    fn combined_with(self, other: Self) -> Self {
         Self {
             usage: self.usage.max(other.usage),
             in_uniform: self.in_uniform || other.in_uniform,
@@ -171,7 +172,8 @@ impl ShaderFacts {
         }
     }
 
-    fn still_hold_for(&self, outline: &Arc<Outline>) -> bool {
+    /// Whether the facts can be kept for a survey that has this outline of the file.
+    fn hold_for(&self, outline: &Arc<Outline>) -> bool {
         Arc::ptr_eq(&self.outline, outline) && !self.depends_on_others
     }
 }
@@ -180,7 +182,7 @@ impl ShaderFacts {
 #[derive(Default)]
 pub(super) struct Surveyor {
     outlines: Memo<PathBuf, Result<Arc<Outline>, ReadError>>,
-    /// Those of the last survey, by their paths.
+    /// The facts of the last survey's shaders, by the shaders' paths.
     facts: HashMap<PathBuf, Arc<ShaderFacts>>,
 }
 
@@ -205,7 +207,7 @@ impl Surveyor {
                 mut imports,
             } => {
                 if let Ok(exclusions) = Exclusions::from_current_folder(exclude) {
-                    imports.retain(|path| !exclusions.cover_file(path));
+                    imports.retain(|path| !exclusions.covers_file(path));
                 }
                 let mut outlines = self.read(found, files);
                 outlines.extend(self.read(&others_than(&outlines, imports), files));
@@ -216,8 +218,8 @@ impl Surveyor {
         self.survey_outlines(&outlines, &neighbours)
     }
 
-    pub fn sweep(&mut self, good: bool) {
-        self.outlines.sweep(good);
+    pub fn sweep(&mut self, was_good: bool) {
+        self.outlines.sweep(was_good);
     }
 
     /// Leaves out the files that cannot be read. Those are reported where they are
@@ -252,7 +254,7 @@ impl Surveyor {
         for outline in outlines {
             let path = &outline.source.path;
             let facts = match earlier.remove(path) {
-                Some(facts) if facts.still_hold_for(outline) => facts,
+                Some(facts) if facts.hold_for(outline) => facts,
                 _ => Arc::new(ShaderFacts::of(outline, &set)),
             };
             survey.reads.add(&facts.reads);

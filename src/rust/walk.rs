@@ -51,8 +51,7 @@ impl Walk<'_> {
         for entry in &listing.entries {
             let relative = folder.join(&entry.name);
             let path = self.root.join(&relative);
-            let excludes_it =
-                |exclusions: &Exclusions| exclusions.match_path(&path, entry.is_folder);
+            let excludes_it = |exclusions: &Exclusions| exclusions.matches(&path, entry.is_folder);
             if self.excluded.iter().any(excludes_it)
                 || self.ignored.matched(&relative, entry.is_folder).is_ignore()
             {
@@ -113,12 +112,14 @@ impl Exclusions {
     }
 
     /// Whether a pattern names the file, or a folder above it.
-    pub fn cover_file(&self, file: &Path) -> bool {
-        let mut folders = file.ancestors().skip(1);
-        self.match_path(file, false) || folders.any(|folder| self.match_path(folder, true))
+    pub fn covers_file(&self, file: &Path) -> bool {
+        file.ancestors().any(|path| {
+            let is_folder = path != file;
+            self.matches(path, is_folder)
+        })
     }
 
-    fn match_path(&self, path: &Path, is_folder: bool) -> bool {
+    fn matches(&self, path: &Path, is_folder: bool) -> bool {
         self.0.matched(path, is_folder).is_ignore()
     }
 }
@@ -211,8 +212,8 @@ mod tests {
     #[test]
     fn an_excluded_folder_covers_the_files_under_it() {
         let exclusions = Exclusions::from_current_folder(&["old/".into()]).unwrap();
-        assert!(exclusions.cover_file(Path::new("shaders/old/lib/a.wgsl")));
-        assert!(!exclusions.cover_file(Path::new("shaders/a.wgsl")));
+        assert!(exclusions.covers_file(Path::new("shaders/old/lib/a.wgsl")));
+        assert!(!exclusions.covers_file(Path::new("shaders/a.wgsl")));
     }
 
     #[test]

@@ -87,7 +87,7 @@ fn rust_is_scanned_without_a_panic_and_its_fields_lie_inside_their_structs() {
             assert_ne!(problem.code, Code::Internal, "seed {seed}: {problem}");
         }
         let mut measurer = Measurer::new(&index.project);
-        for id in index.project.structs(true) {
+        for id in index.project.gpu_structs() {
             let Ok(layout) = measurer.layout(id, Rules::ReprC) else {
                 continue;
             };

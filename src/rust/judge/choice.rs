@@ -1,7 +1,7 @@
 //! Measures the candidates for a struct's partner, and decides whether to trust one.
 //!
-//! A likeness that could be chance may show that two structs match, but never that they
-//! differ.
+//! A candidate that is not sure to be the partner can give a match, but never an error.
+//! If it differs, the struct is left unjudged.
 
 use std::sync::Arc;
 
@@ -59,8 +59,8 @@ impl Chosen {
     }
 }
 
-/// A candidate, by the rules that suit it best.
-struct Measured {
+/// A Rust struct that may be the partner, measured by the rules that suit it best.
+struct Candidate {
     id: ItemId,
     partner: Partner,
     fits: bool,
@@ -90,14 +90,14 @@ pub(super) fn choose(
             return either_may_be_the_partner(&fitting.partner.layout, differing);
         }
         if !candidates.is_sure {
-            return if candidates.share_a_field {
+            return if candidates.shares_a_field {
                 may_not_be_the_partner(differing)
             } else {
                 Choice::NoneAlike
             };
         }
     }
-    let Measured { id, partner, .. } = measured.swap_remove(0);
+    let Candidate { id, partner, .. } = measured.swap_remove(0);
     let has_two_writers = project.rules(id).len() > 1;
     let repr_c_layout = if has_two_writers {
         measurer.layout(id, Rules::ReprC).ok()
@@ -117,20 +117,20 @@ fn measure(
     project: &Project,
     measurer: &mut Measurer,
     fits: impl Fn(&Partner) -> bool,
-) -> Result<Measured, Unknown> {
+) -> Result<Candidate, Unknown> {
     let attempts = project.rules(id).into_iter().map(|rules| {
         let layout = measurer.layout(id, rules)?;
         let partner = Partner { layout, rules };
         let fits = fits(&partner);
-        Ok(Measured { id, partner, fits })
+        Ok(Candidate { id, partner, fits })
     });
-    let preference = |attempt: &Result<Measured, Unknown>| match attempt {
-        Ok(Measured { fits: true, .. }) => 0,
-        Ok(Measured { fits: false, .. }) => 1,
+    let rank = |attempt: &Result<Candidate, Unknown>| match attempt {
+        Ok(Candidate { fits: true, .. }) => 0,
+        Ok(Candidate { fits: false, .. }) => 1,
         Err(_) => 2,
     };
     attempts
-        .min_by_key(preference)
+        .min_by_key(rank)
         .expect("every struct has some rules")
 }
 
@@ -144,7 +144,7 @@ fn fits_too_easily(wgsl: &Layout, rust: &Layout) -> bool {
     // A Rust struct may be the header before a runtime-sized array. Where the WGSL struct
     // has nothing before that array, any Rust struct would pass as its header.
     let passes_as_empty_header = wgsl.open_tail().is_some_and(|(offset, _)| offset == 0)
-        && rust.open_tail().is_none()
+        && !rust.has_open_tail()
         && !rows(wgsl, rust).iter().any(|row| row.by_name);
     has_more_data || passes_as_empty_header
 }

@@ -12,7 +12,7 @@ use super::report::{Finding, Judged, Partner, Position, Report, Verdict};
 use super::survey::{BufferUse, ShaderFacts, Survey};
 use super::types::{Measurer, Unknown};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::layout::{Comparison, Layout, Rules, Shape, SourceCache, rows};
+use crate::layout::{Comparison, Layout, Rules, SourceCache, rows};
 use crate::shader::{BufferStruct, Outline, Use};
 use crate::source::Span;
 use choice::{Choice, Chosen, Subject, choose};
@@ -49,7 +49,7 @@ struct Judge<'a> {
     /// The partners that follow from those of outer structs, in the shader at hand, by
     /// the names of the WGSL structs.
     implied_partners: HashMap<String, Partner>,
-    /// Where the labels of each difference so far point.
+    /// For each difference that has been reported, the places of its labels.
     reported_places: HashSet<Vec<Position>>,
 }
 
@@ -74,7 +74,8 @@ impl Judge<'_> {
         judged
     }
 
-    /// Gives no verdict if the struct needs no partner, or if the named one is not there.
+    /// Gives no verdict if the struct needs no partner, or if the partner that the user
+    /// has named does not exist.
     fn judge_struct(
         &mut self,
         wgsl: &BufferStruct,
@@ -133,7 +134,7 @@ impl Judge<'_> {
         if is_unused || wgsl.layout.as_deref().is_ok_and(only_wraps_an_array) {
             return None;
         }
-        // The failure to measure such a struct says which attribute it lacks.
+        // The partner may lack its `#[repr(C)]`. The failure to measure it then says so.
         if let Some(id) = search.without_layout_attribute(wgsl)
             && let Err(unknown) = self.measurer.layout(id, Rules::ReprC)
         {
@@ -183,12 +184,12 @@ impl Judge<'_> {
     /// Where two fields meet and both hold structs, those structs are partners too.
     fn note_implied_partners(&mut self, wgsl: &Layout, partner: &Partner) {
         for row in rows(wgsl, &partner.layout) {
-            let (Some(wgsl_field), Some(rust_field)) = (row.wgsl, row.rust) else {
+            let Some((wgsl_field, rust_field)) = row.both() else {
                 continue;
             };
             let inner_wgsl = wgsl_field.layout.innermost();
             let inner_rust = rust_field.layout.innermost();
-            if has_fields(inner_wgsl) && has_fields(inner_rust) {
+            if inner_wgsl.has_fields() && inner_rust.has_fields() {
                 let implied = Partner {
                     layout: inner_rust.clone(),
                     rules: partner.rules,
@@ -202,7 +203,7 @@ impl Judge<'_> {
     /// The diagnostic for a struct and its partner, with its fixes, unless the two agree.
     fn difference(&mut self, subject: Subject, chosen: &Chosen) -> Option<Diagnostic> {
         let comparison = subject.against(&chosen.partner);
-        // Only a fix needs the existing structs, so most structs are spared the search for them.
+        // Only a fix needs the existing structs, so they are not looked for without one.
         if comparison.is_clean() {
             return None;
         }
@@ -231,13 +232,11 @@ impl Judge<'_> {
     ) {
         for field in wgsl.fields() {
             let inner = field.layout.innermost();
-            if !has_fields(inner) || found.contains_key(&inner.name) {
+            if !inner.has_fields() || found.contains_key(&inner.name) {
                 continue;
             }
-            let namesake = match self
-                .index
-                .nearest_named(&inner.name, &partner_name.source.path)
-            {
+            let partner_file = &partner_name.source.path;
+            let namesake = match self.index.nearest_named(&inner.name, partner_file) {
                 // The partner cannot hold itself.
                 Some(id) if self.index.project.span(id) != *partner_name => {
                     self.measurer.layout(id, rules).ok()
@@ -297,13 +296,9 @@ impl NamedPartner {
     }
 }
 
-fn has_fields(layout: &Layout) -> bool {
-    !layout.fields().is_empty()
-}
-
 fn only_wraps_an_array(layout: &Layout) -> bool {
     match layout.fields() {
-        [only] => matches!(only.layout.shape, Shape::Array { .. }),
+        [only] => only.layout.is_array(),
         _ => false,
     }
 }

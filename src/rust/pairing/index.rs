@@ -8,13 +8,13 @@ use std::sync::OnceLock;
 use super::profile::{Profile, Stem};
 use crate::diagnostic::Diagnostic;
 use crate::rust::manifest::ManifestWords;
-use crate::rust::types::{ItemId, Member, Package, Project};
+use crate::rust::types::{ItemId, Package, Project, ProjectFile};
 use crate::source::shared_folders;
 
 /// A field's name that more structs than this share says too little to search by.
 const TOO_COMMON: usize = 64;
 
-/// The index of a file in [`Project::members`].
+/// The index of a file in [`Project::files`].
 pub(super) type FileId = usize;
 
 /// The index of a struct in [`Index::structs`].
@@ -40,8 +40,9 @@ pub struct Index {
     pub problems: Vec<Diagnostic>,
     /// In the order of their files.
     pub(super) structs: Vec<GpuStruct>,
-    /// Each list in these two is in ascending order.
+    /// By the joined words of their stems. Each list is in ascending order.
     by_stem: HashMap<String, Vec<StructId>>,
+    /// By the name of each of their fields. Each list is in ascending order.
     by_field: HashMap<String, Vec<StructId>>,
     /// By the shader's file name.
     mentions: HashMap<String, Vec<Mention>>,
@@ -52,11 +53,11 @@ pub struct Index {
 }
 
 impl Index {
-    pub(in crate::rust) fn new(mut members: Vec<Member>, problems: Vec<Diagnostic>) -> Self {
-        members.sort_by(|a, b| a.place.cmp(&b.place));
-        members.dedup_by(|a, b| a.place == b.place);
+    pub(in crate::rust) fn new(mut files: Vec<ProjectFile>, problems: Vec<Diagnostic>) -> Self {
+        files.sort_by(|a, b| a.canonical_path.cmp(&b.canonical_path));
+        files.dedup_by(|a, b| a.canonical_path == b.canonical_path);
         let mut index = Self {
-            project: Project::new(members),
+            project: Project::new(files),
             problems,
             structs: vec![],
             by_stem: HashMap::new(),
@@ -71,41 +72,43 @@ impl Index {
     }
 
     fn add_structs(&mut self) {
-        for (number, id) in self.project.structs(true).enumerate() {
+        for (struct_id, id) in self.project.gpu_structs().enumerate() {
             let profile = self.profile_of(id);
             let stem = profile.stem.joined();
-            self.by_stem.entry(stem).or_default().push(number);
+            self.by_stem.entry(stem).or_default().push(struct_id);
             for field in &profile.fields {
-                self.by_field.entry(field.clone()).or_default().push(number);
+                let with_field = self.by_field.entry(field.clone()).or_default();
+                with_field.push(struct_id);
             }
             self.structs.push(GpuStruct { id, profile });
         }
     }
 
     fn add_files(&mut self) {
-        for (file, member) in self.project.members.iter().enumerate() {
-            for path in &member.file.shader_paths {
+        for (file_id, file) in self.project.files.iter().enumerate() {
+            for path in &file.content.shader_paths {
                 let file_name = path.rsplit('/').next().unwrap_or(path).to_owned();
-                let path = path.clone();
-                let mentions = self.mentions.entry(file_name).or_default();
-                mentions.push(Mention { file, path });
+                self.mentions.entry(file_name).or_default().push(Mention {
+                    file: file_id,
+                    path: path.clone(),
+                });
             }
-            if !self.manifests.contains_key(&member.package.folder) {
-                self.manifests
-                    .insert(member.package.folder.clone(), OnceLock::new());
+            let folder = &file.package.folder;
+            if !self.manifests.contains_key(folder) {
+                self.manifests.insert(folder.clone(), OnceLock::new());
             }
         }
     }
 
-    pub(super) fn file(&self, file: FileId) -> &Member {
-        &self.project.members[file]
+    pub(super) fn file(&self, file: FileId) -> &ProjectFile {
+        &self.project.files[file]
     }
 
     pub(super) fn profile_of(&self, id: ItemId) -> Profile {
         let project = &self.project;
         Profile::new(
             project.name(id),
-            &self.file(id.file).place,
+            &self.file(id.file).canonical_path,
             project.field_names(id),
         )
     }
@@ -113,7 +116,7 @@ impl Index {
     /// The type of this name that a Rust file most likely means by it.
     pub(in crate::rust) fn nearest_named(&self, name: &str, rust_file: &Path) -> Option<ItemId> {
         let named = self.project.find(name).into_iter();
-        named.max_by_key(|id| shared_folders(&self.file(id.file).file.source.path, rust_file))
+        named.max_by_key(|id| shared_folders(&self.file(id.file).content.source.path, rust_file))
     }
 
     /// The strings that end in the shader's file name.
@@ -126,7 +129,7 @@ impl Index {
     pub(super) fn ordinary_structs_with(&self, stem: &Stem) -> &[ItemId] {
         let by_stem = self.ordinary_structs.get_or_init(|| {
             let mut by_stem = HashMap::<_, Vec<_>>::new();
-            for id in self.project.structs(false) {
+            for id in self.project.ordinary_structs() {
                 let stem = Stem::of(self.project.name(id));
                 by_stem.entry(stem).or_default().push(id);
             }
@@ -155,18 +158,19 @@ impl Index {
     /// The files in `folder`, at any depth.
     pub(super) fn files_under(&self, folder: &Path) -> Range<FileId> {
         let start = self.first_file_from(folder);
-        let later = &self.project.members[start..];
-        start..start + later.partition_point(|member| member.place.starts_with(folder))
+        let later = &self.project.files[start..];
+        start..start + later.partition_point(|file| file.canonical_path.starts_with(folder))
     }
 
     /// The innermost package that holds the shader, among those of the two Rust files
     /// whose paths sort next to the shader's.
     pub(super) fn package_around(&self, shader: &Path) -> Option<&Package> {
-        let members = &self.project.members;
+        let files = &self.project.files;
         let next = self.first_file_from(shader);
-        members[next.saturating_sub(1)..members.len().min(next + 1)]
+        let before_and_after = next.saturating_sub(1)..files.len().min(next + 1);
+        files[before_and_after]
             .iter()
-            .map(|member| &*member.package)
+            .map(|file| &*file.package)
             .filter(|package| shader.starts_with(&package.folder))
             .max_by_key(|package| package.folder.as_os_str().len())
     }
@@ -182,13 +186,13 @@ impl Index {
         };
         self.manifests[&user.folder]
             .get_or_init(|| ManifestWords::of(&user.manifest))
-            .name_package_in(&folder_name.to_string_lossy())
+            .names_package_in(&folder_name.to_string_lossy())
     }
 
     /// The first file whose path does not sort before `path`.
     fn first_file_from(&self, path: &Path) -> FileId {
-        let members = &self.project.members;
-        members.partition_point(|member| *member.place < *path)
+        let files = &self.project.files;
+        files.partition_point(|file| *file.canonical_path < *path)
     }
 }
 
@@ -196,8 +200,8 @@ impl Index {
 pub(super) struct SharedNames<'a>(Vec<&'a [StructId]>);
 
 impl SharedNames<'_> {
-    /// The structs in `range` that share a name which is not too common there. If every
-    /// name is, it goes by the rarest.
+    /// The structs in `range` that share a name which is not too common there. If all the
+    /// names are too common, the rarest of them is used.
     pub fn within(&self, range: Range<StructId>) -> BTreeSet<StructId> {
         let mut lists = vec![];
         for list in &self.0 {

@@ -22,7 +22,7 @@ pub(super) enum Names {
 
 impl Names {
     fn of(wgsl: &Profile, rust: &Profile) -> Self {
-        if wgsl.name == rust.name {
+        if wgsl.plain_name == rust.plain_name {
             Self::Same
         } else if !wgsl.stem.is_empty() && (wgsl.stem == rust.stem || wgsl.stem == rust.file_stem) {
             Self::SameStem
@@ -37,8 +37,8 @@ impl Names {
         }
     }
 
-    /// What the names add to a score, to which the fields add up to 200. So the fields
-    /// count for most, since a project often has several structs of one name.
+    /// What the names add to a [score](Likeness::score). Shared fields add as much as
+    /// 200, which is far more, because a project often has several structs of one name.
     fn weight(self) -> usize {
         match self {
             Self::Unlike => 0,
@@ -63,37 +63,58 @@ struct Share {
 }
 
 impl Share {
-    const fn new(of_shorter: usize, of_longer: usize) -> Self {
-        Self {
-            of_shorter,
-            of_longer,
-        }
-    }
-
     fn reaches(self, least: Self) -> bool {
         self.of_shorter >= least.of_shorter && self.of_longer >= least.of_longer
     }
 }
 
-/// A shared word makes a candidate if half of the shorter struct bears it out.
-const CANDIDATE_BY_OVERLAP: Share = Share::new(50, 0);
-/// With unlike names, most of one struct must be at least half of the other.
-const CANDIDATE_BY_FIELDS: Share = Share::new(75, 50);
+/// Names with a shared word make a candidate if half of the shorter struct's fields are
+/// shared too.
+const CANDIDATE_BY_OVERLAP: Share = Share {
+    of_shorter: 50,
+    of_longer: 0,
+};
+
+/// With unlike names, the shared fields must be most of the shorter struct, and half of
+/// the longer one.
+const CANDIDATE_BY_FIELDS: Share = Share {
+    of_shorter: 75,
+    of_longer: 50,
+};
 
 /// A name that can be trusted leaves room for many added or renamed fields.
-const SURE_BY_TRUSTED_NAME: Share = Share::new(50, 0);
-/// A shared word says less than a name, so it must hold for the longer struct too.
-const SURE_BY_TRUSTED_OVERLAP: Share = Share::new(60, 50);
+const SURE_BY_TRUSTED_NAME: Share = Share {
+    of_shorter: 50,
+    of_longer: 0,
+};
+
+/// A shared word says less than a name, so half of the longer struct must be shared too.
+const SURE_BY_TRUSTED_OVERLAP: Share = Share {
+    of_shorter: 60,
+    of_longer: 50,
+};
+
 /// A name that may be chance needs two thirds of the fields.
-const SURE_BY_DOUBTFUL_NAME: Share = Share::new(66, 50);
+const SURE_BY_DOUBTFUL_NAME: Share = Share {
+    of_shorter: 66,
+    of_longer: 50,
+};
+
 /// With no help from the names, the fields must be nearly the same.
-const SURE_BY_FIELDS: Share = Share::new(90, 75);
+const SURE_BY_FIELDS: Share = Share {
+    of_shorter: 90,
+    of_longer: 75,
+};
+
 /// Many structs have one or two fields in common, such as `position` and `color`.
 const FEWEST_FIELDS_TO_BE_SURE_BY: usize = 3;
 
 /// What is asked of a struct that has something against it: it seems to be for another
 /// shader, or it has no layout attribute.
-const MOST_OF_BOTH: Share = Share::new(75, 75);
+const MOST_OF_BOTH: Share = Share {
+    of_shorter: 75,
+    of_longer: 75,
+};
 
 /// By how much a doubtful candidate's score must beat that of a nearer one. It is more
 /// than a shared word is worth, and less than a shared stem.
@@ -153,7 +174,10 @@ impl Likeness {
         Self {
             names: Names::of(wgsl, rust),
             shared_fields,
-            share: Share::new(100 * shared_fields / shorter, 100 * shared_fields / longer),
+            share: Share {
+                of_shorter: 100 * shared_fields / shorter,
+                of_longer: 100 * shared_fields / longer,
+            },
             has_as_many_fields: shorter == longer,
             rust_name_says_nothing: rust.stem.is_empty(),
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::layout::{is_padding, plain, without_type_word, words};
 
-/// Words that say how a struct is used, and not which one it is.
+/// A *filler* is a word that says how a struct is used, and not which struct it is.
 const FILLERS: [&str; 14] = [
     "uniform",
     "uniforms",
@@ -55,7 +55,8 @@ impl Stem {
     }
 }
 
-/// It need not be good English, only the same for both forms of a word.
+/// The result need not be good English. It must only be the same for both forms of a
+/// word.
 fn singular(word: &str) -> &str {
     match word.strip_suffix('s').unwrap_or(word) {
         "parameter" => "param",
@@ -66,7 +67,7 @@ fn singular(word: &str) -> &str {
 /// The names of one struct, in WGSL or in Rust.
 pub(super) struct Profile {
     /// In lower case, with no underscores.
-    pub name: String,
+    pub plain_name: String,
     pub stem: Stem,
     /// The stem of its file's name, if its own name has none: `material::Uniform` is a
     /// material. It is empty otherwise.
@@ -86,7 +87,7 @@ impl Profile {
         };
         let data_fields = fields.filter(|field| !is_padding(field));
         Self {
-            name: plain(name),
+            plain_name: plain(name),
             stem,
             file_stem,
             fields: data_fields.map(comparable_field).collect(),
@@ -104,7 +105,7 @@ impl Profile {
     }
 
     pub fn has_generic_name(&self) -> bool {
-        GENERIC_NAMES.contains(&self.name.as_str())
+        GENERIC_NAMES.contains(&self.plain_name.as_str())
     }
 }
 

@@ -21,7 +21,7 @@ pub(in crate::rust) struct Candidates {
     /// The partner is among them so surely that a difference is an error.
     pub is_sure: bool,
     /// They have a field of the same name as one of the WGSL struct's.
-    pub share_a_field: bool,
+    pub shares_a_field: bool,
 }
 
 /// One Rust struct, as a candidate for one WGSL struct.
@@ -71,7 +71,7 @@ impl<'a> Search<'a> {
         Some(Candidates {
             ids,
             is_sure: true,
-            share_a_field: true,
+            shares_a_field: true,
         })
     }
 
@@ -79,7 +79,7 @@ impl<'a> Search<'a> {
     pub fn by_likeness(&self, wgsl: &BufferStruct) -> Option<Candidates> {
         let profile = self.profile_of(wgsl).held_by(&wgsl.variables);
         let mut seen = BTreeSet::new();
-        let mut leaders: Vec<Rating> = vec![];
+        let mut best_doubtful: Vec<Rating> = vec![];
         for structs in self.outwards(&profile) {
             let unseen = structs.into_iter().filter(|id| seen.insert(*id));
             let ratings = unseen.filter_map(|id| self.rate(&profile, &self.index.structs[id]));
@@ -94,18 +94,18 @@ impl<'a> Search<'a> {
                 return candidates(&found);
             }
             let is_better = |nearer: &Rating| first.likeness.outweighs_nearer(nearer.likeness);
-            if leaders.first().is_none_or(is_better) {
-                leaders = found;
+            if best_doubtful.first().is_none_or(is_better) {
+                best_doubtful = found;
             }
         }
-        candidates(&leaders)
+        candidates(&best_doubtful)
     }
 
     /// A struct that would be the partner, had its `#[repr(C)]` not been forgotten.
     pub fn without_layout_attribute(&self, wgsl: &BufferStruct) -> Option<ItemId> {
         let profile = self.profile_of(wgsl);
-        let same_name = self.index.ordinary_structs_with(&profile.stem);
-        same_name
+        let same_stem = self.index.ordinary_structs_with(&profile.stem);
+        same_stem
             .iter()
             .copied()
             .filter(|id| Likeness::of(&profile, &self.index.profile_of(*id)).shares_most_fields())
@@ -159,7 +159,7 @@ impl<'a> Search<'a> {
     fn loads(&self, file: FileId) -> Loads {
         if self.loaders.contains(&file) {
             Loads::ThisShader
-        } else if self.index.file(file).file.shader_paths.is_empty() {
+        } else if self.index.file(file).content.shader_paths.is_empty() {
             Loads::NoShader
         } else {
             Loads::OtherShaders
@@ -178,8 +178,9 @@ impl<'a> Search<'a> {
     }
 
     fn nearness(&self, file: FileId, loaders: &[FileId]) -> Nearness {
-        let path = &self.index.file(file).place;
-        let shared_with = |loader: &FileId| shared_folders(&self.index.file(*loader).place, path);
+        let path = &self.index.file(file).canonical_path;
+        let shared_with =
+            |loader: &FileId| shared_folders(&self.index.file(*loader).canonical_path, path);
         Nearness {
             is_loader: loaders.contains(&file),
             is_named_like_shader: path.file_stem() == self.shader.file_stem(),
@@ -195,7 +196,7 @@ fn candidates(tied: &[Rating]) -> Option<Candidates> {
     Some(Candidates {
         ids: tied.iter().map(|rating| rating.id).collect(),
         is_sure: first.is_sure,
-        share_a_field: first.likeness.shares_a_field(),
+        shares_a_field: first.likeness.shares_a_field(),
     })
 }
 
@@ -204,7 +205,7 @@ fn candidates(tied: &[Rating]) -> Option<Candidates> {
 fn find_loaders(index: &Index, shader: &Path, package: Option<&Package>) -> Vec<FileId> {
     let mut files = vec![];
     for mention in index.mentions_of(shader) {
-        let path = &index.file(mention.file).place;
+        let path = &index.file(mention.file).canonical_path;
         if shader.ends_with(known_end_of(&mention.path))
             && package.is_none_or(|package| path.starts_with(&package.folder))
         {
@@ -212,7 +213,7 @@ fn find_loaders(index: &Index, shader: &Path, package: Option<&Package>) -> Vec<
         }
     }
     best(files, |file| {
-        shared_folders(&index.file(*file).place, shader)
+        shared_folders(&index.file(*file).canonical_path, shader)
     })
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Index, Search};
-use crate::rust::types::{Member, Package, RustFile};
+use crate::rust::types::{Package, ProjectFile, RustFile};
 use crate::shader::{BufferStruct, declared_structs};
 use crate::source::Source;
 
@@ -16,21 +16,21 @@ const OTHER_SUN: &str = "#[repr(C)] struct Sun { a: f32, b: f32, c: f32 }";
 
 /// A workspace in `/work`. The first folder of each path is a package with this manifest.
 fn workspace(manifest: &str, files: &[(&str, &str)]) -> Index {
-    let member = |(path, text): &(&str, &str)| {
+    let project_file = |(path, text): &(&str, &str)| {
         let (package, _) = path.split_once('/').unwrap();
         let path = Path::new("/work").join(path);
-        Member {
-            file: Arc::new(RustFile::scan(&Source::new(&path, *text)).unwrap()),
+        ProjectFile {
+            content: Arc::new(RustFile::scan(&Source::new(&path, *text)).unwrap()),
             package: Arc::new(Package {
                 folder: Path::new("/work").join(package),
                 manifest: manifest.into(),
                 ..Package::default()
             }),
-            place: path.into(),
+            canonical_path: path.into(),
             is_named: false,
         }
     };
-    Index::new(files.iter().map(member).collect(), vec![])
+    Index::new(files.iter().map(project_file).collect(), vec![])
 }
 
 fn wgsl_sun() -> BufferStruct {
@@ -48,7 +48,7 @@ fn candidates_in(index: &Index) -> String {
     };
     let mut words = vec![if found.is_sure { "sure" } else { "doubtful" }];
     for id in found.ids {
-        let file_name = index.file(id.file).place.file_name().unwrap();
+        let file_name = index.file(id.file).canonical_path.file_name().unwrap();
         words.push(file_name.to_str().unwrap());
     }
     words.join(" ")

@@ -3,7 +3,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use syn::Attribute;
 
-use super::syntax::Traits;
+use super::syntax::StructAttributes;
 use crate::layout::Scalar;
 
 /// The derives of bytemuck and zerocopy that cast a struct to bytes.
@@ -68,25 +68,25 @@ fn words_in(attributes: &[Attribute], name: &str) -> impl Iterator<Item = Word> 
         .flat_map(words_of)
 }
 
-impl Traits {
+impl StructAttributes {
     pub fn of(attributes: &[Attribute]) -> Self {
-        let mut traits = Self::default();
+        let mut found = Self::default();
         for attribute in attributes {
-            let is_relevant = |name| is_named(attribute, name);
-            if ["repr", "derive", "cfg_attr"].into_iter().any(is_relevant) {
-                traits.add(&words_of(attribute));
+            let has_name = |name| is_named(attribute, name);
+            if ["repr", "derive", "cfg_attr"].into_iter().any(has_name) {
+                found.add(&words_of(attribute));
             }
         }
         // A derive behind a feature changes no byte, but a `repr` does.
-        traits.has_conditional_repr = mentions(attributes, "cfg_attr", "repr");
-        traits
+        found.has_conditional_repr = mentions(attributes, "cfg_attr", "repr");
+        found
     }
 
     /// What a `macro_rules!` definition puts on the structs that it is given.
     pub fn of_macro(definition: TokenStream) -> Self {
-        let mut traits = Self::default();
-        traits.add(&words(definition));
-        traits
+        let mut found = Self::default();
+        found.add(&words(definition));
+        found
     }
 
     /// The words have lost their brackets, so a `repr` is taken to end at the first word
@@ -108,7 +108,7 @@ impl Traits {
         }
     }
 
-    /// The traits of a struct that has the attributes of both.
+    /// What holds for a struct that has the attributes of both.
     pub fn with(self, other: Self) -> Self {
         Self {
             encase: self.encase || other.encase,

@@ -7,20 +7,22 @@ use std::sync::Arc;
 
 use super::library::{Library, Value};
 use super::project::{ItemId, Project};
-use super::resolve::{Target, resolve};
-use super::syntax::{self, Argument, Definition, Expression, Struct, Traits, Type};
+use super::resolve::{Resolution, resolve};
+use super::syntax::{self, Argument, Definition, Expression, Struct, StructAttributes, Type};
 use crate::layout::{Field, FieldAttributes, Layout, Rules, Scalar, Shape, round_up};
 use crate::source::Span;
 
 /// How deeply types and constants may nest. This limit also ends a cycle.
 const DEEPEST: usize = 64;
 
-/// Why a type has no layout.
+/// Why a type has no layout, or why it is not known which type to measure.
 #[derive(Clone, Debug)]
 pub struct Unknown {
+    /// It completes the sentence "`S` is not judged: ".
     pub reason: String,
     /// The innermost field or item that is at fault.
     pub span: Option<Span>,
+    /// The text of the `help:` line.
     pub help: &'static str,
 }
 
@@ -36,6 +38,7 @@ impl Unknown {
     }
 }
 
+/// A reason with no place yet, and with the help that suits any type.
 impl<T: Into<String>> From<T> for Unknown {
     fn from(reason: T) -> Self {
         Self {
@@ -141,21 +144,22 @@ impl<'a> Measurer<'a> {
     /// Lays out the struct that owns `context`.
     fn structure(&mut self, declared: &Struct, context: &Context) -> Result<Arc<Layout>> {
         let name = self.project.name(context.owner);
-        let traits = self.project.traits(declared);
-        check_rules_apply(name, declared, traits, context.rules)?;
+        let attributes = self.project.attributes_of(declared);
+        check_rules_apply(name, declared, attributes, context.rules)?;
 
+        let largest_align = attributes.packed.unwrap_or(u64::MAX);
         let mut fields = vec![];
         let mut end = 0;
         let mut struct_align = match context.rules {
             Rules::Encase => 1,
-            Rules::ReprC => traits.align.unwrap_or(1).max(1),
+            Rules::ReprC => attributes.align.unwrap_or(1).max(1),
         };
         for declared_field in &declared.fields {
             let mut field = self.field(declared_field, context)?;
             let size = field.attributes.size.unwrap_or(field.layout.size);
             let align = match context.rules {
                 Rules::Encase => field.attributes.align.unwrap_or(field.layout.align),
-                Rules::ReprC => field.layout.align.min(traits.packed.unwrap_or(u64::MAX)),
+                Rules::ReprC => field.layout.align.min(largest_align),
             };
             field.offset = round_up(end, align);
             end = field.offset.saturating_add(size);
@@ -301,12 +305,12 @@ impl<'a> Measurer<'a> {
         arguments: &[Value],
         context: &Context,
     ) -> Result<Vec<Value>> {
-        let package = &self.project.members[context.owner.file].package;
+        let package = &self.project.files[context.owner.file].package;
         let mut meanings = vec![];
-        for target in resolve(self.project, segments, context.owner) {
-            match target {
-                Target::Item(id) => meanings.push(self.item(id, arguments, context.rules)?),
-                Target::Library(mut library, name) => {
+        for resolution in resolve(self.project, segments, context.owner) {
+            match resolution {
+                Resolution::Item(id) => meanings.push(self.item(id, arguments, context.rules)?),
+                Resolution::Library(mut library, name) => {
                     if library == Library::Glam && package.scalar_math {
                         library = Library::GlamWithoutSimd;
                     }
@@ -321,18 +325,24 @@ impl<'a> Measurer<'a> {
 }
 
 /// Refuses a struct whose attributes do not promise a layout by `rules`.
-fn check_rules_apply(name: &str, declared: &Struct, traits: Traits, rules: Rules) -> Result<()> {
-    if rules == Rules::ReprC && traits.has_conditional_repr {
+fn check_rules_apply(
+    name: &str,
+    declared: &Struct,
+    attributes: StructAttributes,
+    rules: Rules,
+) -> Result<()> {
+    if rules == Rules::ReprC && attributes.has_conditional_repr {
         return Err(format!("the `repr` of `{name}` is under `#[cfg_attr]`").into());
     }
     let has_attribute = match rules {
-        Rules::Encase => traits.encase,
-        Rules::ReprC => traits.repr_c,
+        Rules::Encase => attributes.encase,
+        Rules::ReprC => attributes.repr_c,
     };
     if has_attribute {
         return Ok(());
     }
-    // The structs of bitflags are not found here, and other macros may do anything.
+    // A macro may do anything to the struct in its call. `bitflags!` never comes here,
+    // since its input does not parse as a struct.
     if let Some(call) = &declared.in_macro {
         return Err(format!("`{name}` is made by `{call}!`, which wgslive cannot see into").into());
     }

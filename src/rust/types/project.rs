@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::library::Library;
 use super::scan::RustFile;
-use super::syntax::{Definition, Import, Item, Struct, Traits};
+use super::syntax::{Definition, Import, Item, Struct, StructAttributes};
 use crate::layout::Rules;
 use crate::source::{Source, Span};
 
@@ -21,11 +21,11 @@ pub struct Package {
 }
 
 /// One file of a [`Project`].
-pub struct Member {
-    pub file: Arc<RustFile>,
+pub struct ProjectFile {
+    pub content: Arc<RustFile>,
     pub package: Arc<Package>,
-    /// The file's absolute path, which can be compared with a shader's.
-    pub place: Arc<Path>,
+    /// It can be compared with a shader's, however the user spelt either.
+    pub canonical_path: Arc<Path>,
     /// The user named this file itself, and not a folder that holds it.
     pub is_named: bool,
 }
@@ -33,7 +33,7 @@ pub struct Member {
 /// A struct, an alias, an enum or a constant in a [`Project`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ItemId {
-    /// The index in [`Project::members`].
+    /// The index in [`Project::files`].
     pub file: usize,
     item: usize,
 }
@@ -48,30 +48,30 @@ pub(super) struct ExportId {
 /// The Rust files that the user has named, which may be those of several packages.
 #[derive(Default)]
 pub struct Project {
-    pub members: Vec<Member>,
+    pub files: Vec<ProjectFile>,
     items: HashMap<String, Vec<ItemId>>,
     named_exports: HashMap<String, Vec<ExportId>>,
     glob_exports: Vec<ExportId>,
     /// The attributes that each `macro_rules!` macro puts on a struct.
-    macros: HashMap<String, Traits>,
+    macros: HashMap<String, StructAttributes>,
 }
 
 impl Project {
-    pub fn new(members: Vec<Member>) -> Self {
+    pub fn new(files: Vec<ProjectFile>) -> Self {
         let mut project = Self::default();
-        for member in members {
-            project.add(member);
+        for file in files {
+            project.add(file);
         }
         project
     }
 
-    fn add(&mut self, member: Member) {
-        let file = self.members.len();
-        for (item, Item { name, .. }) in member.file.items.iter().enumerate() {
+    fn add(&mut self, added: ProjectFile) {
+        let file = self.files.len();
+        for (item, Item { name, .. }) in added.content.items.iter().enumerate() {
             let same_name = self.items.entry(name.clone()).or_default();
             same_name.push(ItemId { file, item });
         }
-        for (index, import) in member.file.imports.iter().enumerate() {
+        for (index, import) in added.content.imports.iter().enumerate() {
             if !is_export(import) {
                 continue;
             }
@@ -84,12 +84,12 @@ impl Project {
                 import: index,
             });
         }
-        self.macros.extend(member.file.macros.iter().cloned());
-        self.members.push(member);
+        self.macros.extend(added.content.macros.iter().cloned());
+        self.files.push(added);
     }
 
     pub(super) fn item(&self, id: ItemId) -> &Item {
-        &self.members[id.file].file.items[id.item]
+        &self.files[id.file].content.items[id.item]
     }
 
     pub(super) fn items_named(&self, name: &str) -> impl Iterator<Item = ItemId> {
@@ -97,7 +97,7 @@ impl Project {
     }
 
     pub(super) fn export(&self, id: ExportId) -> &Import {
-        &self.members[id.file].file.imports[id.import]
+        &self.files[id.file].content.imports[id.import]
     }
 
     pub(super) fn exports_named(&self, name: &str) -> &[ExportId] {
@@ -115,19 +115,22 @@ impl Project {
         }
     }
 
-    /// A struct's own traits, with those that a macro around it adds.
-    pub(super) fn traits(&self, declared: &Struct) -> Traits {
+    /// A struct's own attributes, with those that a macro around it adds.
+    pub(super) fn attributes_of(&self, declared: &Struct) -> StructAttributes {
         let of_macro = declared
             .in_macro
             .as_ref()
             .and_then(|name| self.macros.get(name));
-        of_macro.map_or(declared.traits, |added| declared.traits.with(*added))
+        match of_macro {
+            Some(added) => declared.attributes.with(*added),
+            None => declared.attributes,
+        }
     }
 
     /// Whether a struct's attributes fix where its bytes lie.
     pub(super) fn has_fixed_layout(&self, declared: &Struct) -> bool {
-        let traits = self.traits(declared);
-        traits.encase || traits.repr_c
+        let attributes = self.attributes_of(declared);
+        attributes.encase || attributes.repr_c
     }
 
     /// The rules that may apply to a type, the likelier first.
@@ -136,10 +139,10 @@ impl Project {
         let Some(declared) = self.as_struct(id) else {
             return either;
         };
-        let traits = self.traits(declared);
-        if !traits.encase {
+        let attributes = self.attributes_of(declared);
+        if !attributes.encase {
             vec![Rules::ReprC]
-        } else if traits.repr_c && traits.pod {
+        } else if attributes.repr_c && attributes.pod {
             either
         } else {
             vec![Rules::Encase]
@@ -151,7 +154,7 @@ impl Project {
     }
 
     pub(super) fn source(&self, id: ItemId) -> &Arc<Source> {
-        &self.members[id.file].file.source
+        &self.files[id.file].content.source
     }
 
     /// An item's name where it is declared.
@@ -161,17 +164,26 @@ impl Project {
 
     /// The names of a struct's fields. Any other item has none.
     pub fn field_names(&self, id: ItemId) -> impl Iterator<Item = &str> {
-        let fields = self
-            .as_struct(id)
-            .map_or(&[][..], |declared| &declared.fields);
+        let fields = match self.as_struct(id) {
+            Some(declared) => declared.fields.as_slice(),
+            None => &[],
+        };
         fields.iter().map(|field| field.name.as_str())
     }
 
-    /// The structs that may be meant for a GPU or, without `for_gpu`, all the others.
-    pub fn structs(&self, for_gpu: bool) -> impl Iterator<Item = ItemId> {
-        self.item_ids().filter(move |id| {
+    /// The structs that may be meant for a GPU.
+    pub fn gpu_structs(&self) -> impl Iterator<Item = ItemId> {
+        self.item_ids().filter(|id| {
             let declared = self.as_struct(*id);
-            declared.is_some_and(|declared| self.may_be_for_gpu(declared) == for_gpu)
+            declared.is_some_and(|declared| self.may_be_for_gpu(declared))
+        })
+    }
+
+    /// All other structs, whose fields Rust may put in any order.
+    pub fn ordinary_structs(&self) -> impl Iterator<Item = ItemId> {
+        self.item_ids().filter(|id| {
+            let declared = self.as_struct(*id);
+            declared.is_some_and(|declared| !self.may_be_for_gpu(declared))
         })
     }
 
@@ -181,8 +193,9 @@ impl Project {
     }
 
     fn item_ids(&self) -> impl Iterator<Item = ItemId> {
-        self.members.iter().enumerate().flat_map(|(file, member)| {
-            (0..member.file.items.len()).map(move |item| ItemId { file, item })
+        (0..self.files.len()).flat_map(|file| {
+            let item_count = self.files[file].content.items.len();
+            (0..item_count).map(move |item| ItemId { file, item })
         })
     }
 
@@ -207,7 +220,7 @@ impl Project {
         scope: &[String],
         modules: &[String],
     ) -> usize {
-        let path = self.members[file].place.with_extension("");
+        let path = self.files[file].canonical_path.with_extension("");
         // A crate's name has underscores where its folder has hyphens.
         let is_in_path = |module: &str| {
             path.iter()

@@ -16,15 +16,15 @@ const MOST_EXPORTS: usize = 16;
 
 /// Something that a path may stand for.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Target {
+pub enum Resolution {
     Item(ItemId),
     /// A name in a library, which may turn out not to have it.
     Library(Library, String),
 }
 
-/// All that `path` may stand for inside the item `owner`. More than one target means that
-/// it is not clear.
-pub fn resolve(project: &Project, path: &[String], owner: ItemId) -> Vec<Target> {
+/// All that `path` may stand for inside the item `owner`. There are several resolutions
+/// where that is not clear.
+pub fn resolve(project: &Project, path: &[String], owner: ItemId) -> Vec<Resolution> {
     let resolver = Resolver {
         project,
         file: owner.file,
@@ -53,7 +53,7 @@ struct Nearness {
 
 impl Resolver<'_> {
     /// Tries each way in which Rust brings a name into scope, in Rust's own order.
-    fn resolve(mut self, path: &[String]) -> Vec<Target> {
+    fn resolve(mut self, path: &[String]) -> Vec<Resolution> {
         if path.is_empty() || self.hops_left == 0 {
             return vec![];
         }
@@ -65,80 +65,80 @@ impl Resolver<'_> {
                 return local;
             }
         }
-        let mut targets = self.through_named_imports(path);
-        if targets.is_empty() && path.len() > 1 {
-            targets = self.look_up(path);
+        let mut found = self.through_named_imports(path);
+        if found.is_empty() && path.len() > 1 {
+            found = self.look_up(path);
         }
-        if targets.is_empty() {
-            targets = self.through_globs(path);
+        if found.is_empty() {
+            found = self.through_globs(path);
         }
         // A library's glob may or may not have the name, and the prelude comes after it.
+        let is_in_project = |one: &Resolution| matches!(one, Resolution::Item(_));
         if let [name] = path
-            && targets
-                .iter()
-                .all(|target| matches!(target, Target::Library(..)))
+            && !found.iter().any(is_in_project)
         {
-            targets.push(Target::Library(Library::Standard, name.clone()));
+            found.push(Resolution::Library(Library::Standard, name.clone()));
         }
-        targets
+        found
     }
 
     fn imports(&self) -> &[Import] {
-        &self.project.members[self.file].file.imports
+        &self.project.files[self.file].content.imports
     }
 
     /// The items of this name in the innermost scope around here that has any.
-    fn local_items(&self, name: &str) -> Vec<Target> {
+    fn local_items(&self, name: &str) -> Vec<Resolution> {
         let scope_of = |id: &ItemId| &self.project.item(*id).scope;
         let in_sight = self
             .project
             .items_named(name)
             .filter(|id| id.file == self.file && self.scope.starts_with(scope_of(id)));
         let innermost = best(in_sight, |id| scope_of(id).len());
-        innermost.into_iter().map(Target::Item).collect()
+        innermost.into_iter().map(Resolution::Item).collect()
     }
 
     /// Follows each import that gives the first segment of `path` its name.
-    fn through_named_imports(&self, path: &[String]) -> Vec<Target> {
-        let (first, rest) = path.split_at(1);
-        let mut targets = vec![];
+    fn through_named_imports(&self, path: &[String]) -> Vec<Resolution> {
+        let (first, rest) = path.split_first().expect("`resolve` refuses an empty path");
+        let mut found = vec![];
         for import in self.imports() {
             // `use glam;` says nothing new about `glam`.
-            if import.name.as_ref() == first.first() && import.path != first {
-                targets.extend(self.look_up(&[&import.path, rest].concat()));
+            let only_repeats_name = import.path == std::slice::from_ref(first);
+            if import.name.as_ref() == Some(first) && !only_repeats_name {
+                found.extend(self.look_up(&[&import.path, rest].concat()));
             }
         }
-        targets
+        found
     }
 
-    fn through_globs(&self, path: &[String]) -> Vec<Target> {
-        let mut targets = vec![];
+    fn through_globs(&self, path: &[String]) -> Vec<Resolution> {
+        let mut found = vec![];
         for glob in self.imports().iter().filter(|import| import.name.is_none()) {
-            targets.extend(self.resolve(&[&glob.path, path].concat()));
+            found.extend(self.resolve(&[&glob.path, path].concat()));
         }
-        targets
+        found
     }
 
     /// Looks up a whole path: in a library, or else among the project's items, or else
     /// among its exports.
-    fn look_up(&self, path: &[String]) -> Vec<Target> {
+    fn look_up(&self, path: &[String]) -> Vec<Resolution> {
         let Some((name, modules)) = path.split_last() else {
             return vec![];
         };
         if let Some(library) = Library::of(modules) {
-            return vec![Target::Library(library, name.clone())];
+            return vec![Resolution::Library(library, name.clone())];
         }
-        let mut targets = self.nearest_items(modules, name);
-        if targets.is_empty() {
-            targets = self.through_exports(self.project.exports_named(name), modules, name);
+        let mut found = self.nearest_items(modules, name);
+        if found.is_empty() {
+            found = self.through_exports(self.project.exports_named(name), modules, name);
         }
-        if targets.is_empty() {
-            targets = self.through_exports(self.project.glob_exports(), modules, name);
+        if found.is_empty() {
+            found = self.through_exports(self.project.glob_exports(), modules, name);
         }
-        targets
+        found
     }
 
-    fn nearest_items(&self, modules: &[String], name: &str) -> Vec<Target> {
+    fn nearest_items(&self, modules: &[String], name: &str) -> Vec<Resolution> {
         let mut reachable = vec![];
         for id in self.project.items_named(name) {
             if self.is_definition(id)
@@ -151,7 +151,7 @@ impl Resolver<'_> {
         let nearest = best(reachable, |(_, nearness)| *nearness);
         nearest
             .into_iter()
-            .map(|(id, _)| Target::Item(id))
+            .map(|(id, _)| Resolution::Item(id))
             .collect()
     }
 
@@ -164,7 +164,12 @@ impl Resolver<'_> {
     }
 
     /// Follows the nearest of `exports` to `name`.
-    fn through_exports(&self, exports: &[ExportId], modules: &[String], name: &str) -> Vec<Target> {
+    fn through_exports(
+        &self,
+        exports: &[ExportId],
+        modules: &[String],
+        name: &str,
+    ) -> Vec<Resolution> {
         let reachable = exports
             .iter()
             .filter_map(|id| Some((*id, self.nearness(modules, id.file, &[])?)));
@@ -172,7 +177,7 @@ impl Resolver<'_> {
             (nearness.matching_modules, nearness.is_same_package)
         });
 
-        let mut targets = vec![];
+        let mut found = vec![];
         for (id, _) in nearest.into_iter().take(MOST_EXPORTS) {
             let export = self.project.export(id);
             let exporter = Resolver {
@@ -181,21 +186,22 @@ impl Resolver<'_> {
                 ..*self
             };
             if export.name.is_some() {
-                targets.extend(exporter.resolve(&export.path));
+                found.extend(exporter.resolve(&export.path));
             } else if Library::of(&export.path).is_some() {
-                // Of the globs, only a library's can add to the items that were searched.
+                // The project's own items have been searched already, so only a library's
+                // glob can bring anything new.
                 let path = [&export.path[..], &[name.into()]].concat();
-                targets.extend(exporter.resolve(&path));
+                found.extend(exporter.resolve(&path));
             }
         }
-        targets
+        found
     }
 
     /// How well `scope` in `file` suits a path through `modules` from here. This is
     /// `None` if the path cannot lead there.
     fn nearness(&self, modules: &[String], file: usize, scope: &[String]) -> Option<Nearness> {
-        let here = &self.project.members[self.file];
-        let there = &self.project.members[file];
+        let here = &self.project.files[self.file];
+        let there = &self.project.files[file];
         let matching_modules = self.project.matching_modules(file, scope, modules);
         let is_same_package = here.package == there.package;
 
@@ -211,7 +217,7 @@ impl Resolver<'_> {
         Some(Nearness {
             matching_modules,
             is_same_package,
-            shared_folders: shared_folders(&here.place, &there.place),
+            shared_folders: shared_folders(&here.canonical_path, &there.canonical_path),
         })
     }
 }

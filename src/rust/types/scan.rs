@@ -7,10 +7,12 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
+use super::attributes;
+use super::prescan::prescan;
 use super::syntax::{
-    Argument, Definition, Expression, Field, Import, Item, Parameter, Struct, Traits, Type, name_of,
+    Argument, Definition, Expression, Field, Import, Item, Parameter, Struct, StructAttributes,
+    Type, name_of,
 };
-use super::{attributes, survey};
 use crate::diagnostic::{Code, Diagnostic, Result, contain};
 use crate::source::Source;
 
@@ -22,7 +24,7 @@ pub struct RustFile {
     pub(super) imports: Vec<Import>,
     /// The name of each `macro_rules!` macro, and the attributes that it puts on a
     /// struct.
-    pub(super) macros: Vec<(String, Traits)>,
+    pub(super) macros: Vec<(String, StructAttributes)>,
     /// The string literals that name a shader file, in any language.
     pub shader_paths: Vec<String>,
 }
@@ -38,7 +40,7 @@ impl RustFile {
 
     fn parse(source: &Arc<Source>) -> Result<Self> {
         let tokens = tokenize(&source.text).map_err(|error| syntax_error(source, &error))?;
-        let shader_paths = survey::shader_paths(source, tokens.clone())?;
+        let shader_paths = prescan(source, tokens.clone())?;
         let tree = syn::parse2(tokens).map_err(|error| syntax_error(source, &error))?;
         let mut scanner = Scanner {
             file: Self {
@@ -104,9 +106,9 @@ impl Scanner {
         }
         for fields in by_binding.into_values() {
             let uniform = Struct {
-                traits: Traits {
+                attributes: StructAttributes {
                     encase: true,
-                    ..Traits::default()
+                    ..StructAttributes::default()
                 },
                 fields,
                 in_macro: None,
@@ -174,13 +176,13 @@ impl Scanner {
 
 impl Visit<'_> for Scanner {
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
-        let traits = Traits::of(&item.attrs);
-        if attributes::mentions(&item.attrs, "derive", "AsBindGroup") && !traits.encase {
+        let own = StructAttributes::of(&item.attrs);
+        if attributes::mentions(&item.attrs, "derive", "AsBindGroup") && !own.encase {
             self.add_material_uniforms(item);
             return;
         }
         let declared = Struct {
-            traits,
+            attributes: own,
             fields: fields(item),
             in_macro: self.in_macro.clone(),
         };
@@ -266,8 +268,8 @@ impl Visit<'_> for Scanner {
             self.visit_macro(&item.mac);
             return;
         };
-        let traits = Traits::of_macro(item.mac.tokens.clone());
-        self.file.macros.push((name_of(name), traits));
+        let added = StructAttributes::of_macro(item.mac.tokens.clone());
+        self.file.macros.push((name_of(name), added));
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

@@ -41,7 +41,7 @@ pub type Operation = fn(u64, u64) -> Option<u64>;
 
 /// What the attributes of a struct say about its bytes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
+pub struct StructAttributes {
     /// The struct derives `ShaderType`.
     pub encase: bool,
     /// Its `repr` is `C` or `transparent`.
@@ -76,7 +76,7 @@ pub struct Field {
 
 #[derive(Clone, Debug)]
 pub struct Struct {
-    pub traits: Traits,
+    pub attributes: StructAttributes,
     pub fields: Vec<Field>,
     /// The name of the macro call around the struct. Its definition may add attributes.
     pub in_macro: Option<String>,

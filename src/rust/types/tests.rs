@@ -10,13 +10,13 @@ use crate::source::Source;
 
 /// Measures `S` by its likeliest rules. `files` are paths with their texts.
 fn measure_in(files: &[(&str, &str)]) -> Result<Arc<Layout>, Unknown> {
-    let member = |(path, text): &(&str, &str)| Member {
-        file: Arc::new(RustFile::scan(&Source::new(path, *text)).unwrap()),
+    let project_file = |(path, text): &(&str, &str)| ProjectFile {
+        content: Arc::new(RustFile::scan(&Source::new(path, *text)).unwrap()),
         package: Arc::default(),
-        place: Path::new(path).into(),
+        canonical_path: Path::new(path).into(),
         is_named: false,
     };
-    let project = Project::new(files.iter().map(member).collect());
+    let project = Project::new(files.iter().map(project_file).collect());
     let id = project.find("S")[0];
     Measurer::new(&project).layout(id, project.rules(id)[0])
 }

@@ -12,18 +12,20 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::Source;
 
 /// The greatest depth that a file may reach, counted in tokens.
-const LONGEST_CHAIN: usize = 10_000;
+const GREATEST_DEPTH: usize = 10_000;
 
 /// A bracket takes as much of syn's stack as this many tokens in a chain.
-const BRACKET_DEPTH: usize = 4;
+const DEPTH_OF_A_BRACKET: usize = 4;
 
-/// The extensions of shader files, in any language.
-const SHADER_EXTENSIONS: [&str; 9] = [
+/// These include languages that wgslive cannot read. A Rust file that names such a shader
+/// is still known to be about another shader than the one at hand.
+const EXTENSIONS_OF_ANY_SHADER: [&str; 9] = [
     "wgsl", "wesl", "spv", "glsl", "vert", "frag", "comp", "hlsl", "metal",
 ];
 
-/// The string literals in `tokens` that name a shader file, if syn can parse the tokens.
-pub fn shader_paths(source: &Arc<Source>, tokens: TokenStream) -> Result<Vec<String>> {
+/// Refuses `tokens` if they are too deep for syn. Otherwise this gives the string
+/// literals that name a shader file.
+pub fn prescan(source: &Arc<Source>, tokens: TokenStream) -> Result<Vec<String>> {
     let mut paths = vec![];
     let mut open_groups = vec![Group::new(tokens, 0)];
     while let Some(group) = open_groups.last_mut() {
@@ -32,12 +34,12 @@ pub fn shader_paths(source: &Arc<Source>, tokens: TokenStream) -> Result<Vec<Str
             continue;
         };
         let depth = group.count(&token);
-        if depth > LONGEST_CHAIN {
+        if depth > GREATEST_DEPTH {
             return Err(too_deep(source, &token));
         }
         match token {
             TokenTree::Group(inner) => {
-                open_groups.push(Group::new(inner.stream(), depth + BRACKET_DEPTH));
+                open_groups.push(Group::new(inner.stream(), depth + DEPTH_OF_A_BRACKET));
             }
             TokenTree::Literal(literal) => {
                 let text = &source.text[literal.span().byte_range()];
@@ -114,14 +116,15 @@ fn continues_expression(token: &TokenTree) -> bool {
 
 /// `literal` is the literal's source, with its quotes.
 fn is_shader_path(literal: &str) -> bool {
-    let name = literal
-        .strip_suffix('"')
-        .and_then(|path| path.rsplit_once('.'));
-    name.is_some_and(|(_, extension)| SHADER_EXTENSIONS.contains(&extension))
+    let Some((_, ending)) = literal.rsplit_once('.') else {
+        return false;
+    };
+    let extension = ending.strip_suffix('"');
+    extension.is_some_and(|extension| EXTENSIONS_OF_ANY_SHADER.contains(&extension))
 }
 
 fn too_deep(source: &Arc<Source>, token: &TokenTree) -> Diagnostic {
-    let message = format!("this Rust file nests or chains more than {LONGEST_CHAIN} tokens");
+    let message = format!("this Rust file nests or chains more than {GREATEST_DEPTH} tokens");
     Diagnostic::warning(Code::LayoutRustLimit, message)
         .at(source.span(token.span().byte_range()), "")
         .help("its structs are left out; split the expression, or pass `--exclude`")
