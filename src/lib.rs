@@ -13,9 +13,9 @@
 //! wgslive::assert_layout!(encase Light { direction, color }; wgsl, "Light");
 //! ```
 //!
-//! [`assert_layout!`] panics on a mismatch. To get the mismatch as a [`Diagnostic`], give
-//! [`layout_of!`] to [`check_layout`]. Depend on the crate with `default-features = false`,
-//! and neither wgpu nor a window is built.
+//! [`assert_layout!`] panics on a mismatch. To get the mismatch as a [`Diagnostic`], pass
+//! the result of [`layout_of!`] to [`check_layout`]. If you depend on the crate with
+//! `default-features = false`, neither wgpu nor a window is built.
 
 #![cfg_attr(not(feature = "internals"), warn(missing_docs))]
 #![cfg_attr(
@@ -76,7 +76,10 @@ pub use {app::cli::main as run_command_line, rust::compiled as macro_support};
 ///     struct Ball { center: vec3f, radius: f32 }
 ///     struct Scene { spheres: array<Ball, 4> }";
 /// wgslive::assert_layout!(repr_c Sphere { center, radius }; WGSL, "Ball");
-/// wgslive::assert_layout!(repr_c Scene { spheres }, Sphere { center, radius }; WGSL, "Scene");
+/// wgslive::assert_layout!(
+///     repr_c Scene { spheres }, Sphere { center, radius };
+///     WGSL, "Scene"
+/// );
 /// ```
 #[macro_export]
 macro_rules! assert_layout {

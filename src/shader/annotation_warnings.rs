@@ -183,12 +183,12 @@ impl Candidate<'_> {
     fn misspelt(&self) -> Option<Diagnostic> {
         let mut known_names = KNOWN.iter().map(|known| known.name);
         let meant = known_names.find(|known| is_typo_for(self.name(), known))?;
-        let has_its_form = if needs_arguments(meant) {
+        let is_written_as_annotation = if needs_arguments(meant) {
             self.annotation.has_arguments()
         } else {
             self.stands_alone()
         };
-        if !has_its_form {
+        if !is_written_as_annotation {
             return None;
         }
         let edit = Edit::replace(self.outline.span(&self.annotation.name), meant);

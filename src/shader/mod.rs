@@ -2,7 +2,9 @@
 //!
 //! [`Shader::load`] is the main path. Each part imports only from those above it:
 //!
+//! - `capabilities` and `quirks` say what a device can do, and where its driver errs.
 //! - `syntax` outlines a file from its tokens, even a file that naga rejects.
+//! - `annotation_warnings` finds the annotations in an outline that do nothing.
 //! - `linked` is the source map, from what naga sees back to the user's files.
 //! - `reflect` gives a module's types, resources and entry points as plain data.
 //! - `errors` words naga's errors in the user's terms.

@@ -8,13 +8,11 @@ use naga::valid::ValidationError;
 use naga::{AddressSpace, Module};
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::layout::{Field, Kind, Layout, Shape, UniformFault, UniformRule, uniform_fault};
+use crate::layout::{
+    Field, Kind, Layout, Shape, UNIFORM_ALIGN, UniformFault, UniformRule, uniform_fault,
+};
 use crate::shader::Linked;
 use crate::shader::reflect::Reflector;
-
-/// In a uniform, structs and the elements of arrays are aligned to rows of this many
-/// bytes.
-const ROW_BYTES: u64 = 16;
 
 /// The diagnostic for `error`, if that is about a buffer whose type breaks a layout rule.
 pub fn broken_layout_rule(
@@ -54,7 +52,7 @@ fn explain_uniform_fault(fault: UniformFault) -> Option<Diagnostic> {
         UniformRule::Stride { array, stride } => {
             let complaint = format!(
                 "has a stride of {stride} bytes, and an array in a uniform needs a multiple of \
-                 {ROW_BYTES}"
+                 {UNIFORM_ALIGN}"
             );
             let help = format!("{}, or use `var<storage>`", how_to_widen(&array)?);
             field_error(&field, &complaint).help(help)
@@ -62,10 +60,10 @@ fn explain_uniform_fault(fault: UniformFault) -> Option<Diagnostic> {
         UniformRule::Offset => {
             let complaint = format!(
                 "is at byte {}, and in a uniform a struct or array takes whole rows of \
-                 {ROW_BYTES} bytes",
+                 {UNIFORM_ALIGN} bytes",
                 field.offset
             );
-            field_error(&field, &complaint).help(format!("put `@align({ROW_BYTES})` before it"))
+            field_error(&field, &complaint).help(format!("put `@align({UNIFORM_ALIGN})` before it"))
         }
     })
 }
@@ -79,31 +77,31 @@ fn field_error(field: &Field, complaint: &str) -> Diagnostic {
 /// The first field that is made of `bool`: this field, or one inside it.
 fn first_bool(field: &Field) -> Option<&Field> {
     let innermost = field.layout.innermost();
-    match innermost.lanes() {
-        Some((scalar, _)) if scalar.kind == Kind::Bool => Some(field),
+    match innermost.lane_type() {
+        Some(scalar) if scalar.kind == Kind::Bool => Some(field),
         _ => innermost.fields().iter().find_map(first_bool),
     }
 }
 
-/// Advice on how to give an array a stride of whole rows.
+/// Advice on how to give an array a stride that a uniform allows.
 fn how_to_widen(array: &Layout) -> Option<String> {
     let (element, stride, _) = array.elements()?;
     if let Some(last) = element.fields().last() {
-        let size = stride.next_multiple_of(ROW_BYTES) - last.offset;
+        let size = stride.next_multiple_of(UNIFORM_ALIGN) - last.offset;
         return Some(format!(
             "put `@size({size})` before `{}` in `{}`",
             last.name, element.name
         ));
     }
-    let (scalar, _) = element.innermost().lanes()?;
+    let scalar = element.innermost().lane_type()?;
     let vector = match scalar.kind {
         Kind::Signed => "vec4i",
         Kind::Unsigned => "vec4u",
         Kind::Float | Kind::Bool => "vec4f",
     };
-    let rows = array.size.div_ceil(ROW_BYTES);
+    let length = array.size.div_ceil(UNIFORM_ALIGN);
     Some(format!(
-        "use `array<{vector}, {rows}>` and pack the values into it"
+        "use `array<{vector}, {length}>` and pack the values into it"
     ))
 }
 

@@ -9,7 +9,7 @@ use naga::{
 use super::function::InFunction;
 use super::{Wording, type_name};
 
-const CONVERT: &str =
+const HOW_TO_CONVERT: &str =
     "WGSL converts nothing by itself: write `f32(x)`, `u32(x)`, `vec3f(v)` or the like";
 
 impl InFunction<'_> {
@@ -81,9 +81,10 @@ impl InFunction<'_> {
     /// The errors of indices, swizzles and `arrayLength`.
     fn explain_access(&self, error: &ExpressionError) -> Option<Wording> {
         match *error {
-            ExpressionError::InvalidIndexType(index) => {
-                Some(self.must_be("an index", "an integer", index)?.help(CONVERT))
-            }
+            ExpressionError::InvalidIndexType(index) => Some(
+                self.must_be("an index", "an integer", index)?
+                    .help(HOW_TO_CONVERT),
+            ),
             ExpressionError::InvalidBaseType(base) => {
                 self.must_be("what is indexed", "an array, a vector or a matrix", base)
             }
@@ -202,7 +203,7 @@ impl InFunction<'_> {
             return wording;
         };
         if right.scalar().is_some_and(|right| right != left) {
-            wording.help(CONVERT)
+            wording.help(HOW_TO_CONVERT)
         } else if operator == BinaryOperator::ExclusiveOr && left.kind == ScalarKind::Float {
             wording.help("for a power, write `pow(x, y)`")
         } else {
@@ -223,7 +224,7 @@ impl InFunction<'_> {
                 let given = self.type_of(*components.get(index as usize)?)?;
                 let number = index + 1;
                 Wording::new(format!("argument {number} of this {ty} cannot be {given}"))
-                    .help(CONVERT)
+                    .help(HOW_TO_CONVERT)
             }
             ComposeError::Type(_) => Wording::new(format!("a value of type {ty} cannot be made")),
         })

@@ -22,14 +22,14 @@ pub fn failing_statement(
     has_same_error: impl Fn(&str) -> bool,
 ) -> Option<Range<usize>> {
     let functions = Functions::read(text)?;
-    let sound_statements = functions
+    let first_failing = functions
         .statements
         .partition_point(|last| !has_same_error(&functions.cut_after(last)));
-    Some(functions.statements.get(sound_statements)?.range.clone())
+    Some(functions.statements.get(first_failing)?.range.clone())
 }
 
-/// Anything in a function that ends in `;`, `{` or `}`. So the head of an `if` is one
-/// too.
+/// Any piece of a function that ends in `;`, `{` or `}`. So the head of an `if` counts as
+/// a statement too.
 struct Statement {
     range: Range<usize>,
     /// The number of blocks that are open after it, with the function's body.

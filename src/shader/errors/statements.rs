@@ -148,7 +148,7 @@ impl InFunction<'_> {
             let message = format!("`{name}` must return {expected}, and can end without a value");
             let help = "end each branch, or the function, with a `return` that has a value";
             Wording::new(message).help(help)
-        } else if let Some(endless_loop) = returns.first_loop_before {
+        } else if let Some(endless_loop) = returns.first_endless_loop {
             let message =
                 format!("naga needs a `return` after this loop of `{name}`, though WGSL does not");
             let help =
@@ -179,10 +179,11 @@ impl InFunction<'_> {
 /// reached and needs no value.
 #[derive(Default)]
 struct EmptyReturns {
-    /// Whether any of them does not follow a loop without a `break`.
+    /// Whether any of them can be reached, because no endless loop comes before it. A
+    /// loop counts as endless if it has no `break`.
     any_is_reachable: bool,
-    /// The loop before the first of those that do.
-    first_loop_before: Option<Span>,
+    /// The first endless loop that has one of them after it.
+    first_endless_loop: Option<Span>,
 }
 
 impl EmptyReturns {
@@ -190,10 +191,12 @@ impl EmptyReturns {
         let mut endless_loop = None;
         for (statement, span) in block.span_iter() {
             match statement {
-                Statement::Return { value: None } => {
-                    self.any_is_reachable |= endless_loop.is_none();
-                    self.first_loop_before = self.first_loop_before.or(endless_loop);
-                }
+                Statement::Return { value: None } => match endless_loop {
+                    Some(endless_loop) => {
+                        self.first_endless_loop.get_or_insert(endless_loop);
+                    }
+                    None => self.any_is_reachable = true,
+                },
                 Statement::Block(inner) => self.find_in(inner),
                 Statement::If { accept, reject, .. } => {
                     self.find_in(accept);

@@ -11,7 +11,7 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 
 use super::foreign_names::{self, Equivalent};
 use super::locate::fault_of;
-use super::naga_text::{ParserMessage, UnknownName};
+use super::naga_text::{NameKind, ParserMessage};
 use crate::diagnostic::{Edit, Fix, close_names};
 use crate::shader::Linked;
 use crate::shader::syntax::{Token, tokens};
@@ -34,21 +34,21 @@ pub fn help_for_unknown_name(error: &ParseError, linked: &Linked) -> Option<Fix>
     let kind = ParserMessage::of(error).unknown_name()?;
     let range = fault_of(error)?;
     let word = linked.text().get(range.clone())?;
-    let unknown = Unknown {
+    let unknown = UnknownName {
         word,
         range,
         linked,
     };
     let from_other_language = match kind {
-        UnknownName::Field => unknown.glsl_swizzle(),
-        UnknownName::Other => unknown.foreign_name(),
+        NameKind::Field => unknown.glsl_swizzle(),
+        NameKind::Other => unknown.foreign_name(),
     };
     from_other_language.or_else(|| unknown.near_name())
 }
 
-/// What naga makes of a name in the place of the unknown one.
+/// What naga makes of a name that is tried in the place of the unknown one.
 #[derive(Clone, Copy, PartialEq)]
-enum Verdict {
+enum Trial {
     /// That name is not known there either.
     Unknown,
     /// The name is known, but is not sure to fit: its arguments may be wrong, for
@@ -59,18 +59,18 @@ enum Verdict {
 }
 
 /// A name that naga does not know.
-struct Unknown<'a> {
+struct UnknownName<'a> {
     word: &'a str,
     /// Where the word is in the linked text.
     range: Range<usize>,
     linked: &'a Linked,
 }
 
-impl Unknown<'_> {
+impl UnknownName<'_> {
     fn foreign_name(&self) -> Option<Fix> {
         Some(match foreign_names::equivalent(self.word)? {
             Equivalent::Renamed(name) => self.suggest(&name, self.try_name(&name)),
-            Equivalent::Similar(name) => self.suggest(name, Verdict::Known),
+            Equivalent::Similar(name) => self.suggest(name, Trial::Known),
             Equivalent::Advice(advice) => Fix {
                 advice: advice.into(),
                 edits: vec![],
@@ -81,8 +81,8 @@ impl Unknown<'_> {
     fn glsl_swizzle(&self) -> Option<Fix> {
         let swizzle = foreign_names::wgsl_swizzle(self.word)?;
         match self.try_name(&swizzle) {
-            Verdict::Unknown => None,
-            verdict => Some(self.suggest(&swizzle, verdict)),
+            Trial::Unknown => None,
+            trial => Some(self.suggest(&swizzle, trial)),
         }
     }
 
@@ -97,46 +97,44 @@ impl Unknown<'_> {
             .map(|name| linked.own_name(name))
             .chain(BUILTIN_IDENTIFIERS.iter().copied())
             .chain(MORE_NAMES.split_whitespace());
-        for name in close_names(self.word, all_names)
-            .into_iter()
-            .take(MOST_TRIED)
-        {
+        let near_names = close_names(self.word, all_names);
+        for name in near_names.into_iter().take(MOST_TRIED) {
             // The linked text has an imported declaration under another name.
             let linked_name = written.iter().find(|word| linked.own_name(word) == name);
             match self.try_name(linked_name.unwrap_or(&name)) {
-                Verdict::Unknown => {}
+                Trial::Unknown => {}
                 // A name that fits the linked text may still lack an import in this file.
-                _ if linked.is_generated() => return Some(self.suggest(name, Verdict::Known)),
-                verdict => return Some(self.suggest(name, verdict)),
+                _ if linked.is_generated() => return Some(self.suggest(name, Trial::Known)),
+                trial => return Some(self.suggest(name, trial)),
             }
         }
         None
     }
 
-    fn try_name(&self, name: &str) -> Verdict {
+    fn try_name(&self, name: &str) -> Trial {
         let text = self.linked.text();
         let Range { start, end } = self.range;
         let Err(error) = parse_str(&[&text[..start], name, &text[end..]].concat()) else {
-            return Verdict::Fits;
+            return Trial::Fits;
         };
         let Some(fault) = fault_of(&error) else {
-            return Verdict::Known;
+            return Trial::Known;
         };
         let is_elsewhere = fault.end <= start || fault.start >= start + name.len();
         if is_elsewhere {
-            Verdict::Fits
+            Trial::Fits
         } else if fault.start == start && ParserMessage::of(&error).unknown_name().is_some() {
-            Verdict::Unknown
+            Trial::Unknown
         } else {
-            Verdict::Known
+            Trial::Known
         }
     }
 
     /// Suggests `name`. There is an edit only if the name fits, and the source map leads
     /// to exactly the unknown word.
-    fn suggest(&self, name: &str, verdict: Verdict) -> Fix {
+    fn suggest(&self, name: &str, trial: Trial) -> Fix {
         let mut edits = vec![];
-        if verdict == Verdict::Fits
+        if trial == Trial::Fits
             && let Some(span) = self.linked.place(self.range.clone())
             && span.text() == self.word
             && !self.is_ambiguous_in_source_map()

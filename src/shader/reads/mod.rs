@@ -23,8 +23,8 @@ impl Reads {
             .collect();
         let mut reads = scanner::scan(&code, Types::new(file, set));
 
-        // A file with functions is the code of its own structs, even if it reads no
-        // field.
+        // If the file has a function, then the code that uses its structs is at hand,
+        // even if that code reads no field.
         let declared_with = |keyword| {
             let declarations = file.declarations.iter();
             declarations.filter(move |declaration| declaration.keyword == keyword)

@@ -54,8 +54,9 @@ pub struct Reads {
     fields: HashMap<DeclarationId, Lanes>,
     /// The names of the fields that are read from a value whose type is not known.
     field_names: HashMap<String, Lanes>,
-    /// The structs for which there is code at hand. Only their fields can count as
-    /// unread.
+    /// The structs whose own file has a function, or of which some field is read. Only
+    /// their fields can count as unread, since the code that uses any other struct may
+    /// not be at hand.
     pub(super) structs_with_code: HashSet<DeclarationId>,
     /// The structs that are stored whole into a buffer, where other code may read any
     /// field.
@@ -121,8 +122,7 @@ impl Reads {
             } else if has_code {
                 field.reading = Reading::Unread;
             }
-            let holds_struct = !field.layout.innermost().fields().is_empty();
-            if holds_struct {
+            if field.layout.innermost().has_fields() {
                 field.layout = self.mark(&field.layout);
             }
         }
@@ -133,8 +133,12 @@ impl Reads {
         let id = field.span.as_ref().map(DeclarationId::of_name);
         let by_id = id.and_then(|id| self.fields.get(&id)).copied();
         let by_name = self.field_names.get(&field.name).copied();
-        let mut lanes = by_id.or(by_name)?;
-        lanes.add(by_name.unwrap_or(Lanes::NONE));
+        let Some(mut lanes) = by_id else {
+            return by_name;
+        };
+        if let Some(more) = by_name {
+            lanes.add(more);
+        }
         Some(lanes)
     }
 }

@@ -102,6 +102,7 @@ impl<'a, 'set> Types<'a, 'set> {
         by_name.get(name).cloned().unwrap_or_default()
     }
 
+    /// The type that `name` has where the file `user` writes it.
     fn name_in(&mut self, user: &'a Arc<Outline>, name: &str, depth: usize) -> Type<'a> {
         if user.declaration(name).is_some() {
             return self.declared_in(&[user], name, depth);
@@ -117,7 +118,7 @@ impl<'a, 'set> Types<'a, 'set> {
             files.retain(is_library);
         }
         let mut ty = self.declared_in(&files, name, depth);
-        // An import may give to something else a name that some file also declares.
+        // After `import a as name`, the name may stand for anything.
         ty.is_unknown |= user.imports_as(name);
         ty
     }

@@ -78,7 +78,7 @@ impl<'a> Resolver<'a> {
         self.modules.into_inner()
     }
 
-    /// Why the last file that could not be given to wesl failed.
+    /// The reason, if a file could not be given to wesl.
     pub fn take_failure(&self) -> Option<Diagnostic> {
         self.failure.take()
     }
@@ -113,9 +113,9 @@ impl<'a> Resolver<'a> {
         Ok(module)
     }
 
-    /// The likely place of an error about `word`, since wesl gives its import errors
-    /// none. It is the first import or path with that word, in the files that were read
-    /// last.
+    /// The likely place of an error about `word`, since wesl's import errors have no
+    /// place. It is the first import or path with that word. The file that was read last
+    /// is searched first.
     pub fn mention_of(&self, word: &str) -> Span {
         let modules = self.modules.borrow();
         let mut newest_first = modules.iter().rev();

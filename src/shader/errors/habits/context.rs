@@ -15,7 +15,7 @@ pub struct Context<'a> {
     fault: usize,
     /// The index of the first token of the statement or declaration at fault.
     statement: usize,
-    /// The first token of what the innermost open brace belongs to, such as `struct`.
+    /// The word that starts the innermost open block, such as `struct` or `if`.
     block: Option<&'a str>,
     /// Whether a round bracket is open.
     pub is_in_brackets: bool,

@@ -123,11 +123,12 @@ fn type_before_name(context: &Context) -> Option<Habit> {
         format!("write `{example}`"),
     );
 
-    // Any other type may lack a template list, or be `void`. After the name there may be
-    // an array's length, or more names.
+    // An edit is safe only for a translated type or a struct. Any other type may lack its
+    // template list, or be `void`.
     if translated.is_none() && !context.has_struct(written_type) {
         return Some(habit);
     }
+    // It is also safe only if no array length and no second name follows the name.
     let replaced = match (meant, context.at(1)) {
         (Meant::Constant, "=") => -2..=0,
         (Meant::LocalVariable, "=" | ";") => -1..=0,

@@ -15,5 +15,5 @@ mod debug_text;
 mod parser;
 mod validator;
 
-pub use parser::{ParserMessage, UnknownName};
+pub use parser::{NameKind, ParserMessage};
 pub use validator::ValidatorMessage;

@@ -18,7 +18,7 @@ const UNKNOWN_NAME: [&str; 6] = [
 
 /// What the parser took an unknown name for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum UnknownName {
+pub enum NameKind {
     /// A field or a swizzle, after a dot.
     Field,
     /// A variable, a function, a type, an attribute, or the argument of an attribute.
@@ -50,11 +50,12 @@ impl<'a> ParserMessage<'a> {
         self.0.contains("not supported in the current environment")
     }
 
-    pub fn unknown_name(self) -> Option<UnknownName> {
+    /// The kind of the name, if the message says that a name is unknown.
+    pub fn unknown_name(self) -> Option<NameKind> {
         if self.0.starts_with("invalid field accessor") {
-            Some(UnknownName::Field)
+            Some(NameKind::Field)
         } else if UNKNOWN_NAME.iter().any(|start| self.0.starts_with(start)) {
-            Some(UnknownName::Other)
+            Some(NameKind::Other)
         } else {
             None
         }
