@@ -39,6 +39,7 @@ const HOMES: &[(&str, &[&str])] = &[
     ("wgpu::", &["render", "app"]),
     ("winit::", &["app/window"]),
     ("egui::", &["app/window"]),
+    ("print!", &["app"]),
     ("println!", &["app"]),
     ("stdout()", &["app"]),
     ("stderr()", &["app"]),
@@ -79,11 +80,21 @@ impl SourceFile {
         files
     }
 
-    /// The word after each `prefix` in the code.
-    fn words_after(&self, prefix: &str) -> impl Iterator<Item = &str> {
+    /// The word after each `prefix` in the code. If a group such as `{a, b::C}` follows,
+    /// this gives the first word of each path in the group.
+    fn words_after(&self, prefix: &str) -> Vec<&str> {
         let ends_word = |c: char| !c.is_alphanumeric() && c != '_';
-        let rests = self.code.split(prefix).skip(1);
-        rests.filter_map(move |rest| rest.split(ends_word).next())
+        let mut words = vec![];
+        for rest in self.code.split(prefix).skip(1) {
+            let paths = match rest.strip_prefix('{') {
+                Some(group) => group.split(';').next().unwrap().split(',').collect(),
+                None => vec![rest],
+            };
+            for path in paths {
+                words.push(path.trim_start().split(ends_word).next().unwrap());
+            }
+        }
+        words
     }
 }
 

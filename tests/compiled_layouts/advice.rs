@@ -24,6 +24,7 @@ const LARGEST_STRUCT: u64 = 1 << 16;
 const WRITERS: &str = r#"
     use encase::ShaderType;
     use encase::internal::{CreateFrom, WriteInto};
+    // The high bits are those of 1.0, so that each word is an ordinary float.
     fn word_at(offset: usize) -> [u8; 4] {
         (0x3f80_0000 + offset as u32).to_le_bytes()
     }
@@ -94,6 +95,7 @@ impl Fixed {
         self.after.rust != self.before.rust
     }
 
+    /// How this case came about, for the message of a failure.
     fn story(&self) -> String {
         format!("seed {}\n{}\n{}", self.seed, self.before, self.fix.advice)
     }
@@ -113,6 +115,19 @@ fn rust_fields(rust: &str, name: &str) -> Vec<syn::Field> {
 
 fn name_of(field: &syn::Field) -> String {
     field.ident.as_ref().unwrap().to_string()
+}
+
+fn doc_comments(field: &syn::Field) -> Vec<String> {
+    let mut comments = vec![];
+    for attribute in &field.attrs {
+        if let syn::Meta::NameValue(doc) = &attribute.meta
+            && let syn::Expr::Lit(literal) = &doc.value
+            && let syn::Lit::Str(text) = &literal.lit
+        {
+            comments.push(text.value());
+        }
+    }
+    comments
 }
 
 /// Statements that write the Rust `Outer`, and compare its bytes with what the shader
@@ -188,7 +203,7 @@ fn the_edits_of_each_fix_make_the_structs_match() {
     let in_rust = all.iter().filter(|fixed| fixed.is_in_rust()).count();
     let in_shader = all.len() - in_rust;
     println!("{in_rust} fixes in Rust and {in_shader} in the shader");
-    assert!(in_rust > 150 && in_shader > 0);
+    assert!(in_rust > 150 && in_shader > 0, "too few cases had a fix");
 }
 
 #[test]
@@ -203,23 +218,12 @@ fn the_edits_keep_comments_visibility_and_line_ends() {
         let comments = |text: &str| text.matches("// Beside").count();
         assert_eq!(comments(&after), comments(&before), "{story}");
 
-        for field in ["Inner", "Outer"]
-            .iter()
-            .flat_map(|name| rust_fields(&fixed.after.rust, name))
-        {
+        let fields = ["Inner", "Outer"].map(|name| rust_fields(&fixed.after.rust, name));
+        for field in fields.into_iter().flatten() {
             assert!(matches!(field.vis, syn::Visibility::Public(_)), "{story}");
             // A doc comment must still be on the field that it is about.
-            for attribute in &field.attrs {
-                if let syn::Meta::NameValue(doc) = &attribute.meta
-                    && let syn::Expr::Lit(literal) = &doc.value
-                    && let syn::Lit::Str(text) = &literal.lit
-                {
-                    assert_eq!(
-                        text.value(),
-                        format!(" About {}", name_of(&field)),
-                        "{story}"
-                    );
-                }
+            for comment in doc_comments(&field) {
+                assert_eq!(comment, format!(" About {}", name_of(&field)), "{story}");
             }
         }
         if fixed.case.style == Style::Windows {

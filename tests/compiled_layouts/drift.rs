@@ -103,6 +103,22 @@ impl Field {
             ty,
         }
     }
+
+    /// The field with its comma, and with the space or the line end before it.
+    fn source(&self, style: Style, public: &str) -> String {
+        let Self {
+            attribute,
+            name,
+            ty,
+        } = self;
+        match style {
+            Style::Plain => format!("\n    {attribute} {name}: {ty},"),
+            Style::Commented | Style::Windows => format!(
+                "\n    /// About {name}\n    {attribute} {public}{name}: {ty}, // Beside {name}"
+            ),
+            Style::OneLine => format!(" {attribute} {name}: {ty},"),
+        }
+    }
 }
 
 impl Case {
@@ -252,21 +268,12 @@ impl Case {
 
     /// `public` is the language's word for a public field.
     fn source(&self, structs: &[Struct], public: &str) -> String {
-        let field_source = |Field {
-                                attribute,
-                                name,
-                                ty,
-                            }: &Field| match self.style {
-            Style::Plain => format!("\n    {attribute} {name}: {ty},"),
-            Style::Commented | Style::Windows => format!(
-                "\n    /// About {name}\n    {attribute} {public}{name}: {ty}, // Beside {name}"
-            ),
-            Style::OneLine => format!(" {attribute} {name}: {ty},"),
-        };
+        let field_source = |field: &Field| field.source(self.style, public);
         let mut text = String::new();
         for Struct { head, name, fields } in structs {
             let mut body: String = fields.iter().map(field_source).collect();
             if self.style == Style::OneLine {
+                // This is the last comma.
                 body.pop();
             } else {
                 body.push('\n');

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use wgslive::internals::{
-    Capabilities, Checker, Diagnostic, Files, Fix, Note, Options, Request, Role,
-};
+use wgslive::internals::{Capabilities, Checker, Diagnostic, Files, Fix, Options, Request, Role};
 
 const WGSL_PATH: &str = "s.wgsl";
 const RUST_PATH: &str = "lib.rs";
@@ -43,15 +41,9 @@ impl Pair {
 
     /// The fixes that the findings offer, in order.
     pub fn fixes(&self) -> Vec<Fix> {
-        let notes = self
-            .findings()
-            .into_iter()
-            .flat_map(|finding| finding.notes);
-        let fixes = notes.filter_map(|note| match note {
-            Note::Help(fix) => Some(fix),
-            _ => None,
-        });
-        fixes.collect()
+        let findings = self.findings();
+        let fixes = findings.iter().flat_map(Diagnostic::fixes);
+        fixes.cloned().collect()
     }
 
     /// The files after the edits of `fix`.

@@ -1,4 +1,5 @@
-//! A match is a proof: what must not pass, and what must not sway a verdict.
+//! A match can be relied on. These are the differences that must not pass, the things
+//! that must not change a verdict, and the device limits that still hold beside `--rust`.
 
 use super::*;
 
