@@ -41,8 +41,17 @@ fn particles() {
     check_template("particles");
 }
 
+#[test]
+fn each_template_that_reads_the_time_moves_with_it() {
+    for name in ["march", "feedback"] {
+        let at_start = render_template(name, "--size 32x32 --time 0");
+        let later = render_template(name, "--size 32x32 --time 2");
+        assert!(at_start != later, "`{name}` stands still");
+    }
+}
+
 fn check_template(name: &str) {
-    let rendered = render_template(name);
+    let rendered = render_template(name, OPTIONS);
     let reference_path = reference_path(name);
     if std::env::var_os(UPDATE_VARIABLE).is_some() {
         return save_small(&rendered, &reference_path);
@@ -73,11 +82,11 @@ fn check_template(name: &str) {
     );
 }
 
-fn render_template(name: &str) -> Picture {
+fn render_template(name: &str, options: &str) -> Picture {
     let project = Project::new(&[]);
     let new = format!("new demo --template {name} --no-open");
     project.run(&new).expect(0, "wrote");
-    let render = format!("render demo/shaders/{name}.wgsl {OPTIONS} -o out.png");
+    let render = format!("render demo/shaders/{name}.wgsl {options} -o out.png");
     project.run(&render).expect(0, "wrote");
     project.picture("out.png")
 }

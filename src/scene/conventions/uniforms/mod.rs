@@ -33,7 +33,12 @@ pub fn meaning(holder: Option<Holder>, field: &str, layout: &Layout) -> Option<M
 
     // The holder goes first, so that `light.view_proj` is not the camera's.
     for prefix in &prefixes {
-        if let Some(meaning) = look_up(&format!("{prefix}{name}"), layout) {
+        let joined = format!("{prefix}{name}");
+        if let Some(meaning) = look_up(&joined, layout)
+            && !table::NEVER_JOINED
+                .iter()
+                .any(|whole| plain(whole) == joined)
+        {
             return Some(meaning);
         }
     }
@@ -229,6 +234,19 @@ mod tests {
         let light_matrix = Meaning::Scene(SceneValue::LightViewProjection);
         assert_eq!(of_matrix("shadow", "view_proj"), Some(light_matrix));
         assert_eq!(of_vector("shadow", "color"), None);
+    }
+
+    #[test]
+    fn the_time_of_a_frame_is_the_clock_and_frame_time_is_its_duration() {
+        let scalar = Layout::scalar(Scalar::F32);
+        assert_eq!(
+            meaning(holder("frame"), "time", &scalar),
+            Some(Meaning::Live(Input::Time))
+        );
+        assert_eq!(
+            meaning(holder("u"), "frame_time", &scalar),
+            Some(Meaning::Live(Input::Delta))
+        );
     }
 
     #[test]

@@ -107,6 +107,10 @@ pub const SPELLINGS: &[(&str, &str)] = &[
     ("sun", "light"),
 ];
 
+/// These names count only when they are written whole. `frame.time` is the time of this
+/// frame, and not `frame_time`, which is how long a frame takes.
+pub const NEVER_JOINED: &[&str] = &["frame_time"];
+
 /// A matrix's name may end in one of these.
 pub const MATRIX_ENDINGS: &[&str] = &["matrix", "mat"];
 
