@@ -204,6 +204,6 @@ fn the_log_names_what_was_taken_for_granted() {
         .expect(0, "by a guess, `seed.once` is true")
         .expect(
             0,
-            "by a guess, `passes` is a list that draws `fs_main`, and not `blur`",
+            "by a guess, only `fs_main` is drawn: to draw `blur` too, list the `passes`",
         );
 }

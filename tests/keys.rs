@@ -1,4 +1,4 @@
-//! Each key of a config does something, or a warning says that it does not.
+//! What the keys of a config do, and the warnings for those that do nothing where they are.
 
 #[cfg(feature = "gpu")]
 mod effects;

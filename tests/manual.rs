@@ -84,7 +84,8 @@ fn every_whole_shader_passes_check() {
     let mut count = 0;
     for page in Page::all() {
         for block in page.blocks() {
-            if block.language == "wgsl" && block.text.contains("@fragment") {
+            let is_whole = block.text.contains("@fragment") || block.text.contains("@compute");
+            if block.language == "wgsl" && is_whole {
                 let project = Project::new(&[("s.wgsl", block.text)]);
                 project.run("check s.wgsl").expect(0, "0 warnings");
                 count += 1;

@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::analysis::{Analyser, config_or_default, find_config};
-use super::config::Config;
+use super::config::{self, Config};
 use super::contract;
 use super::plan::Request;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, count};
 use crate::rust::{Auditor, Doubts, Report, Shaders};
 use crate::shader::{Capabilities, Shader, StageKind};
 use crate::source::{Files, Role, Snapshot, extension};
-
-const CONFIG_EXTENSIONS: [&str; 3] = ["ron", "json", "jsonc"];
 
 /// What to check, and how strictly.
 #[derive(Clone, Debug)]
@@ -116,7 +114,7 @@ impl Checker {
         }
         let (configs, shaders) = paths
             .into_iter()
-            .partition(|path| CONFIG_EXTENSIONS.contains(&extension(path).as_str()));
+            .partition(|path| config::EXTENSIONS.contains(&extension(path).as_str()));
         Ok(FoundFiles { configs, shaders })
     }
 

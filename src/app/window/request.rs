@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::render::Player;
-use crate::scene::config::Tweak;
+use crate::scene::config::{self, Tweak};
 use crate::scene::plan::Request;
 use crate::source::{SHADER_EXTENSIONS, extension};
 
@@ -20,7 +20,7 @@ impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
         match extension(path).as_str() {
             shader if SHADER_EXTENSIONS.contains(&shader) => Some(Self::Shader),
-            "ron" | "json" | "jsonc" => Some(Self::Config),
+            config if config::EXTENSIONS.contains(&config) => Some(Self::Config),
             "gltf" | "glb" | "obj" => Some(Self::Mesh),
             "png" | "jpg" | "jpeg" | "webp" | "tga" | "bmp" | "hdr" | "exr" => Some(Self::Image),
             _ => None,
@@ -78,7 +78,7 @@ impl SentRequest {
                 player.edit(|request| {
                     request.shader = path;
                     request.config = None;
-                    request.picture = None;
+                    request.dropped_image = None;
                 });
             }
             FileKind::Config => {
@@ -89,7 +89,7 @@ impl SentRequest {
                 self.overrides_mesh = true;
                 player.edit(move |request| request.mesh = Some(path.as_path().into()));
             }
-            FileKind::Image => player.edit(|request| request.picture = Some(path)),
+            FileKind::Image => player.edit(|request| request.dropped_image = Some(path)),
         }
     }
 }

@@ -59,7 +59,7 @@ impl Recorder {
     /// Records one pass, with the copies before and after it.
     pub fn record(&mut self, context: &PassContext, step: Step, encoder: &mut CommandEncoder) {
         let pass = context.pass();
-        let is_repeat = step == Step::Repeat || pass.is_second_look();
+        let is_repeat = step == Step::Repeat || pass.is_for_inspection();
         let continues_last_pass = matches!(&pass.work, Work::Draw(draw) if draw.continues);
         if !is_repeat && !continues_last_pass {
             save_history(context, encoder);

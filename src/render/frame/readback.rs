@@ -151,7 +151,7 @@ fn check_reports(gpu: &Gpu, plan: &Plan, reports: &[u8]) -> Result<()> {
             let report: u32 = read_at(reports, report_offset(index, kind));
             if report != 0 {
                 let quirks = gpu.capabilities.quirks;
-                return Err(pass.runaway(kind, report, plan.facts.loop_budget, quirks));
+                return Err(pass.endless_loop_error(kind, report, plan.facts.loop_budget, quirks));
             }
         }
     }

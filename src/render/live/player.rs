@@ -176,7 +176,7 @@ impl Player {
     /// feedback and storage of the last good scene, and on DirectX 12 every pixel may use
     /// up its whole loop budget.
     fn needs_trial(&self, plan: &Plan) -> bool {
-        let spoils_state = self.playback.proven().is_some() && plan.has_stores();
+        let spoils_state = self.playback.proven().is_some() && plan.has_lasting_resources();
         let may_hang = self.gpu.capabilities.quirks.spends_whole_loop_budget;
         (spoils_state || may_hang) && plan.passes.iter().any(|pass| pass.reports_loops())
     }

@@ -41,6 +41,9 @@ pub use textures::{
 use crate::diagnostic::Result;
 use crate::source::Source;
 
+/// A file with one of these extensions is taken for a config.
+pub const EXTENSIONS: [&str; 3] = ["ron", "json", "jsonc"];
+
 /// The ambient light of a config that gives none.
 pub const DEFAULT_AMBIENT: f32 = 0.08;
 

@@ -41,7 +41,19 @@ pub enum Area {
 }
 
 impl Guess {
-    /// What the input is taken for. It ends the sentence "by a guess, `name` is ...".
+    /// What the log says of this guess about the input `name`.
+    pub fn sentence(&self, name: &str) -> String {
+        match self {
+            Self::DrawnStage { drawn, others } => format!(
+                "by a guess, only `{drawn}` is drawn: to draw {} too, list the `passes` in \
+                 the config",
+                list(others)
+            ),
+            _ => format!("by a guess, `{name}` is {}", self.taken_for()),
+        }
+    }
+
+    /// What the input is taken for.
     pub fn taken_for(&self) -> String {
         match self {
             Self::AmbiguousName(input) => input.describe().into(),
@@ -52,7 +64,7 @@ impl Guess {
             Self::FragmentInput(value) => value.describe(),
             Self::DataTexture => "data, and not sRGB colours".into(),
             Self::DrawnStage { drawn, others } => {
-                format!("a list that draws `{drawn}`, and not {}", list(others))
+                format!("`{drawn}` alone, without {}", list(others))
             }
             Self::RunsOnce => "true, as its name says that it sets up".into(),
             Self::Workgroups(area) => format!("enough to cover {}", area.describe()),

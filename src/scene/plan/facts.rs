@@ -118,7 +118,7 @@ impl Facts {
             let name = &input.name;
             match &input.origin {
                 Origin::Guessed(guess) => {
-                    news.push(format!("by a guess, `{name}` is {}", guess.taken_for()));
+                    news.push(guess.sentence(name));
                 }
                 // An array's first element stands for the others.
                 Origin::Default if !input.is_in_later_element => unset.push(name),

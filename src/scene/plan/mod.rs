@@ -101,7 +101,7 @@ impl Plan {
     }
 
     /// Whether it has a buffer or a target that keeps its content from frame to frame.
-    pub fn has_stores(&self) -> bool {
+    pub fn has_lasting_resources(&self) -> bool {
         !self.buffers.is_empty() || self.targets.iter().any(Target::is_lasting)
     }
 

@@ -160,7 +160,7 @@ impl Binding {
 }
 
 impl Purpose {
-    pub(super) fn is_second_look(self) -> bool {
+    pub(super) fn is_for_inspection(self) -> bool {
         matches!(self, Self::ShownValue | Self::Probe)
     }
 }
@@ -220,8 +220,8 @@ impl Pass {
 
     /// Whether it runs another pass's code a second time, for `// @show` or for the probe.
     /// What it writes to storage must then not be kept.
-    pub fn is_second_look(&self) -> bool {
-        self.purpose.is_second_look()
+    pub fn is_for_inspection(&self) -> bool {
+        self.purpose.is_for_inspection()
     }
 
     /// Whether it can tell of a loop that ran out of its budget.
@@ -253,7 +253,13 @@ impl Pass {
     }
 
     /// The error for a stage's `report` of a loop that did not end.
-    pub fn runaway(&self, kind: StageKind, report: u32, budget: u32, quirks: Quirks) -> Diagnostic {
+    pub fn endless_loop_error(
+        &self,
+        kind: StageKind,
+        report: u32,
+        budget: u32,
+        quirks: Quirks,
+    ) -> Diagnostic {
         let error = if Loops::is_cut_by_driver(report) {
             loop_cut_by_driver()
         } else {

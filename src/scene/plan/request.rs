@@ -15,7 +15,7 @@ pub struct Request {
     /// A mesh in place of the config's.
     pub mesh: Option<MeshChoice>,
     /// An image for the first texture that holds colours.
-    pub picture: Option<PathBuf>,
+    pub dropped_image: Option<PathBuf>,
     pub rust: RustOptions,
     pub capabilities: Capabilities,
     pub output: Output,
@@ -41,7 +41,7 @@ impl Request {
             shader: shader.into(),
             config: None,
             mesh: None,
-            picture: None,
+            dropped_image: None,
             rust: RustOptions::default(),
             capabilities,
             output: Output::Bytes,

@@ -69,7 +69,7 @@ fn draw(player: &mut Player, job: &Job, output: &mut LivePicture) -> Outcome {
         return Ok(());
     };
     let frame = job.frame(0, scene);
-    if scene.plan.has_stores() {
+    if scene.plan.has_lasting_resources() {
         // Feedback and storage start again, so the file is what `render` alone would
         // write.
         player.renderer.reset();

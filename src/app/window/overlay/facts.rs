@@ -77,7 +77,7 @@ fn pass_times(ui: &mut Ui, plan: &Plan, times: &[Option<Duration>]) {
 fn describe_origin(origin: &Origin) -> RichText {
     let text = RichText::new(origin.describe());
     match origin {
-        Origin::Default => text.color(ACCENT),
+        Origin::Default | Origin::Guessed(_) => text.color(ACCENT),
         _ => text,
     }
 }

@@ -155,6 +155,14 @@ impl SceneValue {
 
     /// Whether the panel's controls for the lights change it.
     pub fn is_of_lights(self) -> bool {
-        !matches!(self, Self::NormalMatrix | Self::Background)
+        match self {
+            Self::LightDirection
+            | Self::LightPosition
+            | Self::LightColor
+            | Self::LightCount
+            | Self::LightViewProjection
+            | Self::Ambient => true,
+            Self::NormalMatrix | Self::Background => false,
+        }
     }
 }

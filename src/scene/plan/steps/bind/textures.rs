@@ -275,7 +275,7 @@ impl<'a> TextureBinder<'a> {
 
     /// The image that was dropped on the window, if this is the first texture for colours.
     fn dropped_image(&mut self, texture: SampledTexture) -> Option<TextureSource> {
-        let path = self.context.request.picture.as_ref()?;
+        let path = self.context.request.dropped_image.as_ref()?;
         let global = texture.global;
         if !pixels::is_cube(texture.dimension) && holds_data(&global.name) {
             return None;

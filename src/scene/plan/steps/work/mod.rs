@@ -41,7 +41,7 @@ pub fn finish(settled: &SettledPasses, context: &Context, notes: &mut Notes) -> 
 
 fn name_of_draw(pass: &BoundPass, draw: &Draw) -> String {
     let name = &pass.staged.name;
-    if !draw.continues || pass.staged.purpose.is_second_look() {
+    if !draw.continues || pass.staged.purpose.is_for_inspection() {
         return name.clone();
     }
     match draw.shapes {
