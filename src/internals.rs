@@ -4,7 +4,7 @@
 //! needs much more belongs beside the code that it tests.
 
 pub use crate::diagnostic::{Code, Diagnostic, Fix, Label, Note, has_errors};
-pub use crate::layout::{Layout, Rules, Shape, emit};
+pub use crate::layout::{Elements, Layout, Rules, Shape, emit};
 pub use crate::rewrite::Stage;
 pub use crate::rust::types::Measurer;
 pub use crate::rust::{Auditor, Doubts, Gatherer, RustOptions, Shaders};

@@ -85,8 +85,8 @@ fn cells(segment: Option<&Segment>, width: usize) -> [String; 2] {
 fn describe(field: &Field) -> String {
     let declaration = format!("{}: {}", field.name, field.layout.name);
     match field.layout.elements() {
-        Some((element, stride, _)) if element.size > LARGEST_PLAIN_ELEMENT => {
-            format!("{declaration}, stride {stride}")
+        Some(elements) if elements.layout.size > LARGEST_PLAIN_ELEMENT => {
+            format!("{declaration}, stride {}", elements.stride)
         }
         _ => declaration,
     }
@@ -102,7 +102,7 @@ pub fn byte_map_json(layout: &Layout) -> serde_json::Value {
             "offset": field.offset,
             "size": field.layout.size,
             "align": field.layout.align,
-            "stride": field.layout.elements().map(|(_, stride, _)| stride),
+            "stride": field.layout.elements().map(|elements| elements.stride),
             "padding": gap_after(layout, index),
         }));
     }

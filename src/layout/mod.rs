@@ -32,5 +32,7 @@ pub use names::{is_padding, plain, spelt_out, without_type_word, words};
 pub use order::smaller_order;
 pub use rows::rows;
 pub use scalar::{Kind, Scalar};
-pub use tree::{Field, FieldAttributes, Layout, Reading, Rules, Shape, round_up};
+pub use tree::{
+    Elements, Field, FieldAttributes, Layout, OpenTail, Reading, Rules, Shape, round_up,
+};
 pub use uniform::{UNIFORM_ALIGN, UniformFault, UniformRule, uniform_fault};

@@ -148,6 +148,23 @@ impl Field {
     }
 }
 
+/// The elements of an array, or the columns of a matrix.
+pub struct Elements {
+    pub layout: Arc<Layout>,
+    pub stride: u64,
+    /// It is `None` for a runtime-sized array.
+    pub length: Option<u64>,
+    pub are_columns: bool,
+}
+
+/// An *open tail* is a runtime-sized array at the end of a type. The bytes before it are
+/// called the *head* of the buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenTail {
+    pub offset: u64,
+    pub stride: u64,
+}
+
 impl Layout {
     /// A type that has no place in a source file.
     pub fn new(name: impl Into<String>, size: u64, align: u64, shape: Shape) -> Self {
@@ -260,15 +277,19 @@ impl Layout {
         }
     }
 
-    /// The elements of an array or the columns of a matrix, as their type, their stride
-    /// and their number.
-    pub fn elements(&self) -> Option<(Arc<Layout>, u64, Option<u64>)> {
+    /// The elements of an array or the columns of a matrix.
+    pub fn elements(&self) -> Option<Elements> {
         match self.shape {
             Shape::Array {
                 ref element,
                 stride,
                 length,
-            } => Some((element.clone(), stride, length)),
+            } => Some(Elements {
+                layout: element.clone(),
+                stride,
+                length,
+                are_columns: false,
+            }),
             Shape::Matrix {
                 scalar,
                 columns,
@@ -276,21 +297,31 @@ impl Layout {
                 stride,
             } => {
                 let column = Arc::new(Self::vector(scalar, rows));
-                Some((column, stride, Some(columns)))
+                Some(Elements {
+                    layout: column,
+                    stride,
+                    length: Some(columns),
+                    are_columns: true,
+                })
             }
             _ => None,
         }
     }
 
-    /// The offset and the stride of the *open tail*, which is a runtime-sized array at
-    /// the end of the type. The bytes before it are called the *head* of the buffer.
-    pub fn open_tail(&self) -> Option<(u64, u64)> {
+    /// The runtime-sized array that the type is, or ends in.
+    pub fn open_tail(&self) -> Option<OpenTail> {
         match &self.shape {
-            Shape::Array { stride, length, .. } if length.is_none() => Some((0, *stride)),
+            Shape::Array { stride, length, .. } if length.is_none() => Some(OpenTail {
+                offset: 0,
+                stride: *stride,
+            }),
             Shape::Struct(fields) => {
                 let last = fields.last()?;
-                let (offset, stride) = last.layout.open_tail()?;
-                Some((last.offset + offset, stride))
+                let inner = last.layout.open_tail()?;
+                Some(OpenTail {
+                    offset: last.offset + inner.offset,
+                    ..inner
+                })
             }
             _ => None,
         }
@@ -426,7 +457,13 @@ mod tests {
 
     #[test]
     fn the_open_tail_is_measured_from_the_start_of_the_struct() {
-        assert_eq!(structure("n: u32, all: [vec2f]").open_tail(), Some((8, 8)));
+        assert_eq!(
+            structure("n: u32, all: [vec2f]").open_tail(),
+            Some(OpenTail {
+                offset: 8,
+                stride: 8
+            })
+        );
         assert_eq!(structure("n: u32, all: [vec2f; 1]").open_tail(), None);
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::report::cannot_be_measured;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{Comparison, Layout, Rules, SourceCache, Strictness};
-use crate::shader::{FileSet, Outline, Reads, buffer_structs};
+use crate::shader::{FileSet, Outline, Reads, wgsl_structs};
 use crate::source::Source;
 
 /// Compares the struct `name` in `wgsl` with the layout of a compiled type.
@@ -17,7 +17,7 @@ pub(crate) fn compare_with_compiled(
 ) -> Result<(), Diagnostic> {
     let outline = Outline::of(&Source::new("WGSL", wgsl));
     let no_other_files = |_: &str| vec![];
-    let structs = buffer_structs(&outline, &no_other_files);
+    let structs = wgsl_structs(&outline, &no_other_files);
     let Some(named) = structs.iter().find(|found| found.name.text() == name) else {
         let names = structs.iter().map(|found| found.name.text());
         let error = Diagnostic::error(

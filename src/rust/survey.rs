@@ -11,7 +11,7 @@ use super::walk::Exclusions;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layout::{Layout, Strictness};
 use crate::shader::{
-    BufferStruct, FileSet, Outline, Reads, Use, buffer_structs, type_uses, uniform_types,
+    FileSet, Outline, Reads, Use, WgslStruct, type_uses, uniform_types, wgsl_structs,
 };
 use crate::source::{Files, Memo, ReadError, Role};
 
@@ -47,12 +47,12 @@ pub struct Survey {
 
 impl Survey {
     /// The structs of the surveyed shaders, file by file.
-    pub fn structs(&self) -> impl Iterator<Item = &BufferStruct> {
+    pub fn structs(&self) -> impl Iterator<Item = &WgslStruct> {
         self.shaders.iter().flat_map(|shader| &shader.structs)
     }
 
     /// A struct's layout, in which each field says whether any of the shaders reads it.
-    pub fn layout_of<'a>(&self, wgsl: &'a BufferStruct) -> Result<Arc<Layout>, &'a Diagnostic> {
+    pub fn layout_of<'a>(&self, wgsl: &'a WgslStruct) -> Result<Arc<Layout>, &'a Diagnostic> {
         match &wgsl.layout {
             Ok(layout) => Ok(self.reads.mark(layout)),
             Err(cause) => Err(cause),
@@ -69,7 +69,7 @@ impl Survey {
     }
 
     /// The most demanding use of a struct, in its own file or another.
-    pub(super) fn use_of(&self, wgsl: &BufferStruct) -> BufferUse {
+    pub(super) fn use_of(&self, wgsl: &WgslStruct) -> BufferUse {
         let at_home = BufferUse {
             usage: wgsl.usage,
             in_uniform: wgsl.in_uniform,
@@ -147,7 +147,7 @@ fn imported_types(outline: &Outline) -> Vec<ImportedType> {
 pub(super) struct ShaderFacts {
     pub outline: Arc<Outline>,
     pub canonical_path: PathBuf,
-    pub structs: Vec<BufferStruct>,
+    pub structs: Vec<WgslStruct>,
     imported: Vec<ImportedType>,
     reads: Reads,
     /// A change to another file may change these facts.
@@ -157,7 +157,7 @@ pub(super) struct ShaderFacts {
 impl ShaderFacts {
     fn of<'a>(outline: &'a Arc<Outline>, set: &FileSet<'a>) -> Self {
         let has_looked_elsewhere = Cell::new(false);
-        let structs = buffer_structs(outline, &|name| {
+        let structs = wgsl_structs(outline, &|name| {
             has_looked_elsewhere.set(true);
             set.sources_of(name, outline)
         });

@@ -37,7 +37,7 @@ pub use reads::Reads;
 pub use reflect::{Entry, Global, Override, Resource, Sample, Slot, StageKind, Varying, slot_of};
 #[cfg(feature = "internals")]
 pub use structs::declared_structs;
-pub use structs::{BufferStruct, Use, buffer_structs, type_uses, uniform_types};
+pub use structs::{Use, WgslStruct, type_uses, uniform_types, wgsl_structs};
 pub use syntax::{FileSet, Outline, Token, code_tokens};
 
 use crate::diagnostic::{Code, Diagnostic, Result, contain};

@@ -22,4 +22,4 @@ pub use memo::Memo;
 pub use nearness::{best, shared_folders};
 pub use paths::{SHADER_EXTENSIONS, beside, extension, folder_of, shown};
 pub use snapshot::Snapshot;
-pub use text::{Source, Span, printable};
+pub use text::{Source, Span, block_comment_length, printable};

@@ -81,6 +81,28 @@ pub(super) fn has_cr_line_ends(text: &str) -> bool {
     !text.contains('\n') && text.contains('\r')
 }
 
+/// The length of the block comment that starts `text`. Such comments nest in WGSL and
+/// in Rust.
+pub fn block_comment_length(text: &str) -> usize {
+    let mut rest = &text.as_bytes()["/*".len()..];
+    let mut depth = 1;
+    while depth > 0 {
+        match rest {
+            [b'/', b'*', after @ ..] => {
+                depth += 1;
+                rest = after;
+            }
+            [b'*', b'/', after @ ..] => {
+                depth -= 1;
+                rest = after;
+            }
+            [_, after @ ..] => rest = after,
+            [] => break,
+        }
+    }
+    text.len() - rest.len()
+}
+
 /// Spells out control characters, which a terminal would obey. Line ends stay.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use wgslive::internals::{Layout, Shape, Source, declared_structs};
+use wgslive::internals::{Elements, Layout, Shape, Source, declared_structs};
 
 const TYPES: [&str; 13] = [
     "f32", "u32", "i32", "vec2f", "vec3f", "vec4f", "vec2u", "vec3u", "mat2x2f", "mat3x3f",
@@ -64,7 +64,13 @@ pub fn scalars(layout: &Layout, path: &str, offset: u64) -> Vec<(String, u64)> {
             let path = format!("{path}.{}", field.name);
             all.extend(scalars(&field.layout, &path, offset + field.offset));
         }
-    } else if let Some((element, stride, length)) = layout.elements() {
+    } else if let Some(Elements {
+        layout: element,
+        stride,
+        length,
+        ..
+    }) = layout.elements()
+    {
         for index in 0..length.unwrap() {
             all.extend(scalars(
                 &element,

@@ -18,7 +18,7 @@ use crate::rust::{
     Auditor, Partner, Report, RustOptions, Shaders, Survey, Verdict, cannot_be_measured,
 };
 use crate::scene::built_in_partner;
-use crate::shader::{BufferStruct, Outline, Use, link};
+use crate::shader::{Outline, Use, WgslStruct, link};
 use crate::source::{Files, Role, printable};
 
 pub(super) fn run(arguments: Arguments) -> Outcome {
@@ -86,7 +86,7 @@ fn tell(diagnostics: &[Diagnostic], format: MapFormat) -> Outcome {
 
 /// A WGSL struct whose layout is known.
 struct Measured<'a> {
-    declared: &'a BufferStruct,
+    declared: &'a WgslStruct,
     layout: Arc<Layout>,
 }
 
@@ -101,7 +101,7 @@ struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// Selects the struct `name`, or else all that a buffer can hold.
     fn new(survey: &'a Survey, name: Option<&str>, shader: &Path) -> Result<Self> {
-        let is_selected = |declared: &&BufferStruct| match name {
+        let is_selected = |declared: &&WgslStruct| match name {
             Some(name) => declared.name.text() == name,
             None => declared.usage != Use::Varying,
         };

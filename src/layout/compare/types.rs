@@ -1,10 +1,8 @@
 //! Compares the types of two fields at one offset: their arrays, and the structs inside.
 
-use std::sync::Arc;
-
 use super::{Strictness, StructPair, compare};
 use crate::layout::rows::Row;
-use crate::layout::{Cause, Difference, Field, Layout};
+use crate::layout::{Cause, Difference, Elements, Field, Layout};
 
 /// A WGSL field and its partner, at the same offset.
 #[derive(Clone, Copy)]
@@ -14,25 +12,7 @@ struct FieldPair<'a> {
     by_name: bool,
 }
 
-/// The elements of an array, or the columns of a matrix.
-struct Elements {
-    layout: Arc<Layout>,
-    stride: u64,
-    length: Option<u64>,
-    are_columns: bool,
-}
-
 impl Elements {
-    fn of(whole: &Layout) -> Option<Self> {
-        let (layout, stride, length) = whole.elements()?;
-        Some(Self {
-            layout,
-            stride,
-            length,
-            are_columns: whole.is_matrix(),
-        })
-    }
-
     /// Whether Rust may mean these as columns, which it does not in `[f32; 16]`.
     fn may_be_columns(&self) -> bool {
         let are_scalars = self
@@ -61,8 +41,8 @@ impl StructPair<'_> {
         // A warning about an array's elements must not hide an error in its length.
         let mut warning = None;
         // This goes into the arrays of both sides for as long as they are built alike.
-        while let Some(wgsl) = Elements::of(&wgsl_type)
-            && let Some(rust) = Elements::of(&rust_type)
+        while let Some(wgsl) = wgsl_type.elements()
+            && let Some(rust) = rust_type.elements()
         {
             if are_structs(&wgsl.layout, &rust.layout) {
                 let strictness = self.identical_or(Strictness::SameStride);

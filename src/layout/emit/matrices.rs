@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Writer, field_names, unused_name};
-use crate::layout::{Field, Layout, Scalar, Shape};
+use crate::layout::{Elements, Field, Layout, Scalar, Shape};
 
 /// The same bytes in a shape that encase can write as a uniform.
 pub fn for_encase_uniform(layout: &Layout) -> Arc<Layout> {
@@ -63,7 +63,13 @@ fn must_be_split(layout: &Layout, writer: Writer) -> bool {
 
 /// A field for each column of `matrix`. Their names are new, and are added to `names`.
 fn column_fields(matrix: &Field, names: &mut HashSet<String>) -> Vec<Field> {
-    let Some((column, stride, Some(count))) = matrix.layout.elements() else {
+    let Some(Elements {
+        layout: column,
+        stride,
+        length: Some(count),
+        ..
+    }) = matrix.layout.elements()
+    else {
         return vec![];
     };
     let field = |index| Field {

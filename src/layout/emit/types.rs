@@ -1,7 +1,7 @@
 //! The Rust types and names that stand for WGSL's.
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::layout::{Field, Kind, Layout, Rules, Scalar, Shape};
+use crate::layout::{Elements, Field, Kind, Layout, Rules, Scalar, Shape};
 
 /// Arrays up to this length have `Pod` and `Default` with no feature turned on.
 pub const LONGEST_PLAIN_ARRAY: u64 = 32;
@@ -93,7 +93,12 @@ pub fn rust_type(layout: &Layout, writer: Writer) -> String {
 }
 
 fn rust_array(layout: &Layout, writer: Writer) -> String {
-    let (element, stride, length) = layout.elements().expect("it is an array or a matrix");
+    let Elements {
+        layout: element,
+        stride,
+        length,
+        ..
+    } = layout.elements().expect("it is an array or a matrix");
     let element_type = match element.shape {
         // Only encase leaves a gap after three lanes by itself. The others need a fourth.
         Shape::Vector { scalar, .. } if writer != Writer::Encase => {

@@ -143,7 +143,7 @@ fn fits_too_easily(wgsl: &Layout, rust: &Layout) -> bool {
         .any(|field| field.end() > wgsl.size && !field.is_padding());
     // A Rust struct may be the header before a runtime-sized array. Where the WGSL struct
     // has nothing before that array, any Rust struct would pass as its header.
-    let passes_as_empty_header = wgsl.open_tail().is_some_and(|(offset, _)| offset == 0)
+    let passes_as_empty_header = wgsl.open_tail().is_some_and(|tail| tail.offset == 0)
         && !rust.has_open_tail()
         && !rows(wgsl, rust).iter().any(|row| row.by_name);
     has_more_data || passes_as_empty_header

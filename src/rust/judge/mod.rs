@@ -13,7 +13,7 @@ use super::survey::{BufferUse, ShaderFacts, Survey};
 use super::types::{Measurer, Unknown};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{Comparison, Layout, Rules, SourceCache, rows};
-use crate::shader::{BufferStruct, Outline, Use};
+use crate::shader::{Outline, Use, WgslStruct};
 use crate::source::Span;
 use choice::{Choice, Chosen, Subject, choose};
 
@@ -78,7 +78,7 @@ impl Judge<'_> {
     /// has named does not exist.
     fn judge_struct(
         &mut self,
-        wgsl: &BufferStruct,
+        wgsl: &WgslStruct,
         outline: &Outline,
         search: &Search,
     ) -> Option<Verdict> {
@@ -108,7 +108,7 @@ impl Judge<'_> {
     /// Judges a struct whose partner the user has not named.
     fn judge_by_search(
         &mut self,
-        wgsl: &BufferStruct,
+        wgsl: &WgslStruct,
         buffer_use: BufferUse,
         search: &Search,
     ) -> Option<Verdict> {
@@ -145,7 +145,7 @@ impl Judge<'_> {
 
     fn judge_candidates(
         &mut self,
-        wgsl: &BufferStruct,
+        wgsl: &WgslStruct,
         buffer_use: BufferUse,
         candidates: &Candidates,
     ) -> Verdict {
@@ -271,7 +271,7 @@ struct NamedPartner {
 
 impl NamedPartner {
     /// The last `--pair` about the struct wins, and any of them wins over a comment.
-    fn of(wgsl: &BufferStruct, outline: &Outline, pairs: &[Pair]) -> Option<Self> {
+    fn of(wgsl: &WgslStruct, outline: &Outline, pairs: &[Pair]) -> Option<Self> {
         if let Some(pair) = pairs.iter().rfind(|pair| pair.is_about(&wgsl.name)) {
             return Some(Self {
                 path: pair.rust.clone(),

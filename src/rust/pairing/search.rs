@@ -11,7 +11,7 @@ use super::index::{FileId, GpuStruct, Index, StructId};
 use super::likeness::{Circumstances, Likeness, Loads};
 use super::profile::Profile;
 use crate::rust::types::{ItemId, Package};
-use crate::shader::BufferStruct;
+use crate::shader::WgslStruct;
 use crate::source::{best, shared_folders};
 
 /// The Rust structs that are the likeliest to be a WGSL struct's partner.
@@ -76,7 +76,7 @@ impl<'a> Search<'a> {
     }
 
     /// The nearest sure candidates, or else the best of the doubtful ones.
-    pub fn by_likeness(&self, wgsl: &BufferStruct) -> Option<Candidates> {
+    pub fn by_likeness(&self, wgsl: &WgslStruct) -> Option<Candidates> {
         let profile = self.profile_of(wgsl).held_by(&wgsl.variables);
         let mut seen = BTreeSet::new();
         let mut best_doubtful: Vec<Rating> = vec![];
@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
     }
 
     /// A struct that would be the partner, had its `#[repr(C)]` not been forgotten.
-    pub fn without_layout_attribute(&self, wgsl: &BufferStruct) -> Option<ItemId> {
+    pub fn without_layout_attribute(&self, wgsl: &WgslStruct) -> Option<ItemId> {
         let profile = self.profile_of(wgsl);
         let same_stem = self.index.ordinary_structs_with(&profile.stem);
         same_stem
@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
             .max_by_key(|id| self.nearness(id.file, &[]))
     }
 
-    fn profile_of(&self, wgsl: &BufferStruct) -> Profile {
+    fn profile_of(&self, wgsl: &WgslStruct) -> Profile {
         let fields = wgsl.fields.iter().map(String::as_str);
         Profile::new(wgsl.name.text(), self.shader, fields)
     }

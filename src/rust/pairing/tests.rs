@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Index, Search};
 use crate::rust::types::{Package, ProjectFile, RustFile};
-use crate::shader::{BufferStruct, declared_structs};
+use crate::shader::{WgslStruct, declared_structs};
 use crate::source::Source;
 
 const SHADER: &str = "/work/app/shaders/sky.wgsl";
@@ -33,7 +33,7 @@ fn workspace(manifest: &str, files: &[(&str, &str)]) -> Index {
     Index::new(files.iter().map(project_file).collect(), vec![])
 }
 
-fn wgsl_sun() -> BufferStruct {
+fn wgsl_sun() -> WgslStruct {
     declared_structs(&Source::new(
         SHADER,
         "struct Sun { power: f32, angle: f32 }",

@@ -112,7 +112,7 @@ fn is_array_of_structs(layout: &Layout) -> bool {
 /// The Rust value that goes with `wgsl`, if that is the struct of the contract.
 fn encode_for(wgsl: &Layout, lights: &[LightConfig], ambient: f32) -> Option<Encoded> {
     let array = array_of_lights(wgsl)?;
-    let declared = array.elements().and_then(|(_, _, length)| length);
+    let declared = array.elements().and_then(|elements| elements.length);
     let values: Vec<_> = lights.iter().map(LightConfig::light).collect();
     Some(lights::encode(
         rust_length(lights.len(), declared),

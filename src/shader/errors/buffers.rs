@@ -9,7 +9,7 @@ use naga::{AddressSpace, Module};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::layout::{
-    Field, Kind, Layout, Shape, UNIFORM_ALIGN, UniformFault, UniformRule, uniform_fault,
+    Elements, Field, Kind, Layout, Shape, UNIFORM_ALIGN, UniformFault, UniformRule, uniform_fault,
 };
 use crate::shader::Linked;
 use crate::shader::reflect::Reflector;
@@ -85,7 +85,11 @@ fn first_bool(field: &Field) -> Option<&Field> {
 
 /// Advice on how to give an array a stride that a uniform allows.
 fn how_to_widen(array: &Layout) -> Option<String> {
-    let (element, stride, _) = array.elements()?;
+    let Elements {
+        layout: element,
+        stride,
+        ..
+    } = array.elements()?;
     if let Some(last) = element.fields().last() {
         let size = stride.next_multiple_of(UNIFORM_ALIGN) - last.offset;
         return Some(format!(

@@ -52,7 +52,7 @@ impl Reads {
 mod tests {
     use super::*;
     use crate::layout::{Field, Reading};
-    use crate::shader::buffer_structs;
+    use crate::shader::wgsl_structs;
     use crate::source::Source;
 
     const LIBRARY: &str = "
@@ -67,7 +67,7 @@ mod tests {
     /// The library's `Look::gain`, as it is marked with `user` in a second file.
     fn gain(user: &str) -> Field {
         let files = [LIBRARY, user].map(|text| Outline::of(&Source::new("s.wgsl", text)));
-        let look = buffer_structs(&files[0], &|_| vec![]).remove(0);
+        let look = wgsl_structs(&files[0], &|_| vec![]).remove(0);
         let reads = Reads::of_files(&FileSet::new(&files));
         reads.mark(&look.layout.unwrap()).fields()[0].clone()
     }

@@ -24,7 +24,7 @@ use uses::{has_stage_attributes, variables_by_type};
 /// A WGSL struct, with what the comparison with Rust needs to know of it. Only its
 /// [`usage`](Self::usage) says whether a buffer really holds it.
 #[derive(Clone, Debug)]
-pub struct BufferStruct {
+pub struct WgslStruct {
     /// The name, where it is declared.
     pub name: Span,
     /// The names of the fields, which are known even if the layout is not.
@@ -43,10 +43,7 @@ pub struct BufferStruct {
 
 /// The structs of `file`. For a name that the file uses and does not declare, `elsewhere`
 /// gives the files that may declare it.
-pub fn buffer_structs<'a>(
-    file: &'a Arc<Outline>,
-    elsewhere: &Elsewhere<'a, '_>,
-) -> Vec<BufferStruct> {
+pub fn wgsl_structs<'a>(file: &'a Arc<Outline>, elsewhere: &Elsewhere<'a, '_>) -> Vec<WgslStruct> {
     let uses = type_uses(file);
     let in_uniforms = uniform_types(file);
     let variables = variables_by_type(file);
@@ -66,7 +63,7 @@ pub fn buffer_structs<'a>(
             Err(cause) => (Err(cause), None),
         };
         let members = declaration.members.iter();
-        structs.push(BufferStruct {
+        structs.push(WgslStruct {
             name: declared.name_span(),
             fields: members
                 .map(|member| file.text(&member.name).into())
@@ -83,8 +80,8 @@ pub fn buffer_structs<'a>(
 
 /// The structs of a text that needs no other.
 #[cfg(feature = "internals")]
-pub fn declared_structs(source: &Arc<Source>) -> Vec<BufferStruct> {
-    buffer_structs(&Outline::of(source), &|_| vec![])
+pub fn declared_structs(source: &Arc<Source>) -> Vec<WgslStruct> {
+    wgsl_structs(&Outline::of(source), &|_| vec![])
 }
 
 #[cfg(test)]

@@ -175,8 +175,14 @@ impl<'a> Declared<'a> {
 
 /// Whether one of `names` follows an `@`, or the `[[` of old WGSL.
 fn has_attribute(code: &[Token], names: &[&str]) -> bool {
-    code.array_windows()
-        .any(|[sign, name]| matches!(sign.text, "@" | "[") && names.contains(&name.text))
+    let is_named = |token: &Token| names.contains(&token.text);
+    let has_new = code
+        .array_windows()
+        .any(|[sign, name]| sign.text == "@" && is_named(name));
+    let has_old = code
+        .array_windows()
+        .any(|[first, second, name]| first.text == "[" && second.text == "[" && is_named(name));
+    has_new || has_old
 }
 
 fn has_wesl_tokens(code: &[Token]) -> bool {
@@ -206,6 +212,13 @@ mod tests {
 
     fn outline(text: &str) -> Arc<Outline> {
         Outline::of(&Source::new("s.wgsl", text))
+    }
+
+    #[test]
+    fn an_index_that_is_named_like_a_stage_is_no_entry_point() {
+        assert!(!outline("fn f(vertex: u32) -> f32 { return all[vertex]; }").has_entry_point);
+        assert!(outline("@vertex fn f() {}").has_entry_point);
+        assert!(outline("[[stage(vertex)]] fn f() {}").has_entry_point);
     }
 
     #[test]

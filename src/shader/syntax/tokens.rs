@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::source::block_comment_length;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     /// A name, a keyword, or a piece of a number: `1.5` is two words and a dot.
@@ -94,27 +96,6 @@ fn word_length(text: &str) -> usize {
 
 fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
-}
-
-/// The length of the block comment that starts `text`. In WGSL, block comments nest.
-fn block_comment_length(text: &str) -> usize {
-    let mut rest = &text.as_bytes()["/*".len()..];
-    let mut depth = 1;
-    while depth > 0 {
-        match rest {
-            [b'/', b'*', after @ ..] => {
-                depth += 1;
-                rest = after;
-            }
-            [b'*', b'/', after @ ..] => {
-                depth -= 1;
-                rest = after;
-            }
-            [_, after @ ..] => rest = after,
-            [] => break,
-        }
-    }
-    text.len() - rest.len()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use crate::layout::emit::Writer;
 use crate::layout::rows::partners_by_name;
 use crate::layout::uniform::{end_in_uniform, fault_in_fields};
-use crate::layout::{Field, FieldAttributes, Layout, Shape};
+use crate::layout::{Elements, Field, FieldAttributes, Layout, Shape};
 
 /// How the fixed struct will be written.
 #[derive(Clone, Copy)]
@@ -159,7 +159,12 @@ pub fn align_in_encase(layout: &Layout) -> Option<u64> {
     /// encase's scalars are all aligned to this many bytes.
     const SCALAR_ALIGN: u64 = 4;
 
-    if let Some((element, stride, _)) = layout.elements() {
+    if let Some(Elements {
+        layout: element,
+        stride,
+        ..
+    }) = layout.elements()
+    {
         return align_in_encase(&element).filter(|align| stride.is_multiple_of(*align));
     }
     if let Shape::Vector { scalar, lanes } = layout.shape {

@@ -17,7 +17,7 @@ pub fn keep_other_fields(job: &Job, covering: Vec<PlannedField>) -> Vec<PlannedF
         }
         fields.push(planned);
     }
-    let tail_offset = job.wgsl.open_tail().map(|(offset, _)| offset);
+    let tail_offset = job.wgsl.open_tail().map(|tail| tail.offset);
     let limit = job.bounds.exact_size.or(tail_offset).unwrap_or(u64::MAX);
     keep_run(job, next_old, limit, &mut fields);
     fields

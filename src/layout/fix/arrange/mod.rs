@@ -210,7 +210,7 @@ fn least_size(wgsl: &Layout, fields: &[PlannedField]) -> u64 {
     let end = fields
         .last()
         .map_or(0, |last| end_with_attribute(&last.field));
-    let head_size = wgsl.open_tail().map_or(wgsl.size, |(offset, _)| offset);
+    let head_size = wgsl.open_tail().map_or(wgsl.size, |tail| tail.offset);
     end.max(head_size)
 }
 

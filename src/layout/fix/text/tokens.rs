@@ -4,6 +4,8 @@
 //! The literals of Rust are known only so that nothing inside them is taken for code.
 //! `shader` has a tokenizer too, but that one drops white space and knows no Rust.
 
+use crate::source::block_comment_length;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     /// White space within a line.
@@ -108,28 +110,6 @@ fn word_length(text: &str) -> usize {
     } else {
         text.len() - after_hashes.trim_start_matches(is_in_word).len()
     }
-}
-
-/// Block comments nest in both languages.
-fn block_comment_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let mut depth = 0;
-    let mut at = 0;
-    while at < bytes.len() {
-        if bytes[at..].starts_with(b"/*") {
-            depth += 1;
-            at += 2;
-        } else if bytes[at..].starts_with(b"*/") {
-            depth -= 1;
-            at += 2;
-            if depth == 0 {
-                break;
-            }
-        } else {
-            at += 1;
-        }
-    }
-    at
 }
 
 /// Tells `'a'` and `'\n'` from the lifetime `'a`.

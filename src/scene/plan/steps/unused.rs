@@ -92,7 +92,7 @@ impl<'a> DeclaredNames<'a> {
             Resource::Storage { layout, .. } => {
                 self.buffers.insert(name);
                 self.storage_buffers.insert(name);
-                if layout.open_tail().is_some() {
+                if layout.has_open_tail() {
                     self.runtime_sized_buffers.insert(name);
                 }
             }

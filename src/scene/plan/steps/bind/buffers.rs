@@ -66,7 +66,7 @@ impl<'a> BufferBinder<'a> {
             None => self.new_buffer(variable, layout, current, notes)?,
         };
         let array_length = match layout.open_tail() {
-            Some((offset, stride)) => Some((size - offset) / stride),
+            Some(tail) => Some((size - tail.offset) / tail.stride),
             None => layout.longest_array(),
         };
         if let (Some(slot), Some(length)) = (global.slot, array_length) {

@@ -11,7 +11,7 @@ pub use scene_values::SceneValues;
 
 use super::given::GivenBuffer;
 use crate::diagnostic::{Code, Diagnostic, FirstWarnings, Result, count};
-use crate::layout::{Layout, Shape};
+use crate::layout::{Layout, OpenTail, Shape};
 use crate::scene::config::{Entry, Key, Node, Value, parse_arguments};
 use crate::scene::conventions::uniforms::Holder;
 use crate::scene::plan::bytes::{Content, ModelMatrix, Models, NumberField, Piece};
@@ -397,7 +397,7 @@ fn given_items<'a>(place: &Place<'a>, length: u64) -> Result<&'a [Node]> {
 
 /// The size of a type whose runtime-sized array, if it has one, has this length.
 pub fn size_with(layout: &Layout, runtime_length: u64) -> u64 {
-    let Some((offset, stride)) = layout.open_tail() else {
+    let Some(OpenTail { offset, stride }) = layout.open_tail() else {
         return layout.size;
     };
     let end = offset.saturating_add(stride.saturating_mul(runtime_length));
