@@ -81,9 +81,9 @@ pub(super) fn has_cr_line_ends(text: &str) -> bool {
     !text.contains('\n') && text.contains('\r')
 }
 
-/// The length of the block comment that starts `text`. Such comments nest in WGSL and
-/// in Rust.
-pub fn block_comment_length(text: &str) -> usize {
+/// The length of the block comment that starts `text`, or `None` if it is never closed.
+/// Such comments nest in WGSL, Rust and RON.
+pub fn block_comment_length(text: &str) -> Option<usize> {
     let mut rest = &text.as_bytes()["/*".len()..];
     let mut depth = 1;
     while depth > 0 {
@@ -97,10 +97,10 @@ pub fn block_comment_length(text: &str) -> usize {
                 rest = after;
             }
             [_, after @ ..] => rest = after,
-            [] => break,
+            [] => return None,
         }
     }
-    text.len() - rest.len()
+    Some(text.len() - rest.len())
 }
 
 /// Spells out control characters, which a terminal would obey. Line ends stay.

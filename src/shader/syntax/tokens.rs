@@ -63,7 +63,10 @@ fn next_token(text: &str, position: usize) -> Option<Token<'_>> {
     let start = text.len() - rest.len();
     let (kind, length) = match rest.chars().next()? {
         '/' if rest.starts_with("//") => (TokenKind::Comment, line_length(rest)),
-        '/' if rest.starts_with("/*") => (TokenKind::Comment, block_comment_length(rest)),
+        '/' if rest.starts_with("/*") => {
+            let length = block_comment_length(rest).unwrap_or(rest.len());
+            (TokenKind::Comment, length)
+        }
         // Inside a line, `#{NAME}` and `#NAME` stand for a value and are no directive.
         '#' if is_first_on_line(text, start) => (TokenKind::Directive, line_length(rest)),
         first if is_word_character(first) => (TokenKind::Word, word_length(rest)),

@@ -80,7 +80,10 @@ fn first_token(text: &str) -> Option<(TokenKind, usize)> {
         '\n' => (TokenKind::LineEnd, 1),
         '\r' if text.starts_with("\r\n") => (TokenKind::LineEnd, 2),
         '/' if text.starts_with("//") => (TokenKind::Comment, text.lines().next()?.len()),
-        '/' if text.starts_with("/*") => (TokenKind::Comment, block_comment_length(text)),
+        '/' if text.starts_with("/*") => {
+            let length = block_comment_length(text).unwrap_or(text.len());
+            (TokenKind::Comment, length)
+        }
         '"' => (TokenKind::Code, quoted_length(text, '"')),
         '\'' if is_character_literal(text) => (TokenKind::Code, quoted_length(text, '\'')),
         _ if first.is_whitespace() => (TokenKind::Space, first.len_utf8()),

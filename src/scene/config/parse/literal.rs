@@ -6,6 +6,7 @@ use serde::Deserialize;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::Language;
+use crate::source::block_comment_length;
 
 const INTEGER_TYPES: [&str; 10] = [
     "i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128",
@@ -25,26 +26,12 @@ pub fn comment_length(rest: &str, language: Language) -> Option<usize> {
     if rest.starts_with("//") {
         return Some(length_while(rest, |c| c != '\n'));
     }
-    if !rest.starts_with("/*") {
-        return None;
+    let inside = rest.strip_prefix("/*")?;
+    match language {
+        Language::Ron => block_comment_length(rest),
+        // These do not nest, so the first end closes it.
+        Language::Json => Some("/*".len() + inside.find("*/")? + "*/".len()),
     }
-    let comments_nest = language == Language::Ron;
-    let mut depth = 1;
-    let mut length = "/*".len();
-    while depth > 0 {
-        match rest.as_bytes().get(length..length + 2)? {
-            b"/*" if comments_nest => {
-                depth += 1;
-                length += 2;
-            }
-            b"*/" => {
-                depth -= 1;
-                length += 2;
-            }
-            _ => length += 1,
-        }
-    }
-    Some(length)
 }
 
 fn length_while(rest: &str, holds: impl Fn(char) -> bool) -> usize {
