@@ -144,6 +144,15 @@ impl Diagnostic {
         self
     }
 
+    /// Names the file at fault, unless a label gives a place already.
+    pub(crate) fn or_in_file(self, path: &Path) -> Self {
+        if self.labels.is_empty() {
+            self.in_file(path)
+        } else {
+            self
+        }
+    }
+
     /// Adds lines that are already set in columns.
     pub(crate) fn table(mut self, text: String) -> Self {
         self.notes.push(Note::Table(text));

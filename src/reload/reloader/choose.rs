@@ -119,11 +119,8 @@ impl<P: Plan> Reloader<P> {
             Some(plan) => self.build(Keyed::new(plan), &snapshot, executor, now),
             None => Ok(Progress::Failed),
         };
-        let progress = built.unwrap_or_else(|mut error| {
-            if error.labels.is_empty() {
-                error = error.in_file(&self.shader);
-            }
-            diagnostics.insert(0, error);
+        let progress = built.unwrap_or_else(|error| {
+            diagnostics.insert(0, error.or_in_file(&self.shader));
             Progress::Failed
         });
         Attempt {

@@ -33,10 +33,7 @@ pub(super) fn run(
         match export(gpu, plan, job, &files.in_use()) {
             Ok(()) => {}
             Err(Failure::Output(message)) => return Err(Stop::Usage(message)),
-            Err(Failure::Scene(error)) if error.labels.is_empty() => {
-                diagnostics.push(error.in_file(&request.shader));
-            }
-            Err(Failure::Scene(error)) => diagnostics.push(error),
+            Err(Failure::Scene(error)) => diagnostics.push(error.or_in_file(&request.shader)),
         }
     }
     for diagnostic in &diagnostics {
