@@ -12,6 +12,7 @@ pub use crate::scene::check::{Checker, Options};
 pub use crate::scene::config::{ColorSpace, Config, Key, Setting};
 pub use crate::scene::plan::{Frame, Pass, Plan, Request, Timing};
 pub use crate::scene::{Analyser, Analysis};
+pub use crate::seeds::seeds;
 pub use crate::shader::{Capabilities, Outline, declared_structs};
 pub use crate::source::{File, Files, Role, Source};
 

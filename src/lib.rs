@@ -37,6 +37,8 @@ mod render;
 mod rewrite;
 mod rust;
 mod scene;
+#[cfg(feature = "internals")]
+mod seeds;
 mod shader;
 mod source;
 mod threads;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// A module imports only from those before it.
 const TOP_LEVEL: &[&str] = &[
+    "seeds",
     "threads",
     "source",
     "diagnostic",

@@ -7,25 +7,15 @@ mod device;
 mod mutation;
 mod scanners;
 
-use std::ops::Range;
-
 use fastrand::Rng;
 use wgslive::internals::{
     Analyser, Analysis, Capabilities, Code, Diagnostic, Files, Label, Request, Role, has_errors,
+    seeds,
 };
 
 #[cfg(feature = "gpu")]
 pub use device::draw;
 use mutation::Example;
-
-/// The seeds for a test that usually has this many rounds.
-pub fn rounds(usual: u64) -> Range<u64> {
-    let factor = match std::env::var("WGSLIVE_ROUNDS") {
-        Ok(factor) => factor.parse().unwrap(),
-        Err(_) => 1,
-    };
-    0..usual * factor
-}
 
 /// Analyses a shader and a config that are not on the disk, as `s.wgsl` and `s.ron`.
 pub fn analyse_for(shader: &str, config: &str, capabilities: Capabilities) -> Analysis {
@@ -67,7 +57,7 @@ fn assert_text_names_the_place(diagnostic: &Diagnostic, seed: u64) {
 
 #[test]
 fn mutated_shaders_and_configs_give_a_plan_or_a_placed_error() {
-    for seed in rounds(300) {
+    for seed in seeds(300) {
         let example = Example::mutated(&mut Rng::with_seed(seed));
         let analysis = analyse(&example.shader, &example.config);
         let has_error = has_errors(&analysis.diagnostics);

@@ -3,13 +3,12 @@
 
 use std::ops::Range;
 
-use wgslive::internals::{Code, Fix};
+use wgslive::internals::{Code, Fix, seeds};
 
 use super::compiler::compile_and_run;
 use super::drift::{Binding, Case, Style, Writer};
 use super::pair::Pair;
 use super::wgsl::{last_layout, scalars};
-use crate::properties::rounds;
 use crate::support::Project;
 
 /// The number of generated cases. `WGSLIVE_ROUNDS` multiplies those that are not
@@ -189,7 +188,7 @@ fn run_with_writers(blocks: &str) -> String {
 
 #[test]
 fn the_edits_of_each_fix_make_the_structs_match() {
-    let all = Fixed::all(rounds(USUAL_ROUNDS));
+    let all = Fixed::all(seeds(USUAL_ROUNDS));
     for fixed in &all {
         fixed.after.assert_matches(&fixed.story());
         // `check` is content if either writer matches, but the fix must suit each.

@@ -1,10 +1,10 @@
 //! The properties of the analysis of which a device is the judge.
 
 use fastrand::Rng;
-use wgslive::internals::{Downloader, Frame, Gpu, Pipeline, Renderer, Scene, Step};
+use wgslive::internals::{Downloader, Frame, Gpu, Pipeline, Renderer, Scene, Step, seeds};
 
+use super::analyse_for;
 use super::mutation::Example;
-use super::{analyse_for, rounds};
 use crate::support::fragment;
 
 /// The bytes of the scene's first frame, at 16 by 16 pixels.
@@ -21,7 +21,7 @@ pub fn draw(gpu: &Gpu, scene: &Scene) -> Vec<u8> {
 fn what_check_passes_the_device_takes() {
     let gpu = Gpu::headless(None).unwrap();
     let mut passed = 0;
-    for seed in rounds(250) {
+    for seed in seeds(250) {
         let example = Example::mutated(&mut Rng::with_seed(seed));
         let analysis = analyse_for(&example.shader, &example.config, gpu.capabilities.clone());
         let Some(plan) = analysis.plan else {
@@ -82,7 +82,7 @@ fn random_shader(random: &mut Rng) -> String {
 #[test]
 fn the_twin_agrees_with_the_exact_pipeline() {
     let gpu = Gpu::headless(None).unwrap();
-    for seed in rounds(15) {
+    for seed in seeds(15) {
         let shader = random_shader(&mut Rng::with_seed(seed));
         let analysis = analyse_for(&shader, "(srgb: false)", gpu.capabilities.clone());
         let Some(plan) = analysis.plan else {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 use wgslive::internals::{
     Auditor, Code, Doubts, Files, Gatherer, Measurer, Outline, Role, Rules, RustOptions, Shaders,
-    Source, declared_structs,
+    Source, declared_structs, seeds,
 };
 
+use super::assert_blames_a_file;
 use super::mutation::{Example, is_word_character, mutate};
-use super::{assert_blames_a_file, rounds};
 
 const ROUNDS: u64 = 600;
 
@@ -50,7 +50,7 @@ fn ends_in_struct(text: &str) -> bool {
 
 #[test]
 fn each_wgsl_struct_is_named_by_the_word_after_its_keyword() {
-    for seed in rounds(ROUNDS) {
+    for seed in seeds(ROUNDS) {
         let source = mutated_shader(&mut Rng::with_seed(seed));
         for found in declared_structs(&source) {
             let name = found.name.text();
@@ -68,7 +68,7 @@ fn each_wgsl_struct_is_named_by_the_word_after_its_keyword() {
 
 #[test]
 fn measuring_a_wgsl_struct_never_makes_naga_panic() {
-    for seed in rounds(ROUNDS) {
+    for seed in seeds(ROUNDS) {
         let source = mutated_shader(&mut Rng::with_seed(seed));
         for found in declared_structs(&source) {
             if let Err(cause) = found.layout {
@@ -80,7 +80,7 @@ fn measuring_a_wgsl_struct_never_makes_naga_panic() {
 
 #[test]
 fn rust_is_scanned_without_a_panic_and_its_fields_lie_inside_their_structs() {
-    for seed in rounds(ROUNDS) {
+    for seed in seeds(ROUNDS) {
         let (mut files, options) = mutated_rust(&mut Rng::with_seed(seed));
         let index = Gatherer::default().index(&options, &mut files).unwrap();
         for problem in &index.problems {
@@ -103,7 +103,7 @@ fn an_audit_of_mutated_files_places_each_finding() {
     // With this partner the structs differ, so the findings and their fixes are made too.
     let pairs = ["Light=C", "LightUniforms=C", "Material=C", "Params=C"];
     let pairs = pairs.map(|pair| pair.parse().unwrap());
-    for seed in rounds(ROUNDS) {
+    for seed in seeds(ROUNDS) {
         let random = &mut Rng::with_seed(seed);
         let outline = Outline::of(&mutated_shader(random));
         let (mut files, mut options) = mutated_rust(random);

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::fake::*;
 use super::world::World;
 use crate::reload::{Event, Outcome};
+use crate::seeds::seeds;
 use crate::watch::Writing;
 
 #[derive(Clone, Copy, Debug)]
@@ -307,8 +308,7 @@ fn random_step(random: &mut fastrand::Rng, has_gpu_faults: bool) -> Step {
 
 #[test]
 fn random_orders_keep_the_invariants() {
-    let factor: u64 = std::env::var("WGSLIVE_ROUNDS").map_or(1, |text| text.parse().unwrap());
-    for seed in 0..1000 * factor {
+    for seed in seeds(1000) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut run = Run::new(match random.u32(..4) {
             0 => World::starting(shader(0, 0)),

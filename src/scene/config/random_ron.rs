@@ -1,7 +1,5 @@
 //! Writes random RON in every form that the language has, for the seeded tests.
 
-use std::ops::Range;
-
 use fastrand::Rng;
 
 const TRIVIA: &[&str] = &[
@@ -105,15 +103,6 @@ const ITEM_LIMIT: usize = 4;
 const NO_KEYS: &[&str] = &[""; ITEM_LIMIT];
 /// The characters that mean something to RON, which a typing mistake may add.
 const STRAY_CHARACTERS: &str = "._e-+0rb#'\"\\/*,:()= f";
-
-/// The seeds of a test: `usual` of them, times `WGSLIVE_ROUNDS` if that is set.
-pub fn seeds(usual: u64) -> Range<u64> {
-    let factor = match std::env::var("WGSLIVE_ROUNDS") {
-        Ok(factor) => factor.parse().unwrap(),
-        Err(_) => 1,
-    };
-    0..usual * factor
-}
 
 pub struct RandomRon {
     pub random: Rng,

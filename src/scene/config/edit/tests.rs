@@ -4,8 +4,9 @@ use fastrand::Rng;
 
 use super::*;
 use crate::diagnostic::Code;
-use crate::scene::config::random_ron::{RandomRon, seeds};
+use crate::scene::config::random_ron::RandomRon;
 use crate::scene::config::{ColorSpace, Value};
+use crate::seeds::seeds;
 
 /// A tweak at a path with dots between its keys, such as `lights.0.color`.
 fn tweak(path: &str, setting: Setting) -> Tweak {

@@ -4,7 +4,8 @@ use ron::Value as Ron;
 
 use super::*;
 use crate::scene::config::find;
-use crate::scene::config::random_ron::{RandomRon, seeds};
+use crate::scene::config::random_ron::RandomRon;
+use crate::seeds::seeds;
 
 #[track_caller]
 fn parse_ron(text: &str) -> Node {
